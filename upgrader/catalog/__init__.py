@@ -1,0 +1,1 @@
+"""Which releases exist, under which names, and what works with what."""

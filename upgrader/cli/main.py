@@ -1,0 +1,66 @@
+"""Pick the command, and import nothing else until it is known."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from upgrader import __version__
+from upgrader.errors import UpgraderError, suggest
+
+# Each names a module here with `configure(parser)` and `run(args) -> exit status`.
+COMMANDS = {
+    "scan": "list the toolkits in use, their versions, and what is retired",
+    "plan": "show an upgrade's diff, its questions and what stays; write nothing",
+    "apply": "make an upgrade's edits in the working tree",
+    "check": "find versions that contradict each other, and what a change left behind",
+    "run": "be the bot: open and update pull requests, report their checks, backport",
+    "status": "give the verdict on a pull request's checks",
+    "backport": "carry merged work to release branches",
+    "init": "write the workflow, settings and starter rules",
+    "doctor": "say what would stop the bot here, and how to mend it",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    command, *arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help", "help", "--version"):
+        print(f"upgrader {__version__}" if command == "--version" else _overview())
+        return 0
+    try:
+        return _dispatch(command, arguments)
+    except UpgraderError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        sys.stdout = sys.stderr  # or Python complains again when it flushes at exit
+        return 0
+    except KeyboardInterrupt:
+        return 130
+
+
+def _dispatch(command: str, arguments: list[str]) -> int:
+    import argparse
+    import io
+
+    if command.startswith("-"):
+        raise UpgraderError(f"options follow the command, as in 'upgrader plan {command} ...'.")
+    if command not in COMMANDS:
+        raise UpgraderError(f"unknown command '{command}'. {suggest(command, COMMANDS)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # diffs keep their bytes and line ends
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+    module = import_module(f"upgrader.cli.{command}")
+    parser = argparse.ArgumentParser(f"upgrader {command}", description=COMMANDS[command])
+    module.configure(parser)
+    status: int = module.run(parser.parse_intermixed_args(arguments))
+    return status
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: upgrader COMMAND [options]\n\n"
+        "Finishes toolkit upgrades across Dockerfiles, workflows and scripts.\n\n"
+        f"{commands}\n\n"
+        "Start with 'upgrader scan': it needs no rule and changes nothing.\n"
+        "'upgrader COMMAND --help' lists a command's options."
+    )

@@ -1,0 +1,1 @@
+"""Read trees, and commit, pick, fetch and push without a work tree."""

@@ -1,0 +1,1 @@
+"""Find where a toolkit's version is written."""

@@ -1,0 +1,66 @@
+"""A plan: a verdict with a reason for each mention, and the edits."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from upgrader.mentions.model import Mention
+from upgrader.rulebook.rule import Rule
+
+
+class Verdict(StrEnum):
+    CHANGE = "change"
+    KEEP = "keep"
+    ASK = "ask"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace a byte span. `text` has one character a byte, like `Document.text`."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    mention: Mention
+    verdict: Verdict
+    reason: str  # the same words for the same cause, so that reports can group by it
+    edits: tuple[Edit, ...] = ()  # only for `change`
+    code: str = ""  # a stable name for the question or migration
+    answer: str = ""  # for `ask`: how to answer it
+    unverified: str = ""  # for `change`: why the new name is not confirmed; blocks auto-merge
+    evidence: tuple[str, ...] = ()
+    excerpt: str = ""  # the line as it stands, fit to print
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    old: bytes
+    new: bytes
+
+
+@dataclass(frozen=True)
+class Plan:
+    rule: Rule  # as the user wrote it
+    resolved: Rule  # with `latest` and ranges replaced by the versions chosen
+    title: str
+    decisions: tuple[Decision, ...]
+    changes: tuple[FileChange, ...]
+    notes: tuple[str, ...] = ()  # worth knowing; they hold nothing up
+    unread: tuple[tuple[str, str], ...] = ()  # build files that could not be read, and why
+    incomplete: bool = False  # a look-up that the plan needs failed: it may lack edits
+
+    def having(self, verdict: Verdict) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.verdict is verdict]
+
+    @property
+    def questions(self) -> list[Decision]:
+        return self.having(Verdict.ASK)
+
+    @property
+    def unverified(self) -> list[Decision]:
+        return [decision for decision in self.having(Verdict.CHANGE) if decision.unverified]

@@ -1,0 +1,1 @@
+"""Word results for terminals, programs and pull requests."""

@@ -1,0 +1,1 @@
+"""Read and validate rules, toolkits and settings."""

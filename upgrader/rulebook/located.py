@@ -1,0 +1,142 @@
+"""Read a rule, toolkit or settings file into values that remember their line."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.nodes import MappingNode, ScalarNode
+
+from upgrader.errors import UpgraderError, suggest
+
+MAX_BYTES = 64 * 1024
+MAX_VALUES = 10_000
+MAX_DEPTH = 20
+
+_DURATION = re.compile(r"(\d{1,4}) ?(h|hours?|d|days?|w|weeks?)", re.ASCII | re.IGNORECASE)
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A YAML value. Scalars stay text, so that `3.10` is not the number 3.1."""
+
+    value: "str | list[Entry] | dict[str, Entry]"
+    key: str
+    path: str
+    line: int
+
+    def error(self, message: str) -> UpgraderError:
+        return UpgraderError(message, self.path, self.line)
+
+    def text(self) -> str:
+        if not isinstance(self.value, str) or not self.value:
+            raise self.error(f"'{self.key}' needs one value, as in '{self.key}: text'.")
+        return self.value
+
+    def items(self) -> "list[Entry]":
+        """A list, where a lone value counts as a list of one."""
+        if isinstance(self.value, list):
+            return self.value
+        return [self] if self.value else []
+
+    def texts(self) -> tuple[str, ...]:
+        return tuple(item.text() for item in self.items())
+
+    def mapping(
+        self, allowed: Collection[str] | None = None, required: Collection[str] = ()
+    ) -> "dict[str, Entry]":
+        """The entries by key. Keys from `allowed` may be typed in any case, with - or _."""
+        if not isinstance(self.value, dict) and self.value != "":
+            raise self.error(
+                f"'{self.key}' needs 'key: value' pairs, with a space after the colon."
+            )
+        entries = self.value or {}
+        if allowed is not None:
+            entries = {key.lower().replace("_", "-"): entry for key, entry in entries.items()}
+            for key, entry in entries.items():
+                if key not in allowed:
+                    raise entry.error(f"unknown key '{entry.key}'. {suggest(key, allowed)}")
+        if missing := [key for key in required if key not in entries]:
+            raise self.error(f"'{self.key}' lacks the key '{missing[0]}'. Add it.")
+        return entries
+
+    def choice(self, choices: Collection[str]) -> str:
+        if (text := self.text().lower()) not in choices:
+            raise self.error(f"'{text}' is no value for '{self.key}'. {suggest(text, choices)}")
+        return text
+
+    def flag(self) -> bool:
+        return _TRUTH[self.choice(_TRUTH)]
+
+    def number(self) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", self.text()):
+            raise self.error(f"'{self.key}' needs a whole number, not '{self.value}'.")
+        return int(self.text())
+
+    def duration(self) -> timedelta:
+        if not (found := _DURATION.fullmatch(self.text())):
+            raise self.error(f"'{self.key}' needs a time such as 12h, 7d or 2w.")
+        return timedelta(hours=int(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2][0].lower()])
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: entry.plain() for key, entry in self.value.items()}
+        if isinstance(self.value, list):
+            return [entry.plain() for entry in self.value]
+        return self.value
+
+
+def read_yaml(data: bytes, path: str) -> Entry:
+    if len(data) > MAX_BYTES:
+        raise UpgraderError(f"is larger than {MAX_BYTES // 1024} KiB. Split it.", path)
+    try:
+        root = YAML(typ="base", pure=True).compose(_tabs_as_spaces(data))
+    except YAMLError as error:
+        raise _syntax_error(error, data, path) from error
+    except (RecursionError, ValueError, OverflowError, AssertionError) as error:
+        raise UpgraderError(f"cannot be read as YAML ({error}). Simplify it.", path) from error
+    if root is None:
+        return Entry("", "the file", path, 1)
+    return _Converter(path).entry(root, "the file", root.start_mark.line + 1, depth=0)
+
+
+def _tabs_as_spaces(data: bytes) -> bytes:
+    """YAML forbids tabs in indentation, but editors insert them and the meaning is plain."""
+    return re.sub(rb"(?m)^\t+|(?<=[:-])\t+", lambda tabs: b"  " * len(tabs[0]), data)
+
+
+def _syntax_error(error: YAMLError, data: bytes, path: str) -> UpgraderError:
+    if (mark := getattr(error, "problem_mark", None)) is None:
+        line = data.count(b"\n", 0, getattr(error, "position", 0)) + 1
+        return UpgraderError("holds a character that YAML forbids. Save it as UTF-8.", path, line)
+    advice = "Check the indentation, and quote values that start with > * @ or {."
+    return UpgraderError(f"{getattr(error, 'problem', '')}. {advice}", path, mark.line + 1)
+
+
+@dataclass
+class _Converter:
+    path: str
+    count: int = 0
+
+    def entry(self, node: Any, key: str, line: int, depth: int) -> Entry:
+        self.count += 1
+        if self.count > MAX_VALUES or depth > MAX_DEPTH:
+            limits = f"{MAX_VALUES} values or {MAX_DEPTH} levels"
+            raise UpgraderError(f"expands to more than {limits}. Simplify it.", self.path, line)
+        if isinstance(node, ScalarNode):
+            return Entry(node.value, key, self.path, line)
+        if not isinstance(node, MappingNode):
+            items = [self.entry(n, key, n.start_mark.line + 1, depth + 1) for n in node.value]
+            return Entry(items, key, self.path, line)
+        entries: dict[str, Entry] = {}
+        for name, value in node.value:
+            at = name.start_mark.line + 1
+            if not isinstance(name, ScalarNode):
+                raise UpgraderError("a key must be plain text. Quote it.", self.path, at)
+            if name.value in entries:
+                raise UpgraderError(f"'{name.value}' is given twice. Remove one.", self.path, at)
+            entries[name.value] = self.entry(value, name.value, at, depth + 1)
+        return Entry(entries, key, self.path, line)

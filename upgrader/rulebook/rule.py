@@ -1,0 +1,213 @@
+"""A rule: which upgrade the user wants."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any
+
+from upgrader import versions
+from upgrader.errors import suggest
+from upgrader.rulebook.located import Entry
+
+RULE_KEYS = (
+    *("upgrade", "where", "paths", "exclude", "also", "keep", "accept"),
+    *("mode", "title", "backport", "cooldown", "pin", "migrate"),
+)
+SYSTEMS = ("linux", "windows", "macos")
+LATEST = "latest"
+
+_ACTION = re.compile(r"[\w-]+/[\w.-]+(/[\w./-]+)?", re.ASCII)
+_IMAGE = re.compile(r"image:\w[\w./:-]*", re.ASCII)
+
+
+class Mode(StrEnum):
+    REPLACE = "replace"
+    ADD = "add"
+    ROTATE = "rotate"
+    DROP = "drop"
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    toolkit: str  # lower case: `cuda`, `actions/checkout`, `image:nginx`
+    to: str | None  # a version without its `v`, a range or `latest`; None only in mode `drop`
+    source: str | None = None  # the rule's `from`: a prefix or a range
+
+
+@dataclass(frozen=True)
+class Swap:
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Keep:
+    path: str  # a glob
+    text: str = ""  # what the line holds; empty for the whole file
+
+
+@dataclass(frozen=True)
+class BackportTarget:
+    branch: str
+    upgrades: tuple[Upgrade, ...] = ()  # the branch's own targets, if it has any
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    upgrades: tuple[Upgrade, ...]
+    where: Mapping[str, str] = field(default_factory=dict)
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    also: tuple[Swap, ...] = ()
+    keep: tuple[Keep, ...] = ()
+    accept: tuple[str, ...] = ()
+    mode: Mode = Mode.REPLACE
+    title: str = ""
+    backport: tuple[BackportTarget, ...] = ()
+    cooldown: timedelta | None = None
+    pin: bool = False  # write action refs as commit SHAs
+    migrate: tuple[str, ...] = ()  # migrations that belong to no version: `workflow-commands`
+
+
+def is_action(toolkit: str) -> bool:
+    return "/" in toolkit and not toolkit.startswith("image:")
+
+
+def parse_rule(rule_id: str, root: Entry, toolkits: Collection[str]) -> Rule:
+    keys = root.mapping(RULE_KEYS)
+    if "migrate" not in keys:
+        root.mapping(required=() if "upgrade" in keys else ["upgrade"])
+    mode = Mode(keys["mode"].choice(list(Mode))) if "mode" in keys else Mode.REPLACE
+
+    def listed(key: str) -> list[Entry]:
+        return keys[key].items() if key in keys else []
+
+    return Rule(
+        id=rule_id,
+        upgrades=_upgrades(keys["upgrade"], toolkits, mode) if "upgrade" in keys else (),
+        where=_conditions(keys["where"], toolkits) if "where" in keys else {},
+        paths=tuple(map(parse_glob, listed("paths"))),
+        exclude=tuple(map(parse_glob, listed("exclude"))),
+        also=tuple(map(_swap, listed("also"))),
+        keep=tuple(map(parse_keep, listed("keep"))),
+        accept=tuple(entry.text().lower() for entry in listed("accept")),
+        mode=mode,
+        title=" ".join(keys["title"].text().split()) if "title" in keys else "",
+        backport=tuple(_backport(entry, toolkits, mode) for entry in listed("backport")),
+        cooldown=keys["cooldown"].duration() if "cooldown" in keys else None,
+        pin="pin" in keys and keys["pin"].flag(),
+        migrate=tuple(entry.choice(["workflow-commands"]) for entry in listed("migrate")),
+    )
+
+
+def rule_data(rule: Rule) -> dict[str, Any]:
+    """The rule as its file would hold it: `parse_rule` reads this back unchanged."""
+    data = {
+        "title": rule.title,
+        "upgrade": _upgrade_data(rule.upgrades),
+        "migrate": list(rule.migrate),
+        "mode": "" if rule.mode is Mode.REPLACE else rule.mode.value,
+        "where": dict(rule.where),
+        "paths": list(rule.paths),
+        "exclude": list(rule.exclude),
+        "also": [{"replace": swap.old, "with": swap.new} for swap in rule.also],
+        "keep": [_filled({"path": keep.path, "text": keep.text}) for keep in rule.keep],
+        "accept": list(rule.accept),
+        "backport": [
+            {"branch": to.branch, "upgrade": _upgrade_data(to.upgrades)}
+            if to.upgrades
+            else to.branch
+            for to in rule.backport
+        ],
+        "cooldown": "" if rule.cooldown is None else f"{rule.cooldown // timedelta(hours=1)}h",
+        "pin": rule.pin,
+    }
+    return _filled(data)
+
+
+def rule_for_branch(rule: Rule, branch: str) -> Rule:
+    """The rule with the targets that its `backport` list gives to this branch."""
+    own = {u.toolkit: u for to in rule.backport if to.branch == branch for u in to.upgrades}
+    merged = {upgrade.toolkit: upgrade for upgrade in rule.upgrades} | own
+    return replace(rule, upgrades=tuple(merged.values()), title="") if own else rule
+
+
+def parse_keep(entry: Entry) -> Keep:
+    if isinstance(entry.value, str):
+        return Keep(parse_glob(entry))
+    keys = entry.mapping(("path", "text"), required=["path"])
+    return Keep(parse_glob(keys["path"]), keys["text"].text() if "text" in keys else "")
+
+
+def parse_glob(entry: Entry) -> str:
+    glob = entry.text().replace("\\", "/").removeprefix("./")
+    if glob.count("*") > 8 or glob.strip() in ("", "!"):
+        raise entry.error(f"'{glob}' is no usable pattern. Name a path, with at most 8 stars.")
+    return glob
+
+
+def _filled(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if value}
+
+
+def _upgrade_data(upgrades: tuple[Upgrade, ...]) -> dict[str, Any]:
+    return {u.toolkit: _filled({"from": u.source, "to": u.to}) for u in upgrades}
+
+
+def _upgrades(entry: Entry, toolkits: Collection[str], mode: Mode) -> tuple[Upgrade, ...]:
+    wanted = [value for item in entry.items() for value in item.mapping().values()]
+    if not wanted:
+        raise entry.error("'upgrade' names no toolkit. Add one, as in 'cuda: 12.4'.")
+    return tuple(_upgrade(value, toolkits, mode) for value in wanted)
+
+
+def _upgrade(entry: Entry, toolkits: Collection[str], mode: Mode) -> Upgrade:
+    toolkit = _toolkit(entry, toolkits)
+    needed = "from" if mode is Mode.DROP else "to"
+    short = not isinstance(entry.value, dict)
+    keys = {needed: entry} if short else entry.mapping(("from", "to"), required=[needed])
+    to = _version(keys["to"], LATEST) if "to" in keys else None
+    return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
+
+
+def _toolkit(entry: Entry, toolkits: Collection[str]) -> str:
+    name = entry.key.lower()
+    if name in toolkits or _IMAGE.fullmatch(name):
+        return name
+    if _ACTION.fullmatch(name):  # sub-paths share their repository's releases
+        return "/".join(name.split("/")[:2])
+    others = "An action is 'owner/name', an image 'image:NAME'."
+    raise entry.error(f"unknown toolkit '{entry.key}'. {suggest(name, toolkits)} {others}")
+
+
+def _version(entry: Entry, *words: str) -> str:
+    text = re.sub(r"(\.[x*])+$", "", "".join(entry.text().lower().split()).removeprefix("v"))
+    if text in words or versions.is_version(text) or versions.is_range(text):
+        return text
+    raise entry.error(f"'{entry.value}' is no version. Write it like 12.4, v4 or \">=5,<7\".")
+
+
+def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
+    conditions = {}
+    for key, value in entry.mapping().items():
+        if key.lower() == "os":
+            conditions["os"] = value.choice(SYSTEMS)
+        else:
+            conditions[_toolkit(value, [*toolkits, "os"])] = _version(value)
+    return conditions
+
+
+def _swap(entry: Entry) -> Swap:
+    keys = entry.mapping(("replace", "with"), required=("replace", "with"))
+    return Swap(keys["replace"].text(), keys["with"].text() if keys["with"].value else "")
+
+
+def _backport(entry: Entry, toolkits: Collection[str], mode: Mode) -> BackportTarget:
+    if isinstance(entry.value, str):
+        return BackportTarget(entry.text())
+    keys = entry.mapping(("branch", "upgrade"), required=["branch"])
+    own = _upgrades(keys["upgrade"], toolkits, mode) if "upgrade" in keys else ()
+    return BackportTarget(keys["branch"].text(), own)

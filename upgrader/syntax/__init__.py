@@ -1,0 +1,1 @@
+"""From bytes to values, variables and scopes, with byte offsets."""
