@@ -1,0 +1,46 @@
+"""The build files of one tree, read once and shared by every rule."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from upgrader.git.tree import Tree, Unreadable
+from upgrader.rulebook.book import Rulebook
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
+
+
+class Project:
+    def __init__(self, tree: Tree, rulebook: Rulebook) -> None:
+        self.tree = tree
+        self.rulebook = rulebook
+
+    @cached_property
+    def _files(self) -> dict[str, Document | Unreadable]:
+        kinds = {path: kind for path in self.tree.paths if (kind := kind_of(path))}
+        files: dict[str, Document | Unreadable] = {}
+        for path, data in sorted(self.tree.read(kinds).items()):
+            if (kind := kinds[path]) is Kind.UNKNOWN:
+                if isinstance(data, Unreadable) or not is_shell_script(data):
+                    continue
+                kind = Kind.SHELL
+            file = files[path] = Document(path, kind, data) if isinstance(data, bytes) else data
+            if isinstance(file, Document) and file.refusal:
+                files[path] = Unreadable(file.refusal)
+        return files
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return {path: file for path, file in self._files.items() if isinstance(file, Document)}
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """Build files that could not be read, and why."""
+        return {p: file.reason for p, file in self._files.items() if isinstance(file, Unreadable)}
+
+    def document(self, path: str) -> Document:
+        return self.documents[path]
+
+    def holding(self, words: Iterable[str]) -> list[Document]:
+        """The documents that hold any of these lower-case words."""
+        wanted = tuple(words)
+        return [d for d in self.documents.values() if any(word in d.lowered for word in wanted)]

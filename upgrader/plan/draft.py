@@ -1,0 +1,76 @@
+"""A plan in the making. Each step of the planner reads the decisions so far and amends them."""
+
+from dataclasses import dataclass, field, replace
+
+from upgrader.catalog.catalog import Catalog
+from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.project import Project
+from upgrader.plan.model import Decision, Edit, Verdict
+from upgrader.rulebook.rule import Rule, Upgrade
+from upgrader.syntax.document import Document
+
+KEEP_ANSWER = "Edit it by hand, or put '# upgrader: keep' on the line above."
+
+
+@dataclass
+class Draft:
+    rule: Rule
+    project: Project
+    catalog: Catalog
+    upgrades: dict[str, Upgrade] = field(default_factory=dict)  # by toolkit, with `to` resolved
+    decisions: dict[Mention, Decision] = field(default_factory=dict)
+    new_versions: dict[Mention, str] = field(default_factory=dict)  # what a change leads to
+    hazards: list[Decision] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    incomplete: bool = False
+
+    def document(self, mention: Mention) -> Document:
+        return self.project.document(mention.path)
+
+    def place(self, document: Document, start: int, end: int, toolkit: str) -> Mention:
+        """A mention for text that holds no version, such as an input that must be renamed."""
+        return Mention(document.path, document.line_of(start), start, end, toolkit, "", Role.PIN)
+
+    def change(
+        self, mention: Mention, reason: str, *edits: Edit, to: str = "", code: str = ""
+    ) -> None:
+        self.decisions[mention] = Decision(mention, Verdict.CHANGE, reason, edits, code)
+        if to:
+            self.new_versions[mention] = to
+
+    def keep(self, mention: Mention, reason: str) -> None:
+        self.decisions[mention] = Decision(mention, Verdict.KEEP, reason)
+
+    def ask(self, mention: Mention, code: str, reason: str, answer: str = KEEP_ANSWER) -> None:
+        """Leave the mention as it is until a person decides."""
+        self.decisions[mention] = Decision(mention, Verdict.ASK, reason, code=code, answer=answer)
+
+    def hazard(self, mention: Mention, code: str, reason: str, remedy: str) -> None:
+        """Ask about what the upgrade may break. The mention's own verdict and edits stand."""
+        answer = f"{remedy} If it is no problem here, add 'accept: [{code}]' to the rule."
+        question = Decision(mention, Verdict.ASK, reason, code=code, answer=answer)
+        if code not in self.rule.accept and question not in self.hazards:
+            self.hazards.append(question)
+
+    def doubt(self, mention: Mention, why: str) -> None:
+        """The change stands, but its new name is not confirmed."""
+        self.decisions[mention] = replace(self.decisions[mention], unverified=why)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def changes(self, toolkit: str | None = None) -> list[Mention]:
+        """The mentions that change, as things stand."""
+        changed = (m for m, d in self.decisions.items() if d.verdict is Verdict.CHANGE)
+        return [mention for mention in changed if toolkit in (None, mention.toolkit)]
+
+    def changed(self, mention: Mention) -> bool:
+        return mention in self.decisions and self.decisions[mention].verdict is Verdict.CHANGE
+
+    def version_after(self, mention: Mention) -> str:
+        return (
+            self.new_versions.get(mention, mention.version)
+            if self.changed(mention)
+            else mention.version
+        )

@@ -1,0 +1,131 @@
+"""Find rules and toolkits: in the repository, among the ready-made ones, in a file, or inline."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from upgrader.data import RULES_DIR
+from upgrader.errors import UpgraderError, suggest
+from upgrader.git.tree import Tree, Unreadable
+from upgrader.rulebook.located import Entry, read_yaml
+from upgrader.rulebook.rule import Rule, parse_rule
+from upgrader.rulebook.toolkit import Toolkit, image_toolkit, parse_toolkit, toolkit_name
+
+RULES_FOLDER = ".github/upgrades/"
+
+_SUFFIXES = (".yml", ".yaml", ".json")
+_DEFINES_TOOLKIT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?\{? *[\"']?toolkit[\"']? *:")
+
+
+class Rulebook:
+    """Files are parsed when they are first needed, so a bad rule stops only itself."""
+
+    def __init__(self, tree: Tree) -> None:
+        paths = [path for path in tree.paths if path.startswith(RULES_FOLDER)]
+        self._files = tree.read(path for path in paths if path.lower().endswith(_SUFFIXES))
+        self._toolkits: dict[str, Toolkit] = {}
+
+    @cached_property
+    def _rule_paths(self) -> dict[str, str]:
+        paths: dict[str, str] = {}
+        for path in sorted(self._files.keys() - self._toolkit_paths):
+            if (other := paths.setdefault(_rule_id(path), path)) != path:
+                raise UpgraderError(f"has the same id as {other}. Rename one of them.", path)
+        return paths
+
+    @cached_property
+    def _toolkit_paths(self) -> list[str]:
+        files = sorted(self._files.items())
+        return [p for p, data in files if isinstance(data, bytes) and _DEFINES_TOOLKIT.search(data)]
+
+    @cached_property
+    def own_toolkit_files(self) -> list[tuple[str, Entry]]:
+        """The repository's toolkit files, each with the name of its toolkit."""
+        return [(toolkit_name(root), root) for root in map(self._read, self._toolkit_paths)]
+
+    @property
+    def rule_ids(self) -> list[str]:
+        return list(self._rule_paths)
+
+    @cached_property
+    def toolkit_names(self) -> list[str]:
+        return sorted({*_bundled("toolkits"), *(name for name, _ in self.own_toolkit_files)})
+
+    def select(self, names: Sequence[str]) -> list[Rule]:
+        return [self.rule(name) for name in dict.fromkeys(names or self.rule_ids)]
+
+    def rule(self, name: str) -> Rule:
+        if name in self._rule_paths:
+            return self._parse(name, self._read(self._rule_paths[name]))
+        if file := _bundled("").get(name):
+            return self._parse(name, read_yaml(file.read_bytes(), name))
+        if name.lower().endswith(_SUFFIXES):
+            return self._parse(_rule_id(name), self._read(name))
+        if "@" in name:
+            return self._inline(name)
+        advice = suggest(name, [*self._rule_paths, *_bundled("")])
+        raise UpgraderError(f"no rule is called '{name}'. {advice} Inline, write cuda@12.4.")
+
+    def from_data(self, rule_id: str, data: Mapping[str, Any]) -> Rule:
+        text = json.dumps(data, ensure_ascii=False)
+        return self._parse(rule_id, read_yaml(text.encode(errors="replace"), rule_id))
+
+    def toolkit(self, name: str) -> Toolkit:
+        if name.startswith("image:"):
+            return self._toolkits.setdefault(name, image_toolkit(name))
+        if name not in self._toolkits:
+            toolkit = _bundled_toolkit(name) if name in _bundled("toolkits") else None
+            for own_name, root in self.own_toolkit_files:
+                toolkit = parse_toolkit(root, toolkit) if own_name == name else toolkit
+            if toolkit is None:
+                raise UpgraderError(
+                    f"unknown toolkit '{name}'. {suggest(name, self.toolkit_names)}"
+                )
+            self._toolkits[name] = toolkit
+        return self._toolkits[name]
+
+    def _parse(self, rule_id: str, root: Entry) -> Rule:
+        return parse_rule(rule_id, root, self.toolkit_names)
+
+    def _read(self, path: str) -> Entry:
+        try:
+            data = self._files[path] if path in self._files else Path(path).read_bytes()
+        except OSError as error:
+            raise UpgraderError(f"{error.strerror}. Check the path of the rule.", path) from error
+        if isinstance(data, Unreadable):
+            raise UpgraderError(f"cannot be read: {data.reason}.", path)
+        return read_yaml(data, path)
+
+    def _inline(self, text: str) -> Rule:
+        toolkit, _, wanted = text.rpartition("@")
+        source, dots, to = wanted.rpartition("..")
+
+        def entry(key: str, value: str | dict[str, Entry]) -> Entry:
+            return Entry(value, key, text, line=0)
+
+        keys = {"to": entry("to", to)} | ({"from": entry("from", source)} if dots else {})
+        upgrade = entry("upgrade", {toolkit: entry(toolkit, keys)})
+        return self._parse(_slug(f"{toolkit}-{to}").lower(), entry("", {"upgrade": upgrade}))
+
+
+def _rule_id(path: str) -> str:
+    return _slug(PurePosixPath(path.replace("\\", "/")).stem)
+
+
+def _slug(text: str) -> str:
+    """An id that can stand in a branch's name, where `--` comes before the base."""
+    return re.sub(r"\.+", ".", re.sub(r"[^\w.]+", "-", text)).strip("-.") or "rule"
+
+
+@cache
+def _bundled(folder: str) -> dict[str, Path]:
+    return {file.stem: file for file in sorted((RULES_DIR / folder).glob("*.yml"))}
+
+
+@cache
+def _bundled_toolkit(name: str) -> Toolkit:
+    file = _bundled("toolkits")[name]
+    return parse_toolkit(read_yaml(file.read_bytes(), f"rules/toolkits/{file.name}"))

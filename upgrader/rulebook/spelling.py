@@ -1,0 +1,97 @@
+"""A spelling: a template that looks like the text, such as `libcudnn{major}`."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from upgrader.errors import suggest
+from upgrader.rulebook.located import Entry
+
+# Every field is bounded, and a template holds few, so no spelling can take more than linear time.
+_FIELDS = {
+    "version": r"\d{1,4}(?:\.\d{1,5}){0,3}",
+    "dotted": r"\d{1,4}(?:\.\d{1,5}){1,3}",
+    "major": r"\d{1,2}",
+    "minor": r"\d{1,2}",
+    "patch": r"\d{1,3}",
+    "compact": r"\d{2,4}",
+    "packed": r"\d{5,6}",
+    "codename": r"[a-z]{4,12}",
+}
+_TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
+_WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
+_MOST_WILDCARDS = 2
+_LONGEST = 300
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """`*` stands for part of a word, `(a|b)` for a choice, and a space for any blanks."""
+
+    text: str
+    kind: str = ""
+
+    @cached_property
+    def _parts(self) -> tuple[list[str], list[str], list[str]]:
+        tokens = _TOKEN.findall(self.text.lower())
+        fields = [index for index, token in enumerate(tokens) if token[1:-1] in _FIELDS]
+        first, last = (fields[0], fields[-1] + 1) if fields else (len(tokens), len(tokens))
+        return tokens[:first], tokens[first:last], tokens[last:]
+
+    @cached_property
+    def form(self) -> str:
+        """The part that holds the version, from the first field to the last."""
+        return "".join(self._parts[1])
+
+    @cached_property
+    def anchors(self) -> tuple[str, ...]:
+        """A text without any of these cannot match, and is not searched."""
+        options = [(run,) for run in re.split(r"\{[^{}]*\}|\([^()]*\)|[* ]", self.text.lower())]
+        options += [tuple(c.split("|")) for c in re.findall(r"\(([^()* ]*)\)", self.text.lower())]
+        return max(options, key=lambda texts: min(map(len, texts)))
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """For lower-case text. The group `span` holds the version."""
+        before, form, after = ("".join(map(_expression, tokens)) for tokens in self._parts)
+        edge = r"(?!\d|\.\d)" if self.form.endswith(("{version}", "{dotted}")) else r"(?!\d)"
+        start = "" if before else r"(?<![\d.])"
+        return re.compile(f"{start}{before}(?P<span>{form}){edge if form else ''}{after}", re.ASCII)
+
+    @cached_property
+    def lead(self) -> re.Pattern[str] | None:
+        """What stands before the version, to find a variable in its place."""
+        before = "".join(map(_expression, self._parts[0]))
+        after = "".join(map(_expression, self._parts[2]))
+        return re.compile(f"{before}(?=[$%<{{])", re.ASCII) if before and not after else None
+
+
+def parse_spelling(entry: Entry) -> Spelling:
+    if isinstance(entry.value, str):
+        keys = {"text": entry}
+    else:
+        keys = entry.mapping(("text", "kind"), required=["text"])
+    text = keys["text"].text()
+    fields = re.findall(r"\{([^{}]*)\}", text.lower())
+    for name in fields:
+        if name not in _FIELDS:
+            raise entry.error(f"unknown field '{{{name}}}'. {suggest(name, _FIELDS)}")
+    if entry.key != "ignore" and set(fields) <= {"patch", "minor"}:
+        raise entry.error(f"'{text}' holds no version. Put {{version}} where it stands.")
+    if text.count("*") > _MOST_WILDCARDS or text.count("(") > 4 or len(text) > _LONGEST:
+        raise entry.error(f"'{text}' is too intricate. Use at most two stars and four choices.")
+    if len(fields) != len(set(fields)) or "  " in text or "**" in text:
+        raise entry.error(f"'{text}' repeats a field, star or space. Write each once.")
+    spelling = Spelling(text, keys["kind"].text() if "kind" in keys else "")
+    if re.search(r"[*( ]", spelling.form) or not all(spelling.anchors):
+        raise entry.error(f"'{text}' needs fixed text beside its fields, and only that between.")
+    return spelling
+
+
+def _expression(token: str) -> str:
+    if token[0] == "{" and token[1:-1] in _FIELDS:
+        return f"(?P<{token[1:-1]}>{_FIELDS[token[1:-1]]})"
+    if token[0] == "(" and len(token) > 1:
+        options = ("".join(map(_expression, option)) for option in token[1:-1].split("|"))
+        return f"(?:{'|'.join(options)})"
+    return {"*": _WILDCARD, " ": r"[ \t]{1,40}"}.get(token) or re.escape(token)

@@ -1,0 +1,66 @@
+"""Stages and instructions of a Dockerfile."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from upgrader.syntax.model import Scope
+from upgrader.syntax.parsing import in_error, parse
+
+_BACKTICK_ESCAPE = re.compile(r"(?im)^.{0,3}# *escape *= *`")
+_RUN_PREFIX = re.compile(r"(?i)run\s+(--\S+\s+)*(<<-?\S+[ \t\r]*\n)?")
+
+
+@dataclass(frozen=True)
+class Instruction:
+    keyword: str  # lower case
+    start: int
+    end: int
+
+
+class Dockerfile:
+    def __init__(self, text: str) -> None:
+        if _BACKTICK_ESCAPE.search(text, 0, 300):
+            text = text.replace("\\", "/").replace("`", "\\")
+        self._text = text
+        self.root = parse("containerfile", text)
+        nodes = [node for node in self.root.named_children if node.type != "comment"]
+        self.instructions = [
+            Instruction(node.type.removesuffix("_instruction"), node.start_byte, node.end_byte)
+            for node in nodes
+        ]
+        froms = [node for node in nodes if node.type == "from_instruction"]
+        ends = [node.start_byte for node in froms[1:]] + [len(text)]
+        self.stages: list[Scope] = []
+        for node, end in zip(froms, ends, strict=False):
+            alias = node.child_by_field_name("as")
+            name = text[alias.start_byte : alias.end_byte] if alias else ""
+            self.stages.append(Scope("stage", name, node.start_byte, node.end_byte, end))
+
+    def in_error(self, offset: int) -> bool:
+        return in_error(self.root, offset)
+
+    def stage_at(self, offset: int) -> Scope | None:
+        index = bisect_right(self.stages, offset, key=lambda stage: stage.start)
+        return self.stages[index - 1] if index else None
+
+    def base_of(self, stage: Scope) -> Scope | None:
+        """The earlier stage that this one is built on."""
+        words = self._text[stage.start : stage.header_end].lower().split()[1:]
+        image = next((word for word in words if not word.startswith("--")), "")
+        earlier = (other for other in self.stages if other.start < stage.start)
+        return next((other for other in earlier if other.name.lower() == image), None)
+
+    def instruction_at(self, offset: int) -> Instruction | None:
+        index = bisect_right(self.instructions, offset, key=lambda each: each.start) - 1
+        inside = index >= 0 and offset < self.instructions[index].end
+        return self.instructions[index] if inside else None
+
+    def script_of(self, run: Instruction) -> tuple[str, int]:
+        """The shell text of a RUN and its offset. Docker drops comment lines; the shell would not."""
+        prefix = _RUN_PREFIX.match(self._text, run.start)
+        start = prefix.end() if prefix else run.start
+        script = self._text[start : run.end]
+        if not (prefix and prefix[2]):
+            script = re.sub(r"(?m)^[ \t]*#.*", lambda line: "\\".rjust(len(line[0])), script)
+        return script, start

@@ -1,0 +1,183 @@
+"""One build file. It is parsed only when, and only as far as, someone asks about a place in it."""
+
+import re
+from bisect import bisect_right
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+
+from upgrader.syntax import lines
+from upgrader.syntax.blocks import blocks
+from upgrader.syntax.dockerfile import Dockerfile
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.model import Binding, Scope, Span, Use
+from upgrader.syntax.parsing import BOM
+from upgrader.syntax.shell import Shell
+from upgrader.syntax.yaml import YamlFile
+
+MAX_LINE_BYTES = 20_000
+MAX_LINES = 30_000  # the YAML grammar counts rows in 16 bits
+MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
+
+_SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
+_DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
+
+
+def as_text(data: bytes) -> str:
+    """One character a byte: offsets are byte offsets, and every encoding survives an edit."""
+    return data.decode("latin-1")
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode("latin-1")
+
+
+def from_user(text: str) -> str:
+    """Text from a rule, as it would stand in a `Document.text`."""
+    return as_text(text.encode(errors="replace"))
+
+
+def printable(text: str) -> str:
+    """A part of a `Document.text`, for people to read."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", as_bytes(text).decode("utf-8-sig", "replace"))
+
+
+class Document:
+    def __init__(self, path: str, kind: Kind, data: bytes) -> None:
+        self.path = path
+        self.kind = kind
+        self.text = as_text(data)
+        self._shells: dict[int, Shell] = {}
+        self._bindings: dict[int, Binding | None] = {}
+        self._scopes: dict[int, list[Scope]] = {}
+        self._comments: dict[int, int] = {}
+
+    @cached_property
+    def lowered(self) -> str:
+        return self.text.lower()
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts = list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+        starts[0] = len(BOM) if self.text.startswith(BOM) else 0
+        return starts
+
+    @cached_property
+    def refusal(self) -> str:
+        """Why the file cannot be searched, if it cannot."""
+        if "\0" in self.text:
+            return "it is binary or UTF-16; save it as UTF-8"
+        if self.text.count("\n") > MAX_LINES:
+            return f"it has more than {MAX_LINES:,} lines"
+        if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):
+            return f"it has a line of more than {MAX_LINE_BYTES:,} bytes"
+        if self.kind is Kind.YAML and _DEEP_LINE.search("\n" + self.text):
+            return f"it is nested deeper than {MAX_NESTING} columns"
+        return ""
+
+    @cached_property
+    def yaml(self) -> YamlFile:
+        """Without roots if the file is not YAML, or is broken."""
+        return YamlFile(self.text if self.kind is Kind.YAML else "")
+
+    @cached_property
+    def dockerfile(self) -> Dockerfile:
+        return Dockerfile(self.text)
+
+    @cached_property
+    def _blocks(self) -> list[Scope]:
+        return blocks(self.text)
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset) or 1
+
+    def line_span(self, line: int) -> Span:
+        """From the line's first byte to its last, without the line end."""
+        start, end = self._line_starts[line - 1], self._line_starts[line] - 1
+        return start, end - self.text.endswith("\r", start, end)
+
+    def line_text(self, line: int) -> str:
+        return self.text[slice(*self.line_span(line))]
+
+    def newline_at(self, offset: int) -> str:
+        """The line end in use at a place, for lines that are added there."""
+        end = self.text.find("\n", offset)
+        end = self.text.rfind("\n") if end < 0 else end
+        return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
+
+    def in_comment(self, offset: int) -> bool:
+        line = self.line_of(offset)
+        if line not in self._comments:
+            self._comments[line] = lines.comment_start(self.line_text(line))
+        return offset >= self._line_starts[line - 1] + self._comments[line]
+
+    @property
+    def broken(self) -> bool:
+        if self.kind is Kind.DOCKERFILE:
+            return self.dockerfile.root.has_error
+        if self.kind is Kind.SHELL:
+            return self._shell(self.text, 0).root.has_error
+        return self.kind is Kind.YAML and self.yaml.broken
+
+    def unparsed_at(self, offset: int) -> bool:
+        if self.kind is Kind.DOCKERFILE:
+            return self.dockerfile.in_error(offset)
+        if self.kind is Kind.SHELL:
+            return self._shell(self.text, 0).in_error(offset)
+        return self.broken
+
+    def binding_at(self, offset: int) -> Binding | None:
+        if offset not in self._bindings:
+            self._bindings[offset] = self._find_binding(offset)
+        return self._bindings[offset]
+
+    def scopes_at(self, offset: int) -> list[Scope]:
+        """The scopes that hold a byte, nearest first. The line and the file are not among them."""
+        if offset not in self._scopes:
+            shell = self._shell_at(offset)
+            inner = list(shell.scopes_at(offset)) if shell else []
+            self._scopes[offset] = inner + self._outer_scopes(offset)
+        return self._scopes[offset]
+
+    def _outer_scopes(self, offset: int) -> list[Scope]:
+        if self.kind is Kind.DOCKERFILE:
+            return [stage] if (stage := self.dockerfile.stage_at(offset)) else []
+        if self.kind is Kind.LINES:
+            first = bisect_right(self._blocks, offset, key=lambda block: block.end)
+            return [block for block in self._blocks[first:] if block.start <= offset]
+        return list(self.yaml.scopes_at(offset)) if self.kind is Kind.YAML else []
+
+    def _find_binding(self, offset: int) -> Binding | None:
+        line_start = self._line_starts[self.line_of(offset) - 1]
+        on_line = lines.binding_on_line(self.text, line_start, offset)
+        in_yaml = self.yaml.binding_at(offset) if self.kind is Kind.YAML else None
+        if in_yaml and (in_yaml.use is Use.KEY or (on_line and on_line.start == in_yaml.start)):
+            return in_yaml
+        if on_line is None and (shell := self._shell_at(offset)):
+            on_line = shell.binding_at(offset)
+        found = on_line or lines.inline_list(self.text, offset)
+        if found and in_yaml and found.start > in_yaml.start:
+            return replace(found, parents=(in_yaml.name, *in_yaml.parents))
+        return in_yaml or found
+
+    def _shell_at(self, offset: int) -> Shell | None:
+        if self.kind is Kind.SHELL:
+            return self._shell(self.text, 0)
+        if self.kind is Kind.DOCKERFILE:
+            run = self.dockerfile.instruction_at(offset)
+            if run and run.keyword == "run":
+                return self._shells.get(run.start) or self._shells.setdefault(
+                    run.start, Shell(*self.dockerfile.script_of(run))
+                )
+        elif self.kind is Kind.YAML and (node := self.yaml.at(offset)) and not node.children:
+            if offset >= node.start and node.path and _SCRIPT_KEY.fullmatch(node.path[0]):
+                start = node.start
+                if node.style == "block_scalar":
+                    start = self.line_span(self.line_of(start))[1]
+                return self._shell(self.text[start : node.end], start)
+        return None
+
+    def _shell(self, script: str, origin: int) -> Shell:
+        if origin not in self._shells:
+            self._shells[origin] = Shell(script, origin)
+        return self._shells[origin]

@@ -1,0 +1,77 @@
+"""Which files are build files, and how each is read."""
+
+import re
+from enum import Enum
+
+
+class Kind(Enum):
+    DOCKERFILE = "Dockerfile"
+    YAML = "YAML"
+    SHELL = "shell"
+    LINES = "text"
+    UNKNOWN = "a script, if its first line says so"
+
+
+_SKIPPED_FOLDER = re.compile(
+    r"(^|/)(vendor|vendored|node_modules|site-packages|\.venv|testdata|issue_template"
+    r"|discussion_template|\.github/upgrades)/"
+)
+# A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
+_THIRD_PARTY = re.compile(r"(^|/)(third[_-]?party|3rd[_-]?party|extern|external)/[^/]+/")
+_OWN_RECIPE = re.compile(r"(^|/)(cmake|ci|docker|\.github|\.ci)/")
+_GENERATED = re.compile(r"[._-]lock(\.|$)|^lock\.|^upgrader\.ya?ml$|^(mvnw|gradlew|configure)\b")
+_TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample", "example")
+_BY_EXTENSION = {
+    **dict.fromkeys(("dockerfile", "docker", "containerfile"), Kind.DOCKERFILE),
+    **dict.fromkeys(("yml", "yaml"), Kind.YAML),
+    **dict.fromkeys(("sh", "bash", "zsh", "ksh", "slurm", "sbatch", "pbs", "lsf"), Kind.SHELL),
+    **dict.fromkeys(("ps1", "psm1", "bat", "cmd", "groovy", "jenkinsfile", "mk"), Kind.LINES),
+    **dict.fromkeys(("cmake", "bazel", "bzl", "bazelrc", "hcl", "env", "toml"), Kind.LINES),
+}
+_NEVER = re.compile(r"md|rst|adoc|html|py|go|[cm]?js|ts|c|cc|cpp|h|rs|java|png|patch|dockerignore")
+_DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
+_BY_NAME = re.compile(
+    r"(jenkinsfile|vagrantfile|(gnu)?makefile|justfile|earthfile|workspace|\.env)([._-].*)?"
+    r"|build|cmakelists\.txt|tox\.ini|setup\.cfg|pipfile|go\.mod|\.nvmrc|runtime\.txt"
+    r"|(.*[._-])?(requirements|constraints|packages|pins?|versions?)([._-].*)?\.(txt|in)"
+    r"|(.*[._-])?(devcontainer|pins?|versions?|matrix|ci|cmakepresets)\.json"
+    r"|\.[\w-]+-versions?|\w+[_-]version"
+)
+_BY_FOLDER = re.compile(
+    r"(^|/)(requirements|[\w-]*pins)/[^/]+\.(txt|in)$|^\.(github|ci|devcontainer)/.*\.json$"
+)
+_SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![^\n]{0,80}\b(ba|z|k|da)?sh\b")
+
+
+def kind_of(path: str) -> Kind | None:
+    """None for prose, program source, lock files and vendored code."""
+    lowered = path.lower()
+    kind = _kind_by_name(lowered.rpartition("/")[2])
+    if kind is None and lowered.endswith((".txt", ".in", ".json")) and _BY_FOLDER.search(lowered):
+        kind = Kind.LINES
+    return None if kind is None or _is_foreign(lowered) else kind
+
+
+def is_shell_script(data: bytes) -> bool:
+    return _SHEBANG.match(data) is not None
+
+
+def _is_foreign(path: str) -> bool:
+    if _SKIPPED_FOLDER.search(path) or _GENERATED.search(path.rpartition("/")[2]):
+        return True
+    return bool(_THIRD_PARTY.search(path)) and not _OWN_RECIPE.match(path)
+
+
+def _kind_by_name(name: str) -> Kind | None:
+    stem, dot, extension = name.rpartition(".")
+    if dot and _NEVER.fullmatch(extension):
+        return None
+    if dot and extension in _BY_EXTENSION:
+        return _BY_EXTENSION[extension]
+    if _DOCKERFILE.search(name):
+        return Kind.DOCKERFILE
+    if _BY_NAME.fullmatch(name):
+        return Kind.LINES
+    if "." in stem and extension in _TEMPLATES:
+        return _kind_by_name(stem)
+    return None if dot else Kind.UNKNOWN
