@@ -1,0 +1,47 @@
+"""Where each query goes."""
+
+import os
+
+from upgrader.catalog.queries import Query, Source
+from upgrader.rulebook.settings import LookupSettings
+
+NVIDIA = "https://developer.download.nvidia.com/compute"
+PYTORCH = "https://download.pytorch.org/whl"
+DOCKER_HUB = "docker.io"
+DOCKER_HUB_API = "registry-1.docker.io"
+
+
+def address(query: Query, lookups: LookupSettings) -> str:
+    if query.source in (Source.IMAGE, Source.IMAGE_TAGS):
+        return _image(query.subject, lookups)
+    if query.source in (Source.APT, Source.REDIST):
+        return lookups.nvidia or NVIDIA
+    if query.source == Source.WHEELS:
+        return lookups.pytorch or PYTORCH
+    return github_api()
+
+
+def github_api() -> str:
+    """From the environment alone, like the token, so that no repository can redirect it."""
+    server = (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+    usual = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
+    return (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
+
+
+def registry_name(host: str) -> str:
+    """Docker Hub goes by three names."""
+    return DOCKER_HUB if host in ("index.docker.io", DOCKER_HUB_API) else host
+
+
+def _image(repository: str, lookups: LookupSettings) -> str:
+    host, slash, name = repository.lower().partition("/")
+    if not (slash and ("." in host or ":" in host or host == "localhost")):
+        host, name = DOCKER_HUB, repository.lower()
+    if (host := registry_name(host)) == DOCKER_HUB and "/" not in name:
+        name = f"library/{name}"
+    mirrors = {registry_name(key): mirror for key, mirror in lookups.mirrors.items()}
+    if host not in mirrors:
+        return f"https://{DOCKER_HUB_API if host == DOCKER_HUB else host}/v2/{name}"
+    # A mirror's path is a prefix of the image's name, as with a Harbor proxy project.
+    scheme, _, server, *prefix = mirrors[host].removesuffix("/v2").split("/")
+    return "/".join([f"{scheme}//{server}/v2", *prefix, name])
