@@ -1,0 +1,3 @@
+title: Upgrade actions/checkout to v4
+upgrade:
+  actions/checkout: v4

@@ -1,0 +1,2 @@
+title: Replace deprecated workflow commands with environment files
+migrate: [workflow-commands]

@@ -1,0 +1,217 @@
+"""Move the ref of an action: a tag keeps its style, and a commit moves with its comment."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from upgrader import versions
+from upgrader.catalog.actions import Tags, action_tags, bundled_tags, retirement
+from upgrader.catalog.catalog import Catalog
+from upgrader.mentions.model import Mention, Role
+from upgrader.plan.draft import Draft
+from upgrader.plan.model import Edit
+from upgrader.rulebook.rule import LATEST, Mode, Rule, Upgrade
+from upgrader.syntax.document import Document
+from upgrader.syntax.lines import comment_start
+
+# `# v4.1.1`, `# tag=v3`, `# pin@v2`, `# 4.1.1`; not the 4 of `# see issue 4`.
+_COMMENTED_VERSION = re.compile(
+    r"(?:(?<![\w.-])v|(?:^#|[=@])\s*|\s(?=\d+\.\d+\.\d))(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class _Target:
+    version: str
+    tags: Tags
+    until: date | None  # a release that the tool chooses must be as old as this
+    floats: bool  # the user named no version, so `v3` may become `v4` rather than `v4.2.2`
+
+    @property
+    def release(self) -> str | None:
+        if self.version in self.tags.releases:
+            return self.version
+        fitting = self.tags.newest(self.version, self.until)
+        return fitting if fitting and versions.within(fitting, self.version) else None
+
+
+def resolve(upgrade: Upgrade, rule: Rule, catalog: Catalog) -> str | None:
+    """The version that `latest` or a range stands for; None if nothing known fits."""
+    if upgrade.to is None or versions.is_version(upgrade.to):
+        return upgrade.to
+    wanted = "" if upgrade.to == LATEST else upgrade.to
+    # The bundled tags lag, so only the live ones can say what is newest.
+    tags = action_tags(catalog, upgrade.toolkit, needed=True)
+    newest = tags.newest(wanted, _cooled_until(rule, catalog))
+    return None if newest is None or _failure(catalog, upgrade.toolkit, newest) else newest
+
+
+def decide(draft: Draft, upgrade: Upgrade, mentions: Iterable[Mention]) -> None:
+    if upgrade.to is None or draft.rule.mode in (Mode.ADD, Mode.DROP):
+        for mention in mentions:
+            draft.keep(mention, f"a step runs one version, so mode '{draft.rule.mode}' leaves it")
+        return
+    target = None
+    for mention in mentions:
+        if reason := _not_a_pin(draft.document(mention), mention):
+            draft.keep(mention, reason)
+        else:
+            target = target or _target(draft, upgrade.toolkit, upgrade.to)
+            _decide(draft, mention, upgrade.source, target)
+
+
+def new_ref(draft: Draft, mention: Mention) -> str:
+    """The ref as it will stand."""
+    edits = draft.decisions[mention].edits if draft.changed(mention) else ()
+    old = draft.document(mention).text[mention.start : mention.end]
+    return next((edit.text for edit in edits if edit.start == mention.start), old)
+
+
+def _target(draft: Draft, action: str, to: str) -> _Target:
+    tags = action_tags(
+        draft.catalog, action, needed=to not in bundled_tags(draft.catalog, action).names
+    )
+    asked = next((u.to for u in draft.rule.upgrades if u.toolkit == action), None) or to
+    last_of_major = tags.newest(versions.cut(to, 1)) or to
+    floats = asked == LATEST or (
+        versions.is_range(asked) and versions.matches(last_of_major, asked)
+    )
+    return _Target(to, tags, _cooled_until(draft.rule, draft.catalog), floats)
+
+
+def _cooled_until(rule: Rule, catalog: Catalog) -> date | None:
+    return catalog.today - rule.cooldown if rule.cooldown else None
+
+
+def _failure(catalog: Catalog, uses: str, version: str) -> str:
+    end = retirement(catalog, uses, version)
+    return f"it was retired on {end.day}: {end.reason}" if end and end.fails else ""
+
+
+def _not_a_pin(document: Document, mention: Mention) -> str:
+    if mention.role is Role.COMMENT:
+        return "it is commented out"
+    if mention.kind == "branch":
+        return "it follows a branch"
+    node = document.yaml.at(mention.start)  # None in a template, which is not YAML yet
+    return "it is text, not a step" if node and node.name != "uses" else ""
+
+
+def _decide(draft: Draft, mention: Mention, source: str | None, target: _Target) -> None:
+    comment = _version_comment(draft.document(mention), mention)
+    version = mention.version or (comment[2] if comment else "")
+    reason = _why_it_stays(version, source, target) if version else ""
+    if not mention.version:
+        if reason:
+            draft.keep(mention, f"its commit is no known release, and by its comment {reason}")
+        else:
+            why = "its commit is no known release, so moving it might undo a fix"
+            draft.ask(mention, "unknown-commit", why)
+    elif not reason:
+        pinned = mention.kind == "sha" or draft.rule.pin
+        (_move_commit if pinned else _move_tag)(draft, mention, target)
+    elif (
+        draft.rule.pin and mention.kind == "tag" and versions.compare(version, target.version) == 0
+    ):
+        running = target.tags.release_at(target.tags.commits.get(new_ref(draft, mention), ""))
+        exact = version if version in target.tags.releases else running or version
+        _move_commit(draft, mention, _Target(exact, target.tags, target.until, floats=False))
+    else:
+        draft.keep(mention, reason)
+
+
+def _why_it_stays(version: str, source: str | None, target: _Target) -> str:
+    if source and not versions.matches(version, source):
+        return f"it is not at {source}"
+    sign = versions.compare(version, target.version)
+    # Only a `from` that names the version itself asks for a downgrade, or for `v4` to be narrowed.
+    named = source is not None and versions.is_version(source) and versions.within(version, source)
+    if sign > 0 and not (named and source and versions.compare(source, target.version) > 0):
+        return "it is newer than the target"
+    narrowed = named and not target.floats and not versions.within(version, target.version)
+    return "it is already at the target" if sign == 0 and not narrowed else ""
+
+
+def _move_tag(draft: Draft, mention: Mention, target: _Target) -> None:
+    version = _in_same_style(mention.version, target)
+    tag = target.tags.names.get(version)
+    if tag is None and target.tags.complete:
+        _ask_for_release(draft, mention, target)
+        return
+    old = new_ref(draft, mention)
+    written = tag or (old[0] if old[0] in "vV" else "") + version
+    _change(draft, mention, version, written, version)
+    if tag is None:
+        draft.doubt(mention, f"nothing confirms that {mention.toolkit} has a tag {written}")
+
+
+def _in_same_style(old: str, target: _Target) -> str:
+    """As precise as the old tag where such a tag exists, and never shorter than the user's `to`."""
+    precision = len(versions.parts(old))
+    if not target.floats:
+        precision = max(precision, len(versions.parts(target.version)))
+    if precision == len(versions.parts(target.version)) and target.version in target.tags.names:
+        return target.version
+    release = target.release or target.version
+    short = versions.cut(release, precision)
+    return short if short in target.tags.names else release
+
+
+def _move_commit(draft: Draft, mention: Mention, target: _Target) -> None:
+    if (release := target.release) is None:
+        _ask_for_release(draft, mention, target)
+        return
+    _change(draft, mention, release, target.tags.commit(release), target.tags.names[release])
+
+
+def _ask_for_release(draft: Draft, mention: Mention, target: _Target) -> None:
+    name = f"{mention.toolkit} {target.version}"
+    if target.until and target.tags.newest(target.version):
+        draft.keep(mention, f"every release of {name} is younger than the cooldown")
+    elif target.tags.complete:
+        draft.ask(mention, "never-published", f"{name} has no tag", "Correct 'to' in the rule.")
+    else:
+        answer = "Run it with access to GitHub, or edit the commit by hand."
+        draft.ask(mention, "unknown-release", f"the commit of {name} is not known", answer)
+
+
+def _change(draft: Draft, mention: Mention, version: str, ref: str, label: str) -> None:
+    document = draft.document(mention)
+    edits = [Edit(mention.path, mention.start, mention.end, ref)]
+    comment = _version_comment(document, mention)
+    newly_pinned = draft.rule.pin and mention.kind == "tag"
+    if comment and (mention.kind == "sha" or versions.compare(comment[2], mention.version) == 0):
+        edits.append(Edit(mention.path, comment[0], comment[1], version))
+    elif newly_pinned:
+        edits += _new_comment(document, mention, label)
+    reason = (
+        "it is pinned to the release's commit" if newly_pinned else "it names the action's version"
+    )
+    draft.change(mention, reason, *edits, to=version)
+    if failure := _failure(draft.catalog, mention.name, version):
+        draft.doubt(mention, failure)
+
+
+def _comment_span(document: Document, mention: Mention) -> tuple[int, int]:
+    start, end = document.line_span(mention.line)
+    return start + comment_start(document.text[start:end]), end
+
+
+def _version_comment(document: Document, mention: Mention) -> tuple[int, int, str] | None:
+    """The start, end and text of the version in the comment that ends the line."""
+    start, end = _comment_span(document, mention)
+    found = _COMMENTED_VERSION.search(document.text[start:end].lstrip(" \t"))
+    if found is None or document.line_text(mention.line).count("uses") > 1:
+        return None
+    origin = end - len(found.string)
+    return origin + found.start(1), origin + found.end(1), found[1]
+
+
+def _new_comment(document: Document, mention: Mention, tag: str) -> list[Edit]:
+    node = document.yaml.at(mention.start)
+    if node and node.style == "block_scalar":  # there a comment would be part of the value
+        return []
+    at = len(document.text[: _comment_span(document, mention)[0]].rstrip(" \t"))
+    return [Edit(mention.path, at, at, f" # {tag}")]
