@@ -5,9 +5,10 @@ import os
 import re
 from urllib.parse import urlencode
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
-from upgrader.catalog.live.web import Reply, Unanswered, Web, pages, path
+from upgrader.catalog.live.web import NoAnswerError, Reply, Web, pages, path
 from upgrader.catalog.queries import Answer, Query
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -44,7 +45,7 @@ def action_manifest(web: Web, api: str, query: Query) -> Answer:
     try:
         manifest = YAML(typ="base").load(base64.b64decode(reply.json()["content"]))
     except YAMLError as error:
-        raise Unanswered(f"{reply.url} is not valid YAML") from error
+        raise NoAnswerError(f"{reply.url} is not valid YAML") from error
     inputs = {name: spec or {} for name, spec in (manifest.get("inputs") or {}).items()}
     return {
         "using": manifest["runs"]["using"],

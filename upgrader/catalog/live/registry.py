@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from upgrader.catalog.live.addresses import registry_name
-from upgrader.catalog.live.web import Reply, Unanswered, Web, pages, path
+from upgrader.catalog.live.web import NoAnswerError, Reply, Web, pages, path
 from upgrader.catalog.queries import Answer, Query
 
 # Indexes come first, so that the digest is the one of all platforms, which `FROM` pins.
@@ -35,7 +35,7 @@ def image(web: Web, base: str, query: Query) -> Answer:
         return {"exists": False, "digest": ""}
     reply.content()
     if "html" in reply.headers.get("Content-Type", ""):
-        raise Unanswered(f"{reply.url} is a web page, not a manifest")
+        raise NoAnswerError(f"{reply.url} is a web page, not a manifest")
     digest = reply.headers.get("Docker-Content-Digest", "")
     return {"exists": True, "digest": digest if _DIGEST.fullmatch(digest) else ""}
 
@@ -48,7 +48,7 @@ def image_tags(web: Web, base: str, query: Query) -> Answer:
 
 def _check_name(repository: str) -> None:
     if not _REPOSITORY.fullmatch(repository):
-        raise Unanswered(f"'{repository}' is not an image's name")
+        raise NoAnswerError(f"'{repository}' is not an image's name")
 
 
 def _get(web: Web, base: str, url: str, method: str = "GET") -> Reply:
@@ -57,7 +57,7 @@ def _get(web: Web, base: str, url: str, method: str = "GET") -> Reply:
     if reply.status != 401:
         return reply
     if urlsplit(reply.url).netloc != urlsplit(base).netloc:
-        raise Unanswered(f"{base} redirects to another host, which asks for a login")
+        raise NoAnswerError(f"{base} redirects to another host, which asks for a login")
     challenge = reply.headers.get("WWW-Authenticate", "")
     return web.get(url, web.once(base, lambda: _authorize(web, base, challenge)), accept, method)
 
@@ -68,7 +68,7 @@ def _authorize(web: Web, base: str, challenge: str) -> str:
     fields = {key.lower(): value for key, value in re.findall(r'(\w+)="([^"]*)"', challenge)}
     realm = fields["realm"]
     if urlsplit(realm).scheme not in ("https", urlsplit(base).scheme):
-        raise Unanswered(f"{base} names a token service without TLS")
+        raise NoAnswerError(f"{base} names a token service without TLS")
     scope = f"repository:{urlsplit(base).path.removeprefix('/v2/')}:pull"
     wish = urlencode({"service": fields.get("service", ""), "scope": scope})
     login = _login(base) if _same_site(base, realm) else ""

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from upgrader.catalog.live import actions, registry, vendors
 from upgrader.catalog.live.addresses import address
 from upgrader.catalog.live.cache import Cache
-from upgrader.catalog.live.web import Unanswered, Web
+from upgrader.catalog.live.web import NoAnswerError, Web
 from upgrader.catalog.queries import Answer, Query, Source
 from upgrader.rulebook.settings import LookupSettings
 
@@ -36,7 +36,7 @@ def ask_all(
         base = address(query, lookups)
         try:
             answers[query] = READERS[query.source](web, base, query)
-        except Unanswered as error:
+        except NoAnswerError as error:
             failures[query] = str(error)
         except MALFORMED:
             failures[query] = f"{base} answered in a format that is not the documented one"

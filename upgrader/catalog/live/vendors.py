@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from upgrader.catalog.live.web import Unanswered, Web, path
+from upgrader.catalog.live.web import NoAnswerError, Web, path
 from upgrader.catalog.queries import Answer, Query
 
 # Until 2021, cuDNN, NCCL and TensorRT for these came from a repository of their own.
@@ -27,7 +27,7 @@ def apt(web: Web, base: str, query: Query) -> Answer:
 def redist(web: Web, base: str, query: Query) -> Answer:
     url = f"{base}/{path(query.subject)}/redist/redistrib_{path(query.detail)}.json"
     if not (files := dict(_archives(web.get(url).json()))):
-        raise Unanswered(f"{url} lists no files")
+        raise NoAnswerError(f"{url} lists no files")
     return {"files": files}
 
 
@@ -36,7 +36,7 @@ def wheels(web: Web, base: str, query: Query) -> Answer:
     url = f"{base}/{path(query.subject)}/{path(project)}/"
     links = _WHEEL.findall(unquote(web.get(url).content().decode()))
     if not (builds := [(v, local) for name, v, local in links if _normal(name) == project]):
-        raise Unanswered(f"{url} lists no wheels")
+        raise NoAnswerError(f"{url} lists no wheels")
     # A page also links old wheels that were built for no index in particular.
     own = {v for v, local in builds if f"{local}.".startswith(f"{query.subject}.")}
     return {"versions": sorted(own or {version for version, _ in builds})}
@@ -49,7 +49,7 @@ def _index(web: Web, url: str) -> dict[str, list[str]]:
             if fields := dict(_FIELD.findall(stanza)):
                 versions.setdefault(fields["Package"], []).append(fields["Version"])
         if not versions:
-            raise Unanswered(f"{url} lists no packages")
+            raise NoAnswerError(f"{url} lists no packages")
         return versions
 
     return web.once(url, read)

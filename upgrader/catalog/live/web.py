@@ -24,7 +24,7 @@ _SEGMENT = re.compile(r"\w[\w.+-]*|\.\w[\w.-]*", re.ASCII)
 T = TypeVar("T")
 
 
-class Unanswered(Exception):
+class NoAnswerError(Exception):
     """The source gave no answer that can be trusted, either way."""
 
 
@@ -38,7 +38,7 @@ class Reply:
 
     def content(self) -> bytes:
         if self.status != 200:
-            raise Unanswered(f"{self.url} answered {self.status}")
+            raise NoAnswerError(f"{self.url} answered {self.status}")
         return self.body
 
     def json(self) -> Any:
@@ -68,8 +68,8 @@ class Web:
                 return reply
             url = urljoin(url, reply.headers["Location"])
             if home.startswith("https:") and not url.startswith("https:"):
-                raise Unanswered(f"{home} redirects to an address without TLS")
-        raise Unanswered(f"{home} redirects in a loop")
+                raise NoAnswerError(f"{home} redirects to an address without TLS")
+        raise NoAnswerError(f"{home} redirects in a loop")
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """Let queries share a download or a token: one makes it and the others wait."""
@@ -85,7 +85,7 @@ class Web:
     def _send(self, method: str, url: str, headers: dict[str, str]) -> Reply:
         host = origin(url)
         if host in self._unreachable or self.cache.is_silent(host):
-            raise Unanswered(f"{host} cannot be reached")
+            raise NoAnswerError(f"{host} cannot be reached")
         deadline = time.monotonic() + self.timeout
         try:
             with requests.request(
@@ -102,13 +102,13 @@ class Web:
                 return Reply(url, response.status_code, response.headers, body, next_page)
         except requests.Timeout as error:
             self.cache.note_silence(host)
-            raise Unanswered(f"{host} timed out") from error
+            raise NoAnswerError(f"{host} timed out") from error
         except requests.ConnectionError as error:
             self._unreachable.add(host)
-            raise Unanswered(f"{host} cannot be reached") from error
+            raise NoAnswerError(f"{host} cannot be reached") from error
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             # Not the error's own text, which may quote a header.
-            raise Unanswered(f"{url} failed with {type(error).__name__}") from error
+            raise NoAnswerError(f"{url} failed with {type(error).__name__}") from error
 
 
 def pages(url: str, get: Callable[[str], Reply]) -> Iterator[Any]:
@@ -120,8 +120,8 @@ def pages(url: str, get: Callable[[str], Reply]) -> Iterator[Any]:
         if not reply.next_page:
             return
         if origin(url := urljoin(reply.url, reply.next_page)) != home:
-            raise Unanswered(f"{home} links its next page to another host")
-    raise Unanswered(f"{home} has more than {MAX_PAGES} pages")
+            raise NoAnswerError(f"{home} links its next page to another host")
+    raise NoAnswerError(f"{home} has more than {MAX_PAGES} pages")
 
 
 def origin(url: str) -> str:
@@ -132,7 +132,7 @@ def origin(url: str) -> str:
 def path(text: str) -> str:
     """Text from a repository may name something, but may not steer the request."""
     if not all(_SEGMENT.fullmatch(segment) for segment in text.split("/")):
-        raise Unanswered(f"'{text}' is not a name that can be looked up")
+        raise NoAnswerError(f"'{text}' is not a name that can be looked up")
     return text
 
 
@@ -142,5 +142,5 @@ def _body(response: requests.Response, deadline: float) -> bytes:
     while chunk := response.raw.read1(1 << 16, decode_content=True):
         body += chunk
         if len(body) > MAX_BYTES or time.monotonic() > deadline:
-            raise Unanswered(f"{response.url} is too large or too slow")
+            raise NoAnswerError(f"{response.url} is too large or too slow")
     return bytes(body)
