@@ -28,7 +28,7 @@ def registry(tmp_path):
     (tmp_path / "htpasswd").write_text(HTPASSWD)
     config = {
         "version": "0.1",
-        "storage": {"inmemory": {}},
+        "storage": {"filesystem": {"rootdirectory": str(tmp_path / "images")}},
         "http": {"addr": "127.0.0.1:0"},
         "auth": {"htpasswd": {"realm": "test", "path": str(tmp_path / "htpasswd")}},
     }

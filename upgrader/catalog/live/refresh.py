@@ -1,0 +1,180 @@
+"""Bring `rules/releases/` up to date: `python -m upgrader.catalog.live.refresh [FOLDER]`.
+
+A refresh adds and confirms. It takes no release away, because absence today proves little.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from upgrader import versions
+from upgrader.catalog.live import look_up_with_reasons
+from upgrader.catalog.queries import Answer, Query, Source
+from upgrader.data import RULES_DIR
+from upgrader.rulebook.settings import LookupSettings
+
+Files = dict[str, Any]
+Ask = Callable[[Iterable[Query]], dict[Query, Answer]]
+
+DISTRIBUTIONS = ("ubuntu2204", "ubuntu2404", "ubuntu2604")
+_NUMBER = r"\d{1,4}(?:\.\d{1,4})"
+_RELEASE_TAG = re.compile(r"v?\d{1,9}(\.\d{1,9}){0,2}", re.ASCII)
+
+
+def refresh(folder: Path, lookups: LookupSettings, today: date) -> list[str]:
+    """Rewrites the files that gained something. Returns their names."""
+    before = {file.stem: json.loads(file.read_bytes()) for file in sorted(folder.glob("*.json"))}
+    files = deepcopy(before)
+    answered: list[Query] = []
+
+    def ask(queries: Iterable[Query]) -> dict[Query, Answer]:
+        answers, failures = look_up_with_reasons(queries, lookups)
+        answered.extend(answers)
+        for reason in sorted(set(failures.values())):
+            print(f"unverified: {reason}", file=sys.stderr)
+        return dict(sorted(answers.items()))
+
+    for step in (_cuda_images, _packages, _torch, _rocm_images):
+        step(files, ask)
+    _actions(files["actions"]["actions"], ask, today.isoformat())
+    if not answered:
+        raise SystemExit("error: no source answered. Check the network.")
+    changed = [name for name in files if files[name] != before[name]]
+    for name in changed:
+        text = _layout(files[name] | {"as_of": today.isoformat()})
+        (folder / f"{name}.json").write_bytes(f"{text}\n".encode())
+    return changed
+
+
+def _cuda_images(files: Files, ask: Ask) -> None:
+    for answer in ask([Query(Source.IMAGE_TAGS, "nvidia/cuda")]).values():
+        for tag in answer["tags"]:
+            if found := re.fullmatch(
+                rf"({_NUMBER}{{2}})-((?:cudnn\d*-)?(?:base|runtime|devel)-.+)", tag
+            ):
+                release = files["cuda-images"]["releases"].setdefault(found[1], {})
+                _confirm(release, "listed", found[2], release, "sighted", "withdrawn")
+                _confirm_release(files["cuda"], found[1])
+
+
+def _packages(files: Files, ask: Ask) -> None:
+    majors = {versions.major(v) for v in files["cuda"]["releases"] if versions.major(v) >= 11}
+    packages = {"libcudnn8": "cudnn", "libnccl2": "nccl", "libnvinfer-dev": "tensorrt"}
+    packages |= {f"libcudnn9-cuda-{major}": "cudnn" for major in majors}
+    queries = (Query(Source.APT, system, name) for system in DISTRIBUTIONS for name in packages)
+    for query, answer in ask(queries).items():
+        toolkit = packages[query.detail]
+        # Older TensorRT packages leave out the build, by which releases are known here.
+        number = f"{_NUMBER}{{{2 if toolkit == 'nccl' else 3}}}"
+        for text in answer["versions"]:
+            found = re.fullmatch(rf"({number})-1(?:\+cuda({_NUMBER}))?", text)
+            if found and (cuda := found[2] or query.detail.partition("-cuda-")[2]):
+                release = _confirm_release(files[toolkit], found[1])
+                builds = release.setdefault("builds", {})
+                _confirm(builds, "package", cuda, release, "unconfirmed_builds")
+
+
+def _torch(files: Files, ask: Ask) -> None:
+    releases = files["pytorch"]["releases"]
+    keys = ("indexes", "unconfirmed_indexes")
+    indexes = {index for release in releases.values() for k in keys for index in release.get(k, ())}
+    recent = versions.ascending(map(versions.series, files["cuda"]["releases"]))[-3:]
+    indexes |= {f"cu{series.replace('.', '')}" for series in recent}
+    for query, answer in ask(Query(Source.WHEELS, index, "torch") for index in indexes).items():
+        for version in answer["versions"]:
+            if re.fullmatch(f"{_NUMBER}{{2}}", version):
+                release = releases.setdefault(version, {})
+                # `indexes` is read as complete, which the answers of one day cannot promise.
+                key = "indexes" if "indexes" in release else "unconfirmed_indexes"
+                _confirm(release, key, query.subject, release)
+
+
+def _rocm_images(files: Files, ask: Ask) -> None:
+    releases = files["rocm"]["releases"]
+    names = {image.partition(":")[0] for r in releases.values() for image in r.get("images", ())}
+    for query, answer in ask(Query(Source.IMAGE_TAGS, f"rocm/{name}") for name in names).items():
+        for tag in answer["tags"]:
+            found = re.fullmatch(rf"({_NUMBER})(\.\d+)?(-complete|-full)?", tag)
+            # A tag does not tell a preview from a release, so it starts no new series.
+            if found and found[1] in map(versions.series, releases):
+                release = _confirm_release(files["rocm"], found[1] + (found[2] or ".0"))
+                _confirm(release, "images", f"{query.subject.removeprefix('rocm/')}:{tag}", release)
+
+
+def _actions(actions: dict[str, Any], ask: Ask, today: str) -> None:
+    manifests = {}
+    for query, answer in ask(Query(Source.ACTION_TAGS, name) for name in actions).items():
+        action = actions[query.subject]
+        for major, tag in _add_tags(action, answer, today).items():
+            for folder, known in action["manifests"].items():
+                uses = f"{query.subject}/{folder}".rstrip("/")
+                manifests[Query(Source.ACTION_MANIFEST, uses, tag)] = known, major
+    for query, answer in ask(manifests).items():
+        known, major = manifests[query]
+        known[major] = answer
+
+
+def _add_tags(action: dict[str, Any], answer: Answer, today: str) -> dict[str, str]:
+    """Returns the newest tag of each major that gained one."""
+    tags, grown = action["tags"], set()
+    for tag, commit in answer["tags"].items():
+        if not _RELEASE_TAG.fullmatch(tag) or tag in answer["prereleases"]:
+            continue
+        major = versions.cut(tag.lstrip("v"), 1)
+        if tag not in tags:
+            grown.add(major)
+            day = answer["dates"].get(tag, today if tag.count(".") == 2 else "")
+            action["dates"][major] = max(action["dates"].get(major, ""), day) or today
+        elif tags[tag] != commit and tag.count(".") == 2:
+            # Only `v4` and `v4.1` float. A release that moves may have been hijacked.
+            print(f"kept: {tag} was {tags[tag]}, but now is {commit}", file=sys.stderr)
+            continue
+        tags[tag] = commit
+    action["tags"] = dict(sorted(tags.items(), key=lambda t: versions.numbers(t[0].lstrip("v"))))
+    newest = {versions.cut(tag.lstrip("v"), 1): tag for tag in action["tags"]}
+    return {major: tag for major, tag in newest.items() if major in grown}
+
+
+def _confirm_release(data: dict[str, Any], version: str) -> dict[str, Any]:
+    release: dict[str, Any] = data["releases"].setdefault(version, {})
+    release.pop("unconfirmed", None)
+    return release
+
+
+def _confirm(lists: dict[str, Any], key: str, value: str, release: Files, *doubts: str) -> None:
+    """Put the value in `lists[key]`, and take it off the release's lists of doubts."""
+    if value not in lists.setdefault(key, []):
+        lists[key].append(value)
+    for doubt in doubts:
+        if value in release.get(doubt, ()):
+            release[doubt].remove(value)
+            if not release[doubt]:
+                del release[doubt]
+
+
+def _layout(node: Any, path: tuple[str, ...] = ()) -> str:
+    """JSON with one release, tag or manifest a line, so that a refresh is easy to review."""
+    inner = " " * (len(path) + 1)
+    if isinstance(node, list) and path[-1] == "retired":
+        return "[\n" + ",\n".join(inner + json.dumps(item) for item in node) + f"\n{inner[1:]}]"
+    if path[:1] == ("actions",):
+        spread = (
+            len(path) < 3 or path[2:] == ("tags",) or (path[2] == "manifests" and len(path) < 5)
+        )
+    else:
+        spread = len(path) < 2 and path != ("runtimes_removed",)
+    if not (spread and isinstance(node, dict) and node):
+        return json.dumps(node, ensure_ascii=False)
+    lines = (f"{inner}{json.dumps(k)}: {_layout(value, (*path, k))}" for k, value in node.items())
+    return "{\n" + ",\n".join(lines) + f"\n{inner[1:]}}}"
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]) if sys.argv[1:] else RULES_DIR / "releases"
+    names = refresh(target, LookupSettings(timeout=60, cache=timedelta(0)), date.today())
+    print(f"refreshed: {', '.join(names)}" if names else "nothing new")
