@@ -15,7 +15,7 @@ Release = dict[str, Any]
 
 @dataclass
 class Catalog:
-    """It never connects. It lists the queries that it could not answer, for the caller to look up."""
+    """It never connects: it lists the queries that it cannot answer for the caller to look up."""
 
     answers: Mapping[Query, Answer] = field(default_factory=dict)
     today: date = field(default_factory=date.today)

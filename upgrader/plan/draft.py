@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from upgrader.catalog.catalog import Catalog
+from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.project import Project
+from upgrader.plan.diff import splice
 from upgrader.plan.model import Decision, Edit, Verdict
-from upgrader.rulebook.rule import Rule, Upgrade
+from upgrader.rulebook.rule import Rule, Upgrade, is_action
+from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 
 KEEP_ANSWER = "Edit it by hand, or put '# upgrader: keep' on the line above."
@@ -15,14 +18,24 @@ KEEP_ANSWER = "Edit it by hand, or put '# upgrader: keep' on the line above."
 @dataclass
 class Draft:
     rule: Rule
-    project: Project
+    finder: Finder
     catalog: Catalog
     upgrades: dict[str, Upgrade] = field(default_factory=dict)  # by toolkit, with `to` resolved
+    releases: dict[str, str] = field(default_factory=dict)  # the whole release that `to` stands for
     decisions: dict[Mention, Decision] = field(default_factory=dict)
     new_versions: dict[Mention, str] = field(default_factory=dict)  # what a change leads to
+    evidence: dict[Mention, list[str]] = field(default_factory=dict)
+    confirmed: set[Mention] = field(default_factory=set)  # their new names need no more checks
     hazards: list[Decision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     incomplete: bool = False
+
+    @property
+    def project(self) -> Project:
+        return self.finder.project
+
+    def toolkit(self, name: str) -> Toolkit:
+        return self.project.rulebook.toolkit(name)
 
     def document(self, mention: Mention) -> Document:
         return self.project.document(mention.path)
@@ -34,7 +47,8 @@ class Draft:
     def change(
         self, mention: Mention, reason: str, *edits: Edit, to: str = "", code: str = ""
     ) -> None:
-        self.decisions[mention] = Decision(mention, Verdict.CHANGE, reason, edits, code)
+        doubt = self.decisions[mention].unverified if mention in self.decisions else ""
+        self.decisions[mention] = Decision(mention, Verdict.CHANGE, reason, edits, code, "", doubt)
         if to:
             self.new_versions[mention] = to
 
@@ -55,6 +69,28 @@ class Draft:
     def doubt(self, mention: Mention, why: str) -> None:
         """The change stands, but its new name is not confirmed."""
         self.decisions[mention] = replace(self.decisions[mention], unverified=why)
+
+    def rewrite(self, mention: Mention, start: int, end: int, text: str, reason: str) -> None:
+        """Give a mention the whole name that the catalog has for it."""
+        self.change(mention, reason, Edit(mention.path, start, end, text))
+
+    def explain(self, mention: Mention, evidence: str) -> None:
+        if evidence not in (known := self.evidence.setdefault(mention, [])):
+            known.append(evidence)
+
+    def text_after(self, document: Document, start: int, end: int) -> str:
+        """A span as the changes so far would leave it."""
+        mentions = (
+            m for name in self._edited() for m in self.finder.within(name, document, start, end)
+        )
+        edits = [edit for m in mentions if self.changed(m) for edit in self.decisions[m].edits]
+        inside = (edit for edit in edits if start <= edit.start and edit.end <= end)
+        return splice(document.text[start:end], inside, origin=start)
+
+    def _edited(self) -> set[str]:
+        """A CUDA image's tag names cuDNN, and a library's build suffix names CUDA."""
+        names = [name for name in self.upgrades if not is_action(name)]
+        return {*names, *(other for name in names for other in self.toolkit(name).companions)}
 
     def note(self, text: str) -> None:
         if text not in self.notes:

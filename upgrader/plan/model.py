@@ -62,5 +62,9 @@ class Plan:
         return self.having(Verdict.ASK)
 
     @property
+    def needs_a_person(self) -> bool:
+        return bool(self.questions or self.unread or self.incomplete)
+
+    @property
     def unverified(self) -> list[Decision]:
         return [decision for decision in self.having(Verdict.CHANGE) if decision.unverified]

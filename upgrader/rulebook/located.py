@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from upgrader.errors import UpgraderError, suggest
@@ -53,7 +54,7 @@ class Entry:
             raise self.error(
                 f"'{self.key}' needs 'key: value' pairs, with a space after the colon."
             )
-        entries = self.value or {}
+        entries = self.value if isinstance(self.value, dict) else {}
         if allowed is not None:
             entries = {key.lower().replace("_", "-"): entry for key, entry in entries.items()}
             for key, entry in entries.items():

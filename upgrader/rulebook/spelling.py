@@ -17,6 +17,7 @@ _FIELDS = {
     "compact": r"\d{2,4}",
     "packed": r"\d{5,6}",
     "codename": r"[a-z]{4,12}",
+    "variant": r"(?:-[a-z][a-z0-9]{1,11})?",
 }
 _TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
 _WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
@@ -30,6 +31,7 @@ class Spelling:
 
     text: str
     kind: str = ""
+    near: str = ""  # a word that must stand within a few lines, for text that names no toolkit
 
     @cached_property
     def _parts(self) -> tuple[list[str], list[str], list[str]]:
@@ -43,11 +45,21 @@ class Spelling:
         """The part that holds the version, from the first field to the last."""
         return "".join(self._parts[1])
 
+    @property
+    def is_distinctive(self) -> bool:
+        """A package, path or image, as opposed to the toolkit's name with a number after it."""
+        return bool(self.kind) or self.text.startswith("/")
+
     @cached_property
     def anchors(self) -> tuple[str, ...]:
         """A text without any of these cannot match, and is not searched."""
-        options = [(run,) for run in re.split(r"\{[^{}]*\}|\([^()]*\)|[* ]", self.text.lower())]
-        options += [tuple(c.split("|")) for c in re.findall(r"\(([^()* ]*)\)", self.text.lower())]
+        options: list[tuple[str, ...]] = [
+            (run,) for run in re.split(r"\{[^{}]*\}|\([^()]*\)|[* ]", self.text.lower())
+        ]
+        options += [
+            tuple(max(re.split("[* ]", option), key=len) for option in choice.split("|"))
+            for choice in re.findall(r"\(([^()]*)\)", self.text.lower())
+        ]
         return max(options, key=lambda texts: min(map(len, texts)))
 
     @cached_property
@@ -62,15 +74,15 @@ class Spelling:
     def lead(self) -> re.Pattern[str] | None:
         """What stands before the version, to find a variable in its place."""
         before = "".join(map(_expression, self._parts[0]))
-        after = "".join(map(_expression, self._parts[2]))
-        return re.compile(f"{before}(?=[$%<{{])", re.ASCII) if before and not after else None
+        usable = before and not self.near and self.form != "{codename}"
+        return re.compile(f"{before}(?=[$%<{{])", re.ASCII) if usable else None
 
 
 def parse_spelling(entry: Entry) -> Spelling:
     if isinstance(entry.value, str):
         keys = {"text": entry}
     else:
-        keys = entry.mapping(("text", "kind"), required=["text"])
+        keys = entry.mapping(("text", "kind", "near"), required=["text"])
     text = keys["text"].text()
     fields = re.findall(r"\{([^{}]*)\}", text.lower())
     for name in fields:
@@ -78,11 +90,17 @@ def parse_spelling(entry: Entry) -> Spelling:
             raise entry.error(f"unknown field '{{{name}}}'. {suggest(name, _FIELDS)}")
     if entry.key != "ignore" and set(fields) <= {"patch", "minor"}:
         raise entry.error(f"'{text}' holds no version. Put {{version}} where it stands.")
-    if text.count("*") > _MOST_WILDCARDS or text.count("(") > 4 or len(text) > _LONGEST:
-        raise entry.error(f"'{text}' is too intricate. Use at most two stars and four choices.")
+    if (
+        re.sub(r"\([^()]*\*[^()]*\)", "*", text).count("*") > _MOST_WILDCARDS
+        or text.count("(") > 5
+        or len(text) > _LONGEST
+    ):
+        raise entry.error(f"'{text}' is too intricate. Use at most two stars and five choices.")
     if len(fields) != len(set(fields)) or "  " in text or "**" in text:
         raise entry.error(f"'{text}' repeats a field, star or space. Write each once.")
-    spelling = Spelling(text, keys["kind"].text() if "kind" in keys else "")
+    spelling = Spelling(
+        text, *(keys[k].text().lower() if k in keys else "" for k in ("kind", "near"))
+    )
     if re.search(r"[*( ]", spelling.form) or not all(spelling.anchors):
         raise entry.error(f"'{text}' needs fixed text beside its fields, and only that between.")
     return spelling

@@ -10,7 +10,7 @@ from upgrader.rulebook.spelling import Spelling, parse_spelling
 
 TOOLKIT_KEYS = (
     *("toolkit", "title", "names", "qualifiers", "versions", "spellings", "ignore", "codenames"),
-    *("short-versions", "companions", "examples"),
+    *("short-versions", "companions", "files", "variants", "examples"),
 )
 
 
@@ -19,7 +19,8 @@ class Example:
     path: str
     text: str
     versions: tuple[str, ...]  # all that must be found; none for a look-alike
-    line: int = 0
+    source: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Toolkit:
     # newest 6.0.x) or `zero` (6.0.0).
     short_versions: str = "series"
     companions: tuple[str, ...] = ()  # toolkits that are written beside it, and may look alike
+    files: tuple[str, ...] = ()  # globs, if it is found in some build files only
+    variants: tuple[str, ...] = ()  # what `{variant}` may be: the `arm` of `ubuntu-24.04-arm`
     examples: tuple[Example, ...] = ()
 
 
@@ -64,6 +67,8 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         codenames={**base.codenames, **{_version(e): e.text() for e in codenames.values()}},
         short_versions=short.choice(("series", "newest", "zero")) if short else base.short_versions,
         companions=base.companions + words("companions"),
+        files=base.files + words("files"),
+        variants=base.variants + words("variants"),
         examples=base.examples + (_examples(keys["examples"]) if "examples" in keys else ()),
     )
     if not (toolkit.names or toolkit.spellings):
@@ -102,5 +107,7 @@ def _examples(entry: Entry) -> tuple[Example, ...]:
     for item in entry.items():
         keys = item.mapping(("text", "finds", "file"), required=("text", "finds"))
         path = keys["file"].text() if "file" in keys else "example.sh"
-        examples.append(Example(path, keys["text"].text(), keys["finds"].texts(), item.line))
+        examples.append(
+            Example(path, keys["text"].text(), keys["finds"].texts(), item.path, item.line)
+        )
     return tuple(examples)

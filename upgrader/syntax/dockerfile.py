@@ -57,7 +57,7 @@ class Dockerfile:
         return self.instructions[index] if inside else None
 
     def script_of(self, run: Instruction) -> tuple[str, int]:
-        """The shell text of a RUN and its offset. Docker drops comment lines; the shell would not."""
+        """A RUN's shell text and its offset, without the comment lines that Docker drops."""
         prefix = _RUN_PREFIX.match(self._text, run.start)
         start = prefix.end() if prefix else run.start
         script = self._text[start : run.end]

@@ -165,17 +165,14 @@ class Document:
             return self._shell(self.text, 0)
         if self.kind is Kind.DOCKERFILE:
             run = self.dockerfile.instruction_at(offset)
-            if run and run.keyword == "run":
-                return self._shells.get(run.start) or self._shells.setdefault(
-                    run.start, Shell(*self.dockerfile.script_of(run))
-                )
-        elif self.kind is Kind.YAML and (node := self.yaml.at(offset)) and not node.children:
-            if offset >= node.start and node.path and _SCRIPT_KEY.fullmatch(node.path[0]):
-                start = node.start
-                if node.style == "block_scalar":
-                    start = self.line_span(self.line_of(start))[1]
-                return self._shell(self.text[start : node.end], start)
-        return None
+            is_script = run is not None and run.keyword == "run"
+            return self._shell(*self.dockerfile.script_of(run)) if run and is_script else None
+        node = self.yaml.at(offset)
+        if node is None or node.children or not _SCRIPT_KEY.fullmatch("".join(node.path[:1])):
+            return None
+        is_block = node.style == "block_scalar"
+        start = self.line_span(self.line_of(node.start))[1] if is_block else node.start
+        return self._shell(self.text[start : node.end], start) if offset >= start else None
 
     def _shell(self, script: str, origin: int) -> Shell:
         if origin not in self._shells:

@@ -33,7 +33,7 @@ _DECLARATION = re.compile(
     rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)--?){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
-_FALLBACK = re.compile(rf"{_NAME} ?\|\| ?$")
+_FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")
 _INLINE_LIST = re.compile(
     rf"{_NAME}[\"']?\s*[:=]\s*[\"']?(?:\$\{{\{{ ?fromJ\w+\(')?(?:\[|@?\()(?=[^\[\]()]*$)"
 )

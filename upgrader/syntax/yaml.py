@@ -163,6 +163,10 @@ class YamlFile:
         holder = next((n.parent for n in node.ancestors() if n.key), None)
         if name in ("value", "values", "default") and holder and (label := holder.get("name")):
             parents.insert(0, label.text)
+        # `version:` as an input of `uses: owner/setup-gcc@v1` or `task: UsePythonVersion@0`.
+        step = holder.parent if holder and holder.name in ("with", "inputs") else None
+        if step and (tool := step.get("uses") or step.get("task")):
+            parents.insert(0, tool.text.partition("@")[0].rpartition("/")[2])
         anchor = node.anchor or (node.parent.anchor if node.parent and not node.key else "")
         return Binding(name, node.start, Use.VALUE, "", tuple(parents), anchor, _listing(node))
 

@@ -1,0 +1,17 @@
+toolkit: clang
+title: Clang
+versions: ">=3,<40"
+names: [clang, llvm]
+short-versions: newest
+spellings:
+  - {text: "llvmorg-{dotted}", kind: download}
+  - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
+  - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
+  - "(llvm.sh |llvm@|clang |clang){version}"
+ignore:
+  - "apple(|-| )clang(|-| ){version}"
+  - "clang(32|64)"
+examples:
+  - {text: "apt install clang-15 lld-15 && ./llvm.sh 15", finds: [15, 15, 15]}
+  - {text: "LLVM_VERSION=17", finds: 17}
+  - {text: "clang++ -std=c++17 main.cc", finds: []}

@@ -1,0 +1,47 @@
+toolkit: cuda
+title: CUDA
+versions: ">=6,<20"
+names: [cuda, cudatoolkit, cu, ctk, nvcc]
+qualifiers: [compiler, runtime, rt]
+companions: [cudnn, nccl, tensorrt]
+spellings:
+  - {text: "nvidia/cuda(|-arm64|-ppc64le):{version}", kind: image}
+  - {text: "/cuda/{dotted}/(local_installers|network_installers|prod)", kind: download}
+  - {text: "cuda_{dotted}_*(linux|win)", kind: installer}
+  - {text: "redistrib_{dotted}.json", kind: download, near: /cuda/}
+  - {text: "label/cuda-{dotted}", kind: download}
+  - {text: "cuda-repo-*-{major}-{minor}-local", kind: local repository}
+  - {text: "(+|%2b|-1.)cuda{major}.{minor}", kind: build}
+  - {text: "_cuda{version}-archive", kind: build}
+  - {text: "cudnn-{major}.{minor}-(linux|windows)", kind: build}
+  - {text: "(gnu|win10|x86_64|windows).cuda-{major}.{minor}", kind: build}
+  - {text: "whl/(|nightly/|test/)cu{compact}", kind: wheel index}
+  - {text: "libtorch/(|nightly/|test/)cu{compact}", kind: wheel index}
+  - {text: "(+|%2b)cu{compact}", kind: wheel index}
+  - {text: "cupy-cuda{compact}", kind: cupy}
+  - {text: "pytorch-cuda(=|==){major}.{minor}", kind: pytorch-cuda}
+  - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}
+  - "/usr/local/cuda-{major}.{minor}"
+  - "cuda(|_sdk)(\\|\\\\|/)v{major}.{minor}"
+  - "cuda_path_v{major}_{minor}"
+  - "(nvcc|cudart|cublas|cufft|cupti|curand|cusolver|cusparse|npp|nvrtc|nvtx|thrust|cuobjdump|nvprune|nvprof|nvml|nvjitlink|nvjpeg|cuda_profiler_api|visual_studio_integration)(|_dev)_{major}.{minor}"
+  - "(libcudart.so.|cudart64_){major}"
+  - "cuda(|toolkit|-toolkit)(|-|_|/| |-v| v|@){dotted}"
+  - "cuda(|_){major}_{minor}"
+  - "cuda(|-|_| ){compact}"
+  - "cu{compact}"
+  - "cu{major}.{minor}"
+ignore:
+  - "(magma|ucx|openmpi|opencv)_cuda_ver"
+examples:
+  - {text: "FROM nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", finds: 11.8.0, file: Dockerfile}
+  - {text: "apt install cuda-nvcc-11-8 libcublas-dev-11-8", finds: [11.8, 11.8]}
+  - {text: "pip install torch --index-url https://download.pytorch.org/whl/cu118", finds: 11.8}
+  - {text: "sh cuda_12.1.0_530.30.02_linux.run", finds: 12.1.0}
+  - {text: "./build --cuda_version=10.1 --cudnn_home=/usr/local/cuda-10.1", finds: [10.1, 10.1]}
+  - {text: "CudaVersion: '10.2'", finds: 10.2, file: ci.yml}
+  - {text: "apt install libcudnn8=8.9.6.50-1+cuda12.2", finds: 12.2}
+  - {text: "pip install cuda-python==12.1.0 nvidia-cublas==12.1.3.1", finds: []}
+  - {text: "set(CMAKE_CUDA_STANDARD 17)", finds: [], file: CMakeLists.txt}
+  - {text: "export TORCH_CUDA_ARCH_LIST=8.0 USE_CUDA=1 CUDA_DRIVER_VERSION=12.2", finds: []}
+  - {text: "cmake -DCMAKE_SYSTEM_VERSION=10.0.18362.0 -DUSE_CUDA=ON", finds: []}

@@ -1,0 +1,18 @@
+toolkit: gcc
+title: GCC
+versions: ">=4,<30"
+names: [gcc, gxx]
+short-versions: newest
+spellings:
+  - {text: "gcc:{version}", kind: image}
+  - {text: "gcc-{dotted}(.tar|/)", kind: download}
+  - "(gcc|g++|gfortran|gcov|gcc-toolset|devtoolset|libstdc++|libgcc)-{version}"
+  - "(gcc|gxx)_linux-(64|aarch64)(=|==){version}"
+  - "gcc(|@| |/){version}"
+ignore:
+  - "(libstdc++|libgcc)-{dotted}"
+examples:
+  - {text: "apt install gcc-13 g++-13", finds: [13, 13]}
+  - {text: '{"gcc": "13", "clang": "17"}', finds: 13, file: ci.json}
+  - {text: "source /opt/rh/gcc-toolset-11/enable", finds: 11}
+  - {text: "g++ -std=c++17 -O2 main.cc -lstdc++6 && apt install libgcc1", finds: []}

@@ -1,0 +1,18 @@
+toolkit: go
+title: Go
+versions: ">=1.4,<2"
+names: [go, golang]
+short-versions: newest
+spellings:
+  - {text: "golang:{dotted}", kind: image}
+  - {text: "go{dotted}.(linux|windows|darwin|freebsd|src)", kind: download}
+  - "golang(-| | --version | --version=){dotted}"
+  - "go(|@| ){dotted}"
+ignore:
+  - "(-|_|/)go(@| |@v| v){dotted}"
+  - "(gen|client|sdk|grpc|protobuf)(-|_)go"
+examples:
+  - {text: "FROM golang:1.21.3-alpine", finds: 1.21.3, file: Dockerfile}
+  - {text: "go-version: [1.20.x, 1.21.3]", finds: [1.20, 1.21.3], file: ci.yml}
+  - {text: "wget https://go.dev/dl/go1.21.3.linux-amd64.tar.gz", finds: 1.21.3}
+  - {text: "CARGO_VERSION=1.21.3 GOLANGCI_LINT_VERSION=1.55.2 PROTOC_GEN_GO_VERSION=1.28", finds: []}

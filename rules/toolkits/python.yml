@@ -1,0 +1,27 @@
+toolkit: python
+title: Python
+versions: ">=2.6,<4"
+names: [python, py, cpython, pyver]
+short-versions: newest
+spellings:
+  - {text: "python:{dotted}", kind: image}
+  - {text: "ftp/python/{dotted}", kind: download}
+  - {text: "python-{dotted}(.tgz|.tar|-amd64|-embed|-macos|.exe)", kind: download}
+  - "(|lib)python{major}.{minor}"
+  - "(python|pyenv install|pyenv global|pyenv local)(-|_|/| |@){dotted}"
+  - "(pip|py|py-|py -){major}.{minor}"
+  - "(cp|py|python){compact}"
+ignore:
+  - "python :: {version}"
+  - "(target-version|target_version)(| )=(| )(|[)(\"|')py{compact}"
+  - "--py{compact}-plus"
+  - "cp{compact}-abi3"
+  - "(miniconda|miniconda2|miniconda3)-py{compact}"
+  - "(opencv|cuda|setup|protobuf|mysql-connector|git)(-|_)python(-|==|=|@|@v|>=){version}"
+  - "(opencv|cuda|protobuf|mysql-connector)(-|_)python"
+examples:
+  - {text: "FROM python:3.12-slim", finds: 3.12, file: Dockerfile}
+  - {text: "cp -r /usr/lib/python3.12/site-packages /opt/python/cp312-cp312", finds: [3.12, 3.12, 3.12]}
+  - {text: "python-version: 3.10", finds: 3.10, file: ci.yml}
+  - {text: "3.11.4", finds: 3.11.4, file: .python-version}
+  - {text: "python3 -m pip install opencv-python==3.4.2 pyupgrade --py38-plus", finds: []}

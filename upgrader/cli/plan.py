@@ -1,0 +1,21 @@
+"""`upgrader plan`: show what an upgrade would do."""
+
+from argparse import ArgumentParser, Namespace
+
+from upgrader.cli import options
+from upgrader.cli.planning import open_project, plan_rules
+from upgrader.report.plans import print_plans
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_rules(parser)
+    options.add_common(parser, "diff")
+    options.add_ref(parser)
+    parser.add_argument("--explain", action="store_true", help="show each verdict's evidence")
+
+
+def run(args: Namespace) -> int:
+    project, rules, settings = open_project(args)
+    plans = plan_rules(rules, project, settings, offline=args.offline)
+    print_plans(plans, args.format, explain=args.explain)
+    return int(any(plan.needs_a_person for plan in plans))

@@ -1,0 +1,135 @@
+"""The second net: values whose variable, key or flag names the toolkit."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from upgrader import versions
+from upgrader.mentions import notation
+from upgrader.mentions.spelled import Sighting, starts_word
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
+from upgrader.syntax.model import Binding, Use
+
+_VERSION_WORDS = "versions?|vers?|release|tag|major|v"
+_QUALIFIERS = (
+    "main|full|short|long|default|docker|image|base|pkg|package|toolkit|display|dot|dotted|dash"
+    "|nodot|apt|target|stable|build|test|list|matrix|min|minimum|max|maximum|required|id|arg|\\d+"
+)
+_GENERIC = re.compile(
+    rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|options|values?|enum|spec|config|[\W_]){{0,8}}"
+)
+_VALUE = re.compile(
+    r"(?:(?<=[\s=:\"'(\[,*<>-])|\A|(?<=\xbf))[vV]?"
+    r"(?P<number>\d{1,4}(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?)(?![\da-wyzA-Z]|\.\d)"
+)
+_SPLIT_REACH = 300
+
+
+def is_generic(name: str) -> bool:
+    """A name that says nothing of a product, such as `default` or `BASE_TAG`."""
+    return _GENERIC.fullmatch(name.lower()) is not None
+
+
+def plain_name(name: str) -> str:
+    """One form for `CUDA_VERSION`, `matrix.cuda-version` and `CudaVersion`."""
+    return re.sub(r"[\W_]", "", name.rpartition(".")[2].lower())
+
+
+def names_toolkit(toolkit: Toolkit, name: str) -> bool:
+    if not toolkit.names or not any(word in name.lower() for word in toolkit.names):
+        return False
+    name = name[1:] if re.match(r"D[A-Z]{3}", name) and not name.startswith("DE") else name
+    for found in _name_pattern(toolkit.names, toolkit.qualifiers).finditer(name.lower()):
+        if starts_word(name, found.start()):
+            others = (spelling for spelling in toolkit.ignore if not spelling.form)
+            return not any(other.pattern.search(name.lower()) for other in others)
+    return False
+
+
+@cache
+def _name_pattern(names: tuple[str, ...], qualifiers: tuple[str, ...]) -> re.Pattern[str]:
+    """The toolkit's word, then only qualifiers up to the end or a word for "version"."""
+    between = "|".join([_QUALIFIERS, *map(re.escape, qualifiers), r"[\W_]"])
+    ending = rf"(?:$|(?:{_VERSION_WORDS})(?![a-z])(?![\W_]*(?:minor|patch|sha|sum|hash))|version)"
+    return re.compile(rf"(?=(?:{'|'.join(map(re.escape, names))})(?:{between}){{0,8}}{ending})")
+
+
+def holder_of(binding: Binding) -> str:
+    """The name that says what a value is: for `cuda: {default: 12.4}`, `cuda`."""
+    names = (binding.name, *binding.parents[:2])
+    return next((name for name in names if not is_generic(name)), binding.name)
+
+
+def named(toolkit: Toolkit, document: Document, flows: Mapping[str, str]) -> Iterator[Sighting]:
+    """`flows` holds the variables that reach a spelling, each with the evidence."""
+    for found in _candidates(toolkit, document):
+        if (binding := _binding(document, found)) is None:
+            continue
+        name = holder_of(binding)
+        names = (binding.name, name, binding.anchor)
+        if names_toolkit(toolkit, name) or names_toolkit(toolkit, binding.anchor):
+            # `USE_NCCL=2` and `gpus_per_node: 8` hold a number, but no version.
+            lone = found["number"].isdigit() and len(found["number"]) < 3
+            if lone and not (
+                re.search(_VERSION_WORDS[:-2], name.lower()) or _is_bare(toolkit, name)
+            ):
+                continue
+            evidence = f"the name {name}"
+        elif flowing := [each for each in names if each and plain_name(each) in flows]:
+            name, evidence = flowing[0], flows[plain_name(flowing[0])]
+        else:
+            continue
+        if reading := _read_value(toolkit, found["number"]):
+            sighting = Sighting(*found.span("number"), *reading, "", evidence, name=name)
+            yield from _with_minor(document, sighting)
+
+
+def _candidates(toolkit: Toolkit, document: Document) -> Iterator[re.Match[str]]:
+    for found in _values(document):
+        if _read_value(toolkit, found["number"]):
+            yield found
+
+
+def _values(document: Document) -> list[re.Match[str]]:
+    return list(_VALUE.finditer(document.text))
+
+
+def _is_bare(toolkit: Toolkit, name: str) -> bool:
+    return plain_name(name) in toolkit.names
+
+
+def _binding(document: Document, value: re.Match[str]) -> Binding | None:
+    start = value.start()
+    if document.in_comment(start):
+        return None
+    if len(document.text) < 40 and document.text.strip("\xef\xbb\xbf \t\r\n") == value[0]:
+        file_name = document.path.rpartition("/")[2].removesuffix(".txt")
+        return Binding(file_name.lstrip("."), start)  # a version file
+    binding = document.binding_at(start)
+    if binding is None or (binding.use is Use.KEY and not binding.name):
+        return None
+    return binding if not document.text[binding.start : start].strip("*^~") else None
+
+
+def _read_value(toolkit: Toolkit, number: str) -> tuple[str, str] | None:
+    if number.isdigit():
+        return notation.read(toolkit, "", {"compact": number})
+    if separator := next((sign for sign in ("-", "_", "\\.") if sign in number), ""):
+        fields = dict(zip(("major", "minor"), number.split(separator), strict=True))
+        return notation.read(toolkit, f"{{major}}{separator}{{minor}}", fields)
+    return notation.read(toolkit, "{version}", {"version": number})
+
+
+def _with_minor(document: Document, major: Sighting) -> Iterator[Sighting]:
+    """`CUDA_MAJOR=11` beside `CUDA_MINOR=8` is one version in two places."""
+    name = major.name.lower()
+    if "major" in name and len(versions.parts(major.version)) == 1:
+        sibling = re.compile(rf"{re.escape(name.replace('major', 'minor'))}[\"'\s=:]+(\d{{1,2}})\b")
+        reach = (max(0, major.start - _SPLIT_REACH), major.end + _SPLIT_REACH)
+        minors = sibling.finditer(document.lowered, *reach)
+        if minor := min(minors, key=lambda m: abs(m.start() - major.start), default=None):
+            major = replace(major, version=f"{major.version}.{minor[1]}")
+            yield replace(major, start=minor.start(1), end=minor.end(1), form="{minor}")
+    yield major

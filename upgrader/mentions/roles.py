@@ -1,0 +1,104 @@
+"""What a version does where it stands."""
+
+import re
+
+from upgrader.mentions.model import Role
+from upgrader.mentions.spelled import Sighting
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
+from upgrader.syntax.model import Binding, Span, Use
+
+_LABEL_KEYS = ("name", "displayname", "description", "label", "title", "run-name")
+_PRINTS = re.compile(
+    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-(?:host|output)|label|stage)\b"
+    r"(?!.*[^2\s]\s*[>|])"
+)
+_MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(name)?|queue|resource_class|agents?|runners?")
+_LIMIT = re.compile(
+    r"(?i)(?:^|[\W_])(min|minimum|oldest|requires?|required|max|maximum)(?:$|[\W_])"
+)
+_LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
+_WORD = re.compile(r"[\w.+-]*")
+
+
+def role_of(toolkit: Toolkit, document: Document, sighting: Sighting) -> Role | None:
+    """None if its place shows that it is no mention after all."""
+    if document.in_comment(sighting.start):
+        return Role.COMMENT
+    binding = document.binding_at(sighting.start) or Binding("", sighting.start)
+    if sighting.kind == "runner" and not _is_hosted_label(toolkit, document, sighting):
+        word_start, _ = word_at(document, sighting.start)
+        is_label = word_start == binding.start and not {"/", ":"} & set(_value(document, binding))
+        return Role.OUTSIDE if is_label and _names_machine(binding, "os") else None
+    if sighting.kind == "build":
+        return Role.BUILD
+    if _defines_identifier(document, sighting, binding):
+        return Role.IDENTIFIER
+    if bound_operator(document, sighting.start, binding):
+        return Role.BOUND
+    keys = (binding.name, *binding.parents[:1])
+    if binding.use is not Use.VALUE or any(_LEAVES_OUT.search(key) for key in keys):
+        return Role.SELECTOR
+    return _role_of_value(document, sighting, binding)
+
+
+def bound_operator(document: Document, offset: int, binding: Binding | None) -> str:
+    if binding is None or binding.use is Use.BOUND:
+        return binding.operator if binding else ""
+    if limit := _LIMIT.search(binding.name):
+        return "<=" if limit[1].lower().startswith("max") else ">="
+    # The `go` line of go.mod is the oldest release that may build the module.
+    is_go_line = document.path.endswith("go.mod") and document.text[offset - 4 : offset] == "\ngo "
+    return ">=" if is_go_line else ""
+
+
+def word_at(document: Document, offset: int) -> Span:
+    """The identifier or file name around a byte."""
+    before = _WORD.match(document.text[max(0, offset - 200) : offset][::-1])
+    after = _WORD.match(document.text, offset, offset + 200)
+    return offset - (before.end() if before else 0), after.end() if after else offset
+
+
+def _role_of_value(document: Document, sighting: Sighting, binding: Binding) -> Role:
+    if sighting.kind not in ("runner", "image") and not sighting.name and _names_machine(binding):
+        return Role.OUTSIDE
+    is_label_key = binding.name.lower() in _LABEL_KEYS and binding.parents[:1] != ("with",)
+    prints = _PRINTS.match(document.line_text(document.line_of(sighting.start))[:400])
+    if not sighting.name and (is_label_key or (prints and not sighting.distinctive)):
+        return Role.LABEL
+    return Role.MEMBER if binding.listing and not _is_package_list(binding) else Role.PIN
+
+
+def _is_package_list(binding: Binding) -> bool:
+    """Its items are installed or run together; they are not alternatives."""
+    together = "depend|packages|requir|specs|pip|script|command|arg|env|install|run|host|mounts"
+    return not (binding.listing and binding.listing.rows) and bool(
+        re.search(together, binding.name.lower().replace("runs-on", "").replace("runner", ""))
+    )
+
+
+def _names_machine(binding: Binding, *more: str) -> bool:
+    keys = [binding.name, *(binding.parents[:1] if binding.name in ("name", "labels") else ())]
+    return any(_MACHINE_KEY.fullmatch(key) or key in more for key in keys)
+
+
+def _value(document: Document, binding: Binding) -> str:
+    return document.text[binding.start : binding.start + 200].split(None, 1)[0]
+
+
+def _is_hosted_label(toolkit: Toolkit, document: Document, sighting: Sighting) -> bool:
+    start, end = word_at(document, sighting.start)
+    variant = sighting.version.partition("-")[2]
+    is_whole = end == sighting.end and document.text[start : sighting.start].count("-") == 1
+    in_path = document.text[start - 1 : start] == "/" or document.text[end : end + 1] == "/"
+    return is_whole and not in_path and variant in ("", *toolkit.variants)
+
+
+def _defines_identifier(document: Document, sighting: Sighting, binding: Binding) -> bool:
+    if sighting.distinctive and sighting.kind != "package":
+        return False
+    if binding.use is Use.KEY and binding.name in ("jobs", "services"):
+        return True
+    word = document.text[slice(*word_at(document, sighting.start))]
+    scopes = document.scopes_at(sighting.start)
+    return any(scope.name == word and sighting.start < scope.header_end for scope in scopes)

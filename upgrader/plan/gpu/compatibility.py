@@ -1,0 +1,146 @@
+"""What a new CUDA or cuDNN may no longer work with: compilers, GPUs, drivers and libraries."""
+
+import re
+from collections.abc import Iterator
+
+from upgrader import versions
+from upgrader.catalog import cuda as facts
+from upgrader.mentions.evidence import version_evidence
+from upgrader.mentions.model import Mention, Role
+from upgrader.plan.draft import Draft
+from upgrader.plan.gpu.libraries import LIBRARIES, cuda_at
+from upgrader.plan.reach import covers
+from upgrader.syntax.document import Document
+
+_ARCH_LIST = re.compile(
+    r"(?:cuda_?arch(?:_list|itectures|s|_bin)?|compute_capabilities)[\"']?[=: ]{1,3}[\"']?([\d.;, +ptxrealviu-]{2,200})"
+)
+_GENCODE = re.compile(r"(?:arch=|-arch[= ])(?:compute|sm)_(\d{2,3})")
+_SETS_VERSION = (Role.PIN, Role.MEMBER)
+
+
+def check(draft: Draft) -> None:
+    moved = [
+        m for m in draft.changes("cuda") if m.role in _SETS_VERSION and m in draft.new_versions
+    ]
+    if moved:
+        _check_architectures(draft, moved)
+        _note_driver(draft, moved)
+    if moved or draft.changes("gcc"):
+        _check_compiler(draft)
+    for library in LIBRARIES:
+        if moved or draft.changes(library):
+            _check_library(draft, library)
+    _check_cudnn_gpus(draft)
+
+
+def architectures(document: Document) -> Iterator[tuple[int, str]]:
+    """Each GPU architecture that a file compiles for, as in `sm_70`, with its offset."""
+    if "arch" not in document.lowered and "capab" not in document.lowered:
+        return
+    found = [(each.start(1), each[1]) for each in _GENCODE.finditer(document.lowered)]
+    for listed in _ARCH_LIST.finditer(document.lowered):
+        numbers = re.finditer(r"\d{1,2}\.\d|\d{2,3}", listed[1])
+        found += [(listed.start(1) + each.start(), each[0].replace(".", "")) for each in numbers]
+    yield from (each for each in found if not document.in_comment(each[0]))
+
+
+def _moving_cuda(draft: Draft, at: Mention, or_alone: bool = False) -> Mention | None:
+    """The changing CUDA pin that holds at a place, or at one of its matrix rows."""
+
+    def sets_version(other: Mention) -> bool:
+        return "." in other.version and other.role is not Role.BUILD
+
+    evidence = version_evidence(draft.finder, "cuda", at, sets_version)
+    candidates = evidence.mentions if evidence else draft.changes("cuda") if or_alone else ()
+    return next((m for m in candidates if draft.changed(m) and m in draft.new_versions), None)
+
+
+def _is_gated(document: Document, offset: int) -> bool:
+    """A branch on the CUDA version has its own answer for the new one."""
+    headers = (
+        document.lowered[s.start : s.header_end] for s in document.scopes_at(offset) if s.is_branch
+    )
+    return any(re.search(r"cu|nvcc|^\s*else\b", header) or not header for header in headers)
+
+
+def _check_architectures(draft: Draft, moved: list[Mention]) -> None:
+    for document in draft.project.holding(["arch", "capab"]):
+        asked = set()
+        for offset, architecture in (
+            architectures(document) if covers(draft.rule, document.path) else ()
+        ):
+            target = draft.version_after(moved[0])
+            last = facts.last_cuda_for(draft.catalog, architecture, target)
+            if last is None or architecture in asked or _is_gated(document, offset):
+                continue
+            place = draft.place(document, offset, offset + 1, "cuda")
+            pin = _moving_cuda(draft, place, or_alone=True)
+            if pin and versions.compare(pin.version, last) <= 0:
+                asked.add(architecture)
+                question = f"CUDA {target} cannot compile for sm_{architecture}; {last} is the last that can."
+                remedy = f"Take it off the list, or stay on CUDA {last}."
+                draft.hazard(place, "architecture", question, remedy)
+
+
+def _note_driver(draft: Draft, moved: list[Mention]) -> None:
+    target = draft.version_after(moved[0])
+    needed = facts.series_facts(draft.catalog, target).get("min_driver")
+    before = (facts.series_facts(draft.catalog, m.version).get("min_driver") for m in moved)
+    if needed and any(old and versions.compare(needed, old) > 0 for old in before):
+        draft.note(
+            f"CUDA {versions.series(target)} needs Linux driver {needed} or newer on every machine that runs it."
+        )
+
+
+def _check_compiler(draft: Draft) -> None:
+    for gcc in (m for m in draft.finder.mentions("gcc") if m.role in _SETS_VERSION):
+        pin = (
+            gcc
+            if draft.changed(gcc)
+            else _moving_cuda(draft, gcc)
+            if draft.finder.in_file("cuda", gcc.path)
+            else None
+        )
+        cuda = cuda_at(draft, gcc) if pin and draft.finder.in_file("cuda", gcc.path) else None
+        newest = facts.series_facts(draft.catalog, cuda).get("gcc_max") if cuda else None
+        if pin and newest and versions.major(draft.version_after(gcc)) > newest:
+            question = f"CUDA {cuda} supports GCC up to {newest}, not {draft.version_after(gcc)}."
+            draft.hazard(pin, "compiler", question, f"Use GCC {newest}, or a newer CUDA.")
+
+
+def _check_library(draft: Draft, library: str) -> None:
+    title, asked = (
+        draft.toolkit(library).title,
+        {(m.path, m.line) for m, d in draft.decisions.items() if d.code},
+    )
+    for mention in draft.finder.mentions(library):
+        if mention.role not in _SETS_VERSION or (mention.path, mention.line) in asked:
+            continue
+        pin = mention if draft.changed(mention) else _moving_cuda(draft, mention)
+        cuda, version = cuda_at(draft, mention) if pin else None, draft.version_after(mention)
+        if pin and cuda and facts.lacks_build(draft.catalog, library, version, cuda):
+            nearest = facts.nearest_library(draft.catalog, library, version, cuda)
+            question = f"{title} {version} is not built for CUDA {versions.major(cuda)}."
+            remedy = f"Put '{library}: {nearest}' under the rule's 'upgrade'."
+            asked.add((mention.path, mention.line))
+            draft.hazard(mention, "library-build", question, remedy if nearest else "Move it too.")
+
+
+def _check_cudnn_gpus(draft: Draft) -> None:
+    for mention in (m for m in draft.changes("cudnn") if "." in draft.version_after(m)):
+        for since, oldest in draft.catalog.data("cudnn")["min_architecture"].items():
+            crosses = (
+                versions.compare(mention.version, since)
+                < 0
+                <= versions.compare(draft.version_after(mention), since)
+            )
+            if crosses and any(
+                int(sm) < oldest for _, sm in architectures(draft.document(mention))
+            ):
+                question = f"cuDNN {since} dropped GPUs older than sm_{oldest}, which this file builds for."
+                draft.hazard(
+                    mention, "architecture", question, f"Stay below cuDNN {since}, or drop them."
+                )
+            elif crosses:
+                draft.note(f"cuDNN {since} and later do not run on GPUs older than sm_{oldest}.")

@@ -1,0 +1,118 @@
+"""Apply a rule to a project."""
+
+from dataclasses import replace
+
+from upgrader import versions
+from upgrader.catalog.catalog import Catalog
+from upgrader.mentions.find import Finder
+from upgrader.mentions.model import Mention, Role
+from upgrader.plan import gpu, verdicts
+from upgrader.plan.also import swap_literals
+from upgrader.plan.checksums import decide_checksums
+from upgrader.plan.confirm import confirm_names
+from upgrader.plan.draft import Draft
+from upgrader.plan.finish import finish
+from upgrader.plan.model import Plan, Verdict
+from upgrader.plan.reach import admit, covers
+from upgrader.plan.second_look import look_again
+from upgrader.plan.targets import resolve_target
+from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
+
+
+def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
+    draft = Draft(rule, finder, catalog)
+    for upgrade in rule.upgrades:
+        if resolved := _resolve(draft, upgrade):
+            draft.upgrades[upgrade.toolkit] = resolved
+        else:
+            draft.incomplete = True
+            draft.note(
+                f"No known release of {upgrade.toolkit} fits '{upgrade.to}'. "
+                "Name a version, or plan again with a network."
+            )
+    _decide(draft)
+    for upgrade in draft.upgrades.values():
+        _note_if_idle(draft, upgrade)
+    return finish(draft)
+
+
+def mentions_of(finder: Finder, catalog: Catalog, toolkit: str) -> list[Mention]:
+    if not is_action(toolkit):
+        return finder.mentions(toolkit)
+    from upgrader.mentions.actions import action_mentions
+
+    return action_mentions(finder.project, catalog, toolkit)
+
+
+def _resolve(draft: Draft, upgrade: Upgrade) -> Upgrade | None:
+    if is_action(upgrade.toolkit):
+        from upgrader.plan.actions import refs
+
+        to = refs.resolve(upgrade, draft.rule, draft.catalog)
+        return replace(upgrade, to=to) if to else None
+
+    def objections(candidate: Upgrade, release: str) -> list[str]:
+        exact = {u.toolkit: u for u in draft.rule.upgrades if versions.is_version(u.to or "")}
+        upgrades = exact | draft.upgrades | {upgrade.toolkit: candidate}
+        releases = draft.releases | {upgrade.toolkit: release}
+        trial = Draft(
+            draft.rule,
+            draft.finder,
+            replace(draft.catalog, needed=set(), advisable=set()),
+            upgrades,
+            releases,
+        )
+        _decide(trial)
+        return gpu.objections(trial)
+
+    return resolve_target(draft, upgrade, objections)
+
+
+def _decide(draft: Draft) -> None:
+    toolkits = [upgrade for upgrade in draft.upgrades.values() if not is_action(upgrade.toolkit)]
+    swap_literals(draft)
+    waiting = {upgrade: verdicts.decide_values(draft, upgrade) for upgrade in toolkits}
+    gpu.use_published_names(draft)
+    for upgrade in toolkits:
+        confirm_names(draft, upgrade)
+        verdicts.decide_structure(draft, upgrade, waiting[upgrade])
+    for upgrade in toolkits:
+        decide_checksums(draft, upgrade)
+    for upgrade in toolkits:
+        verdicts.decide_prose(draft, upgrade, waiting[upgrade])
+        if draft.rule.mode is Mode.REPLACE:
+            look_again(draft, upgrade)
+    gpu.check_compatibility(draft)
+    _decide_workflows(draft)
+
+
+def _decide_workflows(draft: Draft) -> None:
+    actions = [upgrade for upgrade in draft.upgrades.values() if is_action(upgrade.toolkit)]
+    if actions or draft.rule.migrate:
+        from upgrader.plan.actions import migrate, refs
+
+        for upgrade in actions:
+            mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
+            refs.decide(draft, upgrade, [mention for mention in mentions if admit(draft, mention)])
+        migrate.migrate(draft)
+    if any(mention.path.startswith(".github/") for mention in draft.changes()):
+        from upgrader.plan.actions.hazards import find_hazards
+
+        find_hazards(draft)
+
+
+def _note_if_idle(draft: Draft, upgrade: Upgrade) -> None:
+    decisions = (d for d in draft.decisions.values() if d.mention.toolkit == upgrade.toolkit)
+    if any(decision.verdict is not Verdict.KEEP for decision in decisions):
+        return
+    mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
+    in_use = (m for m in mentions if m.version and m.role is not Role.COMMENT)
+    found = versions.ascending(m.version for m in in_use if covers(draft.rule, m.path))
+    title = upgrade.toolkit if is_action(upgrade.toolkit) else draft.toolkit(upgrade.toolkit).title
+    within = " within the rule's paths" if draft.rule.paths or draft.rule.exclude else ""
+    seen = (
+        f"Versions found{within}: {', '.join(found)}."
+        if found
+        else f"No build file{within} mentions it."
+    )
+    draft.note(f"Nothing to change for {title}. {seen}")

@@ -1,0 +1,102 @@
+"""Case labels, comparisons and table keys, and the pins that they guard."""
+
+from upgrader import versions
+from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.named import plain_name
+from upgrader.plan.draft import Draft
+from upgrader.plan.pins import move
+from upgrader.rulebook.rule import Mode, Upgrade
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.model import Span, Use
+
+_VALUES = (Role.PIN, Role.MEMBER)
+
+
+def decide_selectors(
+    draft: Draft, upgrade: Upgrade, selectors: list[Mention], removed: set[Mention]
+) -> None:
+    guarded = {selector: _guarded(draft, selector) for selector in selectors}
+    inside = {mention for mentions in guarded.values() for mention in mentions}
+    changed = [m for m in draft.changes(upgrade.toolkit) if m.role in _VALUES and m not in inside]
+    moved = [m for m in changed if m not in removed] if draft.rule.mode is Mode.REPLACE else []
+    for selector in selectors:
+        _decide(draft, upgrade, selector, moved, changed)
+        if not draft.changed(selector):
+            title = draft.toolkit(selector.toolkit).title
+            for mention in (m for m in guarded[selector] if m in draft.decisions):
+                draft.keep(mention, f"in the branch for {title} {selector.version}, which stays")
+
+
+def _decide(
+    draft: Draft, upgrade: Upgrade, selector: Mention, moved: list[Mention], changed: list[Mention]
+) -> None:
+    title, to = draft.toolkit(selector.toolkit).title, upgrade.to
+    table = {other.version for other in _table(draft, selector)}
+    same_version = [m for m in moved if versions.compare(m.version, selector.version) == 0]
+    tested = [mention for mention in same_version if _tests(draft, selector, mention)]
+    if to is None or any(versions.compare(version, to) == 0 for version in table):
+        draft.keep(selector, "a row of a table of versions" if to else "a test that does no harm")
+    elif any(m.path == selector.path for m in tested) or (tested and len(table) == 1):
+        move(draft, selector, "follows the value that it tests")
+        draft.explain(selector, f"it tests the value at {tested[0].path}:{tested[0].line}")
+    elif not _is_newest_that_moves(upgrade, selector, table, changed):
+        draft.keep(selector, "tests a version that stays")
+    else:
+        subject = "This table has no row for" if len(table) > 1 else "This test does not cover"
+        question = f"{subject} {title} {to}. Should it get what {selector.version} gets?"
+        answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
+        draft.ask(selector, "missing-row", question, answer)
+
+
+def _is_newest_that_moves(
+    upgrade: Upgrade, selector: Mention, table: set[str], changed: list[Mention]
+) -> bool:
+    """One question for each table is enough."""
+    if upgrade.source is not None:
+        rows = [version for version in table if versions.matches(version, upgrade.source)]
+    else:
+        rows = [v for v in table if any(versions.compare(m.version, v) == 0 for m in changed)]
+    return selector.version == versions.newest(rows)
+
+
+def _table(draft: Draft, selector: Mention) -> list[Mention]:
+    """The selectors on the same subject, in the same function or job."""
+    document = draft.document(selector)
+    holders = (s for s in document.scopes_at(selector.start) if s.kind in ("function", "job"))
+    span = next(((scope.start, scope.end) for scope in holders), (0, len(document.text)))
+    return [
+        other
+        for other in draft.finder.within(selector.toolkit, document, *span)
+        if other.role is Role.SELECTOR and plain_name(other.name) == plain_name(selector.name)
+    ]
+
+
+def _tests(draft: Draft, selector: Mention, value: Mention) -> bool:
+    document = draft.document(selector)
+    if value.path == selector.path and document.kind is Kind.YAML:
+        jobs = [scope for scope in document.scopes_at(selector.start) if scope.kind == "job"]
+        own = [scope for scope in document.scopes_at(value.start) if scope.kind == "job"]
+        return jobs == own or not (jobs and own)
+    return plain_name(selector.name) == plain_name(value.name)
+
+
+def _guarded(draft: Draft, selector: Mention) -> list[Mention]:
+    span = _guarded_span(draft, selector)
+    found = draft.finder.within(selector.toolkit, draft.document(selector), *span) if span else []
+    return [mention for mention in found if mention.role is not Role.SELECTOR]
+
+
+def _guarded_span(draft: Draft, selector: Mention) -> Span | None:
+    document = draft.document(selector)
+    binding = document.binding_at(selector.start)
+    if binding is None or "!=" in document.text[max(0, binding.start - 6) : binding.start]:
+        return None
+    if binding.use is Use.KEY:
+        row = document.yaml.at(selector.start)
+        return (row.entry_start, row.end) if row else document.line_span(selector.line)
+    for scope in document.scopes_at(selector.start)[:1]:
+        if scope.is_branch and selector.start < scope.header_end:
+            return scope.start, scope.end
+        if binding.parents[:1] in (("if",), ("condition",)):
+            return scope.start, scope.end
+    return document.line_span(selector.line) if binding.use is not Use.VALUE else None
