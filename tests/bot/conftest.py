@@ -1,0 +1,31 @@
+import pytest
+
+from tests.bot.support import FILES
+from tests.github.fixtures import hub  # noqa: F401
+
+
+@pytest.fixture
+def project(hub, monkeypatch):  # noqa: F811
+    """A repository on CUDA 11.8, with a rule that moves it to 12.4.1."""
+    monkeypatch.setenv("GITHUB_REPOSITORY", "acme/trainer")
+    return hub.create("acme/trainer", FILES)
+
+
+@pytest.fixture
+def run(upgrader, project, tmp_path):
+    """`upgrader run`, which must succeed unless `status` says otherwise."""
+
+    def command(*arguments, status=0):
+        project.hub.requests.clear()
+        result = upgrader("run", "--offline", "-C", tmp_path, *arguments)
+        assert result.status == status, result.err
+        return result
+
+    return command
+
+
+@pytest.fixture
+def pull(run, project):
+    """The rule's pull request, just opened."""
+    run()
+    return project.pulls[1]

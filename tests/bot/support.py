@@ -1,0 +1,41 @@
+"""A small GPU project for the bot to work on."""
+
+RULE = ".github/upgrades/cuda.yml"
+SETTINGS = ".github/upgrader.yml"
+BRANCH = "upgrader/cuda"
+
+
+def dockerfile(cuda, rest=""):
+    return f"FROM nvidia/cuda:{cuda}-devel-ubuntu22.04\n{rest}\n\n\nCOPY . /src\n"
+
+
+def rule(to="12.4.1", rest=""):
+    return f"upgrade:\n  cuda: {{from: 11.8, to: {to}}}\n{rest}"
+
+
+FILES = {
+    "Dockerfile": dockerfile("11.8.0"),
+    "ci/build.sh": "#!/bin/sh\nexport CUDA_HOME=/usr/local/cuda-11.8\nmake\n",
+    "README.md": "A trainer.\n",
+    RULE: rule(),
+}
+
+# Someone must provision a runner, which the bot cannot know about.
+QUESTION = {
+    ".github/workflows/gpu.yml": """
+        on: pull_request
+        jobs:
+          test:
+            runs-on: [self-hosted, cuda-11.8]
+            steps: [{run: make test}]
+    """
+}
+
+
+def writes(hub):
+    return [f"{request.method} {request.path}" for request in hub.requests if request.is_write]
+
+
+def comment_on(pull, kind="checks"):
+    (comment,) = [each for each in pull.comments if each.body.startswith(f"<!-- upgrader:{kind} ")]
+    return comment.body

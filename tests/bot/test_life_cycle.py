@@ -1,0 +1,315 @@
+"""Pull requests are opened, rebuilt and closed at the right times, and people's work is kept."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.bot.support import (
+    BRANCH,
+    FILES,
+    QUESTION,
+    RULE,
+    SETTINGS,
+    comment_on,
+    dockerfile,
+    rule,
+    writes,
+)
+from tests.github.model import ACTIONS_BOT
+from upgrader.cli import connect
+
+ANSWER = "keep: [.github/workflows/gpu.yml]\n"
+
+
+def test_opens_a_pull_request_and_then_writes_nothing(run, project, pull, hub):
+    assert (pull.branch, pull.base, pull.draft, pull.author) == (
+        BRANCH,
+        "main",
+        False,
+        "upgrader[bot]",
+    )
+    assert project.read(BRANCH, "Dockerfile") == dockerfile("12.4.1")
+    assert project.files(pull) == {"Dockerfile": "M", "ci/build.sh": "M"}
+    assert project.git("ls-tree", BRANCH, "ci/build.sh").startswith("100755")
+    assert project.git("log", "-1", "--format=%an", BRANCH) == "upgrader[bot]"
+    assert "Dockerfile:1" in pull.body
+    assert "upgrader apply cuda" in pull.body
+    assert "No checks yet" in comment_on(pull)
+    assert "cuda on main: unchanged" in run().out
+    assert writes(hub) == []
+
+
+def test_a_dry_run_shows_the_pull_request_and_writes_nothing(run, hub):
+    assert "Dockerfile:1" in run("--dry-run").out
+    assert writes(hub) == []
+
+
+def test_a_dry_run_neither_rebuilds_nor_closes(run, project, pull, hub):
+    for files, outcome in (({RULE: rule("12.6.3")}, "rebuilt"), ({RULE: None}, "closed")):
+        project.commit("main", files)
+        assert outcome in run("--dry-run").out
+        assert writes(hub) == []
+
+
+def test_a_moving_base_does_not_rebuild(run, project, pull):
+    head = pull.head
+    project.commit("main", {"Dockerfile": dockerfile("11.8.0") + "RUN make\n", "a.txt": "a"})
+    run()
+    assert pull.head == head
+
+
+@pytest.mark.parametrize("github_knows", [True, False])
+def test_a_conflict_rebuilds(run, project, pull, github_knows):
+    project.knows_mergeability = github_knows
+    project.commit("main", {"Dockerfile": dockerfile("11.8.0", "RUN make")})
+    assert "conflicted" in run().out
+    assert project.read(pull.head, "Dockerfile") == dockerfile("12.4.1", "RUN make")
+
+
+def test_a_new_mention_on_the_base_is_not_left_behind(run, project, pull):
+    project.commit("main", {"Dockerfile.test": dockerfile("11.8.0")})
+    run()
+    assert "Dockerfile.test" in project.files(pull)
+
+
+def test_a_changed_rule_rebuilds_the_same_pull_request(run, project, pull):
+    project.commit("main", {RULE: rule("12.6.3")})
+    run()
+    assert list(project.pulls) == [1]
+    assert project.read(pull.head, "Dockerfile") == dockerfile("12.6.3")
+    assert "12.6" in pull.title
+    assert pull.head[:7] in comment_on(pull)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({RULE: None}, "the rule cuda was removed"),
+        ({"Dockerfile": dockerfile("12.4.1"), "ci/build.sh": None}, "nothing left to change"),
+    ],
+)
+def test_closes_with_the_reason_and_comes_back_when_needed(run, project, pull, change, reason):
+    project.commit("main", change)
+    run()
+    assert pull.state == "closed"
+    assert reason in comment_on(pull, "note")
+    assert BRANCH not in project.heads
+    project.commit("main", FILES)
+    run()
+    assert project.pulls[2].state == "open"
+
+
+def test_one_that_a_person_reopens_is_not_closed_again(run, project, pull):
+    project.commit("main", {RULE: None})
+    run()
+    project.set_branch(BRANCH, pull.head)
+    pull.state = "open"
+    run()
+    assert pull.state == "open"
+
+
+def test_a_broken_rule_closes_nothing_and_stops_no_other(run, project, pull):
+    other = "upgrade: {cuda: {from: 11.8, to: 12.6.3}}"
+    project.commit("main", {RULE: "upgrad: {cuda: 12.4}", ".github/upgrades/next.yml": other})
+    assert f"{RULE}:1" in run(status=2).err
+    assert [each.state for each in project.pulls.values()] == ["open", "open"]
+
+
+def test_a_failed_look_up_closes_nothing(run, project, pull, hub, monkeypatch):
+    real = connect.plan_rules
+
+    def failing(*arguments, **options):
+        return [replace(plan, changes=(), incomplete=True) for plan in real(*arguments, **options)]
+
+    monkeypatch.setattr(connect, "plan_rules", failing)
+    assert "look-up failed" in run().out
+    assert writes(hub) == []
+
+
+def test_closed_by_a_person_until_the_target_changes(run, project, pull, hub):
+    project.close(pull)
+    project.commit("main", {RULE: rule(rest="title: Another title\n")})
+    assert "#1 was closed by a person" in run().out
+    assert writes(hub) == []
+    project.commit("main", {RULE: rule("12.6.3")})
+    run()
+    assert (pull.state, project.pulls[2].state) == ("closed", "open")
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_merged_and_reverted_does_not_come_back(run, project, pull, method):
+    project.merge(pull, method)
+    assert "nothing to do" in run().out
+    project.commit("main", FILES, "Revert")
+    assert "merged and then reverted" in run().out
+    assert list(project.pulls) == [1]
+
+
+def test_an_old_version_written_after_the_merge_is_no_revert(run, project, pull):
+    project.merge(pull)
+    project.commit("main", {"Dockerfile": dockerfile("12.4.1") + dockerfile("11.8.0")})
+    run()
+    assert project.read(project.pulls[2].head, "Dockerfile") == dockerfile("12.4.1") * 2
+
+
+@pytest.mark.parametrize("amend", [False, True])
+def test_a_persons_commit_is_kept(run, project, pull, amend):
+    theirs = project.commit(BRANCH, {"fix.txt": "fix"})
+    if amend:
+        message = project.git("log", "-1", "--format=%B", f"{theirs}^")
+        theirs = project.commit_tree(f"{theirs}^{{tree}}", ["main"], message, who="upgrader[bot]")
+        project.set_branch(BRANCH, theirs)
+    for change in ({RULE: rule("12.6.3")}, {RULE: None}):
+        project.commit("main", change)
+        run()
+        assert (pull.head, pull.state) == (theirs, "open")
+        assert "other people's commits" in comment_on(pull, "note")
+
+
+def test_a_commit_pushed_during_the_run_is_kept(run, project, pull, hub):
+    project.commit("main", {RULE: rule("12.6.3")})
+
+    def intercept(request, serve):
+        if request.query.get("service") == "git-receive-pack":
+            project.commit(BRANCH, {"fix.txt": "fix"})
+        return serve()
+
+    hub.intercept = intercept
+    assert "changed during this run" in run().out
+    assert project.read(BRANCH, "fix.txt") == "fix"
+    assert "12.4" in pull.title
+
+
+def test_a_persons_branch_of_the_same_name_is_kept(run, project):
+    theirs = project.commit(BRANCH, {"mine.txt": "mine"})
+    assert "other people's commits" in run().out
+    assert (project.heads[BRANCH], project.pulls) == (theirs, {})
+
+
+def test_a_persons_title_and_text_around_the_bots_are_kept(run, project, pull):
+    pull.title = "Move to Hopper"
+    pull.body = f"Ticket 12\n\n{pull.body}\n\nTested by hand.".replace("\n", "\r\n")
+    project.commit("main", {RULE: rule("12.6.3")})
+    run()
+    assert pull.title == "Move to Hopper"
+    assert pull.body.startswith("Ticket 12\r\n")
+    assert pull.body.endswith("Tested by hand.")
+    assert "12.6" in pull.body.partition("-->")[2]
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda b: b.replace("What changed", "My words"), lambda _: "My words"]
+)
+def test_a_persons_edit_of_the_bots_text_is_kept(run, project, pull, hub, edit):
+    pull.body = edit(pull.body)
+    project.commit("main", {RULE: rule("12.6.3")})
+    run()
+    assert "My words" in pull.body
+    assert "What changed" not in pull.body
+    run()
+    assert writes(hub) == []
+
+
+def test_questions_make_a_draft_until_they_are_answered(run, project):
+    project.commit("main", QUESTION)
+    run()
+    pull = project.pulls[1]
+    head = pull.head
+    assert pull.draft
+    assert "Needs a decision" in pull.body
+    project.commit("main", {RULE: rule(rest=ANSWER)})
+    run()
+    assert (pull.draft, pull.head) == (False, head)
+    project.commit("main", {RULE: rule()})
+    run()
+    assert pull.draft
+
+
+def test_a_persons_choice_of_ready_for_review_is_kept(run, project):
+    project.commit("main", QUESTION)
+    run()
+    project.set_draft(project.pulls[1], False)
+    for text in (rule(), rule(rest=ANSWER), rule()):
+        project.commit("main", {RULE: text})
+        run()
+        assert not project.pulls[1].draft
+
+
+def test_questions_without_an_edit_are_reported_without_a_pull_request(run, project, hub):
+    project.commit("main", QUESTION | {"Dockerfile": None, "ci/build.sh": None})
+    assert ".github/workflows/gpu.yml:" in run().out
+    assert writes(hub) == []
+
+
+def test_copied_markers_are_not_the_bots_state(run, project, pull):
+    copy = project.comment(pull, comment_on(pull), who="stranger")
+    pull.comments = [copy]
+    project.ci.run(pull.head, {"build": "success"})
+    run()
+    assert "No checks yet" in copy.body
+    assert "passed" in pull.comments[1].body
+    project.close(pull)
+    pull.author = "stranger"
+    run()
+    assert project.pulls[2].state == "open"
+
+
+def test_forks_with_the_same_branch_name_are_ignored(run, project):
+    for number in range(4):
+        project.commit(BRANCH, {"fork.txt": str(number)})
+        project.open_pull(BRANCH, who="stranger", from_fork=True)
+    run()
+    assert "unchanged" in run().out
+    assert [each.from_fork for each in project.pulls.values()] == [True] * 4 + [False]
+
+
+def test_state_survives_the_move_from_github_token_to_an_app(run, project, pull):
+    pull.author = ACTIONS_BOT
+    project.close(pull)
+    assert "closed by a person" in run().out
+
+
+def test_the_comment_is_found_among_hundreds(run, project, pull):
+    ours = pull.comments.pop()
+    for number in range(230):
+        project.comment(pull, f"Remark {number}")
+    pull.comments.append(ours)
+    project.ci.run(pull.head, {"build": "success"})
+    run()
+    assert "passed" in comment_on(pull)
+
+
+def test_one_started_by_hand_is_tracked(run, project):
+    project.commit("main", {RULE: None})
+    run("cuda@11.8..12.4.1")
+    pull = project.pulls[1]
+    assert "upgrader apply cuda@11.8..12.4.1" in pull.body
+    project.commit("main", {"Dockerfile": dockerfile("11.8.0", "RUN make")})
+    assert "rebuilt" in run().out
+    project.commit("main", {"Dockerfile": None, "ci/build.sh": None})
+    run()
+    assert pull.state == "closed"
+
+
+def test_a_marker_of_a_later_version_is_left_alone(run, project, pull, hub):
+    pull.body = pull.body.replace("upgrader:pull v1", "upgrader:pull v2")
+    project.commit("main", {RULE: rule("12.6.3")})
+    assert "Update upgrader" in run(status=2).err
+    assert writes(hub) == []
+
+
+def test_ten_open_pull_requests_cost_at_most_four_requests(run, project, hub):
+    rules = {f".github/upgrades/cuda-{n}.yml": rule() for n in range(9)}
+    project.commit("main", rules | {SETTINGS: "labels: [gpu]\nauto-merge: true\nreruns: 1"})
+    project.protection["main"].reviews = 1
+    run()
+    for number, pull in project.pulls.items():
+        result = ("success", "failure", "in_progress")[number % 3]
+        project.ci.run(
+            pull.head, {f"job {n}": "success" for n in range(120)} | {"last": result}, attempt=2
+        )
+    run()
+    run()
+    assert [pull.state for pull in project.pulls.values()] == ["open"] * 10
+    assert len([request for request in hub.requests if request.is_api]) <= 4
+    assert writes(hub) == []

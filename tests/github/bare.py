@@ -1,0 +1,88 @@
+"""A bare repository, changed through git's own plumbing and none of the product's."""
+
+import os
+import subprocess
+from tempfile import TemporaryDirectory
+
+from tests.github.model import PERSON
+from tests.support import as_bytes
+
+
+class Bare:
+    def __init__(self, path, default, source=None):
+        self.path = path
+        path.mkdir(parents=True)
+        if source:
+            self.git("clone", "--quiet", "--bare", "--shared", "--template=", source, ".")
+            self.git("symbolic-ref", "HEAD", f"refs/heads/{default}")
+        else:
+            self.git("init", "--quiet", "--bare", "--template=", f"--initial-branch={default}")
+
+    def run(self, *arguments, stdin=b"", who=PERSON, env=None):
+        person = {"NAME": who, "EMAIL": f"{who}@example.com"}
+        names = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in person.items()}
+        return subprocess.run(
+            ["git", "-C", self.path, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            env=os.environ | names | (env or {}),
+            check=False,
+        )
+
+    def git(self, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode(errors="replace").strip()
+
+    @property
+    def heads(self):
+        listing = self.git(
+            "for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads"
+        )
+        return dict(line.split(" ") for line in listing.splitlines())
+
+    def read(self, ref, path):
+        return self.run("cat-file", "blob", f"{ref}:{path}").stdout.decode()
+
+    def blob(self, content):
+        return self.git("hash-object", "-w", "--stdin", stdin=content)
+
+    def tree_with(self, base, entries):
+        """`entries` are (mode, blob, path); mode 0 deletes."""
+        with TemporaryDirectory() as folder:
+            env = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self.git("read-tree", base or "--empty", env=env)
+            lines = "".join(f"{mode} {blob}\t{path}\0" for mode, blob, path in entries)
+            self.git("update-index", "-z", "--index-info", stdin=lines.encode(), env=env)
+            return self.git("write-tree", "--missing-ok", env=env)
+
+    def commit_tree(self, tree, parents, message, **options):
+        flags = [word for parent in parents for word in ("-p", parent)]
+        return self.git("commit-tree", tree, *flags, stdin=message.encode(), **options)
+
+    def commit_files(self, parent, files, message, who=PERSON):
+        """None deletes a file, and one that starts with `#!` is executable."""
+        entries = []
+        for path, content in files.items():
+            data = as_bytes(content or "")
+            mode = "100755" if data.startswith(b"#!") else "100644"
+            entries.append(("0" if content is None else mode, self.blob(data), path))
+        tree = self.tree_with(parent, entries)
+        return self.commit_tree(tree, [parent] if parent else [], message + "\n", who=who)
+
+    def merged_tree(self, ours, theirs):
+        """None if they conflict."""
+        done = self.run("merge-tree", "--write-tree", ours, theirs)
+        return done.stdout.decode().strip() if done.returncode == 0 else None
+
+    def replay(self, commit, onto):
+        """As a rebase does: the same author and message, and another committer."""
+        stand_in = self.commit_tree(f"{onto}^{{tree}}", [f"{commit}^"], "stand-in")
+        *author, message = self.git("log", "-1", "--format=%an%n%ae%n%aI%n%B", commit).split(
+            "\n", 3
+        )
+        env = dict(
+            zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), author, strict=True)
+        )
+        tree = self.merged_tree(stand_in, commit)
+        return self.commit_tree(tree, [onto], message + "\n", who="GitHub", env=env)

@@ -1,0 +1,82 @@
+"""What the loopback GitHub remembers besides git."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+ACTIONS_BOT = "github-actions[bot]"  # whom GITHUB_TOKEN acts as
+PERSON = "maintainer"
+
+
+def stamp(time):
+    return time and time.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass
+class Token:
+    value: str
+    login: str
+    permissions: dict  # exceptions to "write", by names like `pull_requests`
+    expires: datetime | None = None
+
+    @property
+    def is_app(self):
+        return self.login.endswith("[bot]")
+
+    def allows(self, needs):
+        name, level = needs.replace("-", "_").split(": ")
+        usual = None if name == "administration" else "write"
+        usual = None if (name, self.login) == ("workflows", ACTIONS_BOT) else usual
+        return self.permissions.get(name, usual) in ("write", level)
+
+
+@dataclass
+class Comment:
+    id: int
+    author: str
+    body: str
+    created: datetime
+
+
+@dataclass
+class Event:
+    kind: str  # GraphQL's name: LabeledEvent, ReadyForReviewEvent, ...
+    actor: str
+    created: datetime
+    label: str = ""
+
+
+@dataclass
+class Pull:
+    number: int
+    title: str
+    body: str
+    author: str
+    branch: str
+    base: str
+    head: str
+    created: datetime
+    updated: datetime
+    state: str = "open"  # or closed or merged
+    draft: bool = False
+    from_fork: bool = False
+    labels: list = field(default_factory=list)
+    assignees: list = field(default_factory=list)
+    reviewers: list = field(default_factory=list)
+    reviews: dict = field(default_factory=dict)  # APPROVED or CHANGES_REQUESTED, by login
+    milestone: int | None = None
+    comments: list = field(default_factory=list)
+    events: list = field(default_factory=list)
+    queued: bool = False
+    test_merge: str | None = None  # set it to report checks on GitHub's trial merge
+    merged_at: datetime | None = None
+    merge_commit: str | None = None
+    base_at_merge: str | None = None
+
+
+@dataclass
+class Protection:
+    checks: list = field(default_factory=list)  # classic protection: names
+    ruleset_checks: list = field(default_factory=list)  # names, or (name, App id)
+    merge_methods: list | None = None
+    reviews: int = 0
+    queue: bool = False

@@ -1,0 +1,54 @@
+from functools import partial
+
+from tests.github import nodes, shapes
+from tests.github.executor import execute
+from tests.github.model import ACTIONS_BOT
+from tests.github.web import RefusalError, route
+
+
+@route("POST", "/api/graphql")
+def answer(request):
+    login = request.token.login
+    root = {
+        "viewer": {"login": login, "databaseId": shapes.user_id(login)},
+        "repository": partial(_repository, request),
+        "markPullRequestReadyForReview": partial(_set_draft, request, False),
+        "convertPullRequestToDraft": partial(_set_draft, request, True),
+        "enqueuePullRequest": partial(_enqueue, request),
+    }
+    return execute(request.json["query"], request.json.get("variables") or {}, root)
+
+
+def _repository(request, owner, name):
+    if not (project := request.hub.projects.get(f"{owner}/{name}")):
+        raise RefusalError(
+            404, f"Could not resolve to a Repository with the name '{owner}/{name}'."
+        )
+    return nodes.repository(request, project)
+
+
+def _subject(request, given):
+    name, number = given["pullRequestId"].removeprefix("PR_").split("#")
+    return request.hub.projects[name], request.hub.projects[name].pulls[int(number)]
+
+
+def _set_draft(request, draft, input):
+    request.require("pull-requests: write")
+    project, pull = _subject(request, input)
+    if draft and not project.has_drafts:
+        raise RefusalError(422, "Draft pull requests are not supported in this repository.")
+    project.set_draft(pull, draft, request.token.login)
+    return {"clientMutationId": None}
+
+
+def _enqueue(request, input):
+    request.require("contents: write")
+    project, pull = _subject(request, input)
+    if request.token.login == ACTIONS_BOT:
+        raise RefusalError(403, "Resource not accessible by integration")
+    if input.get("expectedHeadOid", pull.head) != pull.head:
+        raise RefusalError(422, "Head branch was modified. Review and try the merge again.")
+    if pull.queued or project.merge_state(pull) not in ("CLEAN", "UNSTABLE"):
+        raise RefusalError(422, "Pull request is already queued, or is not mergeable")
+    pull.queued = True
+    return {"clientMutationId": None}

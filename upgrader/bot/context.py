@@ -1,0 +1,98 @@
+"""Everything that one run on one repository works with."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from upgrader.errors import UpgraderError
+from upgrader.forge.model import Forge, PullRequest
+from upgrader.git.branches import Branches
+from upgrader.git.repository import Identity
+from upgrader.git.tree import Tree
+from upgrader.mentions.project import Project
+from upgrader.plan.model import Plan
+from upgrader.report.markdown import Templates
+from upgrader.rulebook.book import Rulebook
+from upgrader.rulebook.rule import Rule
+from upgrader.rulebook.settings import Settings, load_settings
+
+PREFIX = "upgrader/"
+
+Planner = Callable[[Sequence[Rule], Project, Settings], list[Plan]]
+
+
+@dataclass
+class Bot:
+    forge: Forge
+    branches: Branches
+    home: Tree  # holds the rules, settings and templates
+    planner: Planner
+    dry_run: bool = False
+    warnings: list[str] = field(default_factory=list)  # what went wrong without stopping a job
+    _pulls: dict[str, list[PullRequest]] = field(default_factory=dict)
+    _projects: dict[str, Project] = field(default_factory=dict)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.home)
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(self.home)
+
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates(self.home, self.settings.templates)
+
+    @cached_property
+    def identity(self) -> Identity:
+        author = self.settings.commit.author
+        return Identity(*author) if author else self.forge.identity()
+
+    @property
+    def own_branches(self) -> list[str]:
+        return [name for name in {**self.branches.heads, **self._pulls} if name.startswith(PREFIX)]
+
+    def tip(self, branch: str) -> str:
+        """The branch's commit, fetched."""
+        if branch not in self.branches.heads:
+            raise UpgraderError(f"there is no branch '{branch}'. Create it, or correct the name.")
+        self.branches.fetch([self.branches.heads[branch]])
+        return self.branches.heads[branch]
+
+    def project(self, commit: str) -> Project:
+        if commit not in self._projects:
+            self._projects[commit] = Project(self.branches.tree(commit), self.rulebook)
+        return self._projects[commit]
+
+    def plan(self, rule: Rule, commit: str) -> Plan:
+        return self.planner([rule], self.project(commit), self.settings)[0]
+
+    def move(self, branch: str, commit: str | None) -> None:
+        if not self.dry_run:
+            self.branches.move(branch, commit)
+
+    def pulls(self, branches: Iterable[str]) -> list[PullRequest]:
+        """This repository's pull requests from these branches, newest first for each.
+
+        Branches not seen before are asked for together, so name them all early.
+        """
+        names = list(dict.fromkeys(branches))
+        if unseen := [name for name in names if name not in self._pulls]:
+            found = [pull for pull in self.forge.pulls_from(unseen) if not pull.from_fork]
+            self._pulls |= {name: [p for p in found if p.branch == name] for name in unseen}
+        return [pull for name in names for pull in self._pulls[name]]
+
+    def open_pull(self, branch: str) -> PullRequest | None:
+        return next((pull for pull in self.pulls([branch]) if pull.state == "open"), None)
+
+    def own_open_pulls(self) -> list[PullRequest]:
+        return [
+            pull for pull in self.pulls(self.own_branches) if pull.mine and pull.state == "open"
+        ]
+
+    def remember(self, pull: PullRequest) -> PullRequest:
+        """Keep `pulls` true after a write."""
+        others = [p for p in self.pulls([pull.branch]) if p.number != pull.number]
+        self._pulls[pull.branch] = sorted([pull, *others], key=lambda p: -p.number)
+        return pull

@@ -1,0 +1,118 @@
+"""What an upgrade does to workflows: which checks it renames, and what no pull request runs."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import islice, product
+
+from upgrader.plan.model import FileChange
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.yaml import Node
+
+MOST_JOBS = 256  # GitHub's limit for a matrix
+
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_MATRIX_VALUE = re.compile(r"\$\{\{\s*matrix\.([\w.-]+)\s*\}\}")
+# A called workflow may have a caller that runs.
+_EVENTS = {"pull_request", "pull_request_target", "workflow_call", "merge_group"}
+
+Row = Mapping[str, str]
+
+
+def is_workflow(path: str) -> bool:
+    return bool(_WORKFLOW.fullmatch(path))
+
+
+def renamed_jobs(changes: Iterable[FileChange]) -> dict[str, str]:
+    """Check names that the changes end, each with its likeliest successor, or '' for none."""
+    renamed: dict[str, str] = {}
+    for change in changes:
+        if is_workflow(change.path):
+            old, new = (_job_names(_root(change.path, data)) for data in (change.old, change.new))
+            for job, names in old.items():
+                added = [name for name in new.get(job, ()) if name not in names]
+                for name in (name for name in names if name not in new.get(job, ())):
+                    renamed[name] = next(iter(get_close_matches(name, added, 1, 0)), "")
+    return renamed
+
+
+def requirements_to_rename(renamed: Mapping[str, str], required: Iterable[str]) -> list[list[str]]:
+    """Pairs of old and new name. A called workflow's checks are named `caller / job`."""
+    pairs = []
+    for name in required:
+        parts = [name] if name in renamed else name.split(" / ")
+        new = [renamed.get(part, part) for part in parts]
+        if new != parts:
+            pairs.append([name, " / ".join(new) if all(new) else ""])
+    return sorted(pairs)
+
+
+def untriggered(changes: Iterable[FileChange]) -> list[str]:
+    """Changed workflows that no pull request starts."""
+    paths = []
+    for change in changes:
+        root = _root(change.path, change.new) if is_workflow(change.path) else None
+        if on := root and root.get("on"):
+            events = {n.name for n in on.children} if on.is_map else {n.text for n in on.items}
+            # A push without a filter runs for the bot's branch too.
+            filters = any(on.get("push", key) for key in ("branches", "tags"))
+            if events.isdisjoint(_EVENTS) and ("push" not in events or filters):
+                paths.append(change.path)
+    return paths
+
+
+def _root(path: str, data: bytes) -> Node | None:
+    return Document(path, Kind.YAML, data).yaml.get()
+
+
+def _job_names(root: Node | None) -> dict[str, list[str]]:
+    jobs = root and root.get("jobs")
+    return {job.name: list(_names(job.name, job.resolved)) for job in jobs.children} if jobs else {}
+
+
+def _names(job_id: str, job: Node) -> Iterator[str]:
+    name = node.text if (node := job.get("name")) else job_id
+    matrix = job.get("strategy", "matrix")
+    for shown, row in _rows(matrix) if matrix and matrix.is_map else [({}, {})]:
+        if _MATRIX_VALUE.search(name):
+            yield _filled(name, row)
+        else:
+            yield f"{name} ({', '.join(shown.values())})" if shown else name
+
+
+def _filled(name: str, row: Row) -> str:
+    return _MATRIX_VALUE.sub(lambda value: row.get(value[1], ""), name)
+
+
+def _rows(matrix: Node) -> list[tuple[Row, Row]]:
+    """Each job's values: those that its default name shows, and all of them."""
+
+    def listed(key: str) -> list[Row]:
+        return [_values(item) for item in node.items] if (node := matrix.get(key)) else []
+
+    axes = [axis for axis in matrix.children if axis.name not in ("include", "exclude")]
+    choices = [[_values(item, axis.name) for item in axis.resolved.items] for axis in axes]
+    rows = [
+        {key: value for part in parts for key, value in part.items()}
+        for parts in islice(product(*choices), MOST_JOBS * 4 if axes else 0)
+    ]
+    rows = [row for row in rows if not any(x.items() <= row.items() for x in listed("exclude"))]
+    jobs: list[tuple[Row, Row]] = [(row, row) for row in rows]
+    for extra in listed("include"):
+        fitting = [
+            n for n, row in enumerate(rows) if all(row.get(k, v) == v for k, v in extra.items())
+        ]
+        for n in fitting:
+            jobs[n] = (rows[n], {**jobs[n][1], **extra})
+        if not fitting:
+            jobs.append((extra, extra))
+    return jobs
+
+
+def _values(node: Node, key: str = "", depth: int = 0) -> Row:
+    """Scalars by their dotted path."""
+    if not node.is_map or depth > 3:  # an alias can lead in a circle
+        return {key: node.text}
+    parts = (_values(n.resolved, f"{key}.{n.name}".lstrip("."), depth + 1) for n in node.children)
+    return {path: value for part in parts for path, value in part.items()}

@@ -1,0 +1,81 @@
+"""Set the bot up for a repository: on GitHub, or local."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from upgrader.bot.context import Bot, Planner
+from upgrader.cli.planning import plan_rules
+from upgrader.errors import UpgraderError
+from upgrader.forge.address import find_host, find_repository
+from upgrader.forge.credentials import sign_in
+from upgrader.forge.github import GitHubForge
+from upgrader.forge.local import LocalForge
+from upgrader.git.branches import LocalBranches
+from upgrader.git.remote import RemoteBranches
+from upgrader.git.tree import open_tree
+from upgrader.mentions.project import Project
+from upgrader.plan.model import Plan
+from upgrader.rulebook.rule import Rule
+from upgrader.rulebook.settings import Settings
+
+
+def add_repo(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--repo",
+        metavar="OWNER/NAME",
+        help="the repository on GitHub (default: GITHUB_REPOSITORY, then the remote origin)",
+    )
+
+
+def add_local(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--local",
+        action="store_true",
+        help="make branches here and print the pull requests (default without a GitHub remote)",
+    )
+
+
+def find_forge(args: Namespace) -> GitHubForge | None:
+    """None if no GitHub repository is named, or `--offline` rules out the assumed github.com."""
+    host = find_host()
+    name = find_repository(host, args.folder, args.repo)
+    if args.offline and not host.configured:
+        if args.repo:
+            raise UpgraderError("--offline does not connect to github.com. Drop it, or --repo.")
+        return None
+    return GitHubForge(sign_in(host, name), name) if name else None
+
+
+@contextmanager
+def open_bot(args: Namespace) -> Iterator[Bot]:
+    """From the options of `add_common`, `add_repo`, `add_local` and `add_dry_run`."""
+    if args.local and args.repo:
+        raise UpgraderError("--local works on the folder here, --repo on GitHub. Choose one.")
+    if forge := None if args.local else find_forge(args):
+        with github_bot(forge, offline=args.offline, dry_run=args.dry_run) as bot:
+            yield bot
+    else:
+        home, branches = open_tree(args.folder), LocalBranches(args.folder)
+        yield Bot(
+            LocalForge(branches.repository), branches, home, _planner(args.offline), args.dry_run
+        )
+
+
+@contextmanager
+def github_bot(forge: GitHubForge, *, offline: bool, dry_run: bool) -> Iterator[Bot]:
+    """Rules and settings come from the default branch, whatever is checked out."""
+    with TemporaryDirectory(prefix="upgrader-", ignore_cleanup_errors=True) as folder:
+        branches = RemoteBranches(Path(folder), f"{forge.url}.git", forge.api.token)
+        tip = branches.heads[branches.default]
+        branches.fetch([tip])
+        yield Bot(forge, branches, branches.tree(tip), _planner(offline), dry_run)
+
+
+def _planner(offline: bool) -> Planner:
+    def plan(rules: Sequence[Rule], project: Project, settings: Settings) -> list[Plan]:
+        return plan_rules(rules, project, settings, offline=offline, verify=True)
+
+    return plan

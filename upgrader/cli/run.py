@@ -1,0 +1,99 @@
+"""`upgrader run`: be the bot."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from upgrader.bot.pulls import text_of
+from upgrader.bot.reconcile import Outcome, RuleResult
+from upgrader.bot.run import RunResult, run_repository
+from upgrader.bot.watch import Watched
+from upgrader.cli import options
+from upgrader.cli.connect import add_local, add_repo, open_bot
+from upgrader.report.console import print_json, print_problems, print_text
+from upgrader.rulebook.book import RULES_FOLDER
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_rules(parser)
+    options.add_common(parser)
+    options.add_dry_run(parser)
+    add_repo(parser)
+    add_local(parser)
+
+
+def run(args: Namespace) -> int:
+    with open_bot(args) as bot:
+        result = run_repository(bot, args.rules)
+    if args.format == "json":
+        print_json(result_data(result) | {"dry_run": args.dry_run, "warnings": bot.warnings})
+    else:
+        print_text(["Dry run: nothing is written."] if args.dry_run else [])
+        print_text(result_lines(result, local=not bot.forge.url))
+    print_problems("warning", bot.warnings)
+    print_problems("error", result.errors)
+    return 2 if result.errors else 0
+
+
+def result_data(result: RunResult) -> dict[str, Any]:
+    checks = [
+        {"pull": each.pull.number, "branch": branch, "state": each.state, "merge": each.merge}
+        for branch, each in result.watched.items()
+    ]
+    return {"rules": [*map(_rule_data, result.rules)], "checks": checks, "errors": result.errors}
+
+
+def result_lines(result: RunResult, local: bool) -> Iterator[str]:
+    if not result.rules:
+        yield f"There is no rule in {RULES_FOLDER}. Name one, as in 'upgrader run cuda@12.4'."
+    for each in result.rules:
+        yield from _rule_lines(each, local)
+    yield from map(_checks_line, result.watched.values())
+
+
+def _rule_data(result: RuleResult) -> dict[str, Any]:
+    pull = result.pull
+    return {
+        "rule": result.rule,
+        "base": result.base,
+        "branch": result.branch,
+        "outcome": result.outcome,
+        "reason": result.reason,
+        "questions": len(result.plan.questions) if result.plan else 0,
+        "pull": pull
+        and {
+            "number": pull.number or None,
+            "url": pull.url,
+            "title": pull.title,
+            "draft": pull.draft,
+            "text": text_of(pull),
+        },
+    }
+
+
+def _rule_lines(result: RuleResult, local: bool) -> Iterator[str]:
+    pull, plan = result.pull, result.plan
+    made = local and result.outcome is Outcome.OPENED
+    words = [f"{result.rule} on {result.base}:" if result.base else f"{result.rule}:"]
+    words.append("made" if made else result.outcome)
+    words += [pull.url or result.branch] if pull else []
+    words += ["(draft)"] if pull and pull.draft else []
+    words += (
+        [f"({result.reason})"] if result.reason and result.outcome is not Outcome.FAILED else []
+    )
+    yield " ".join(words)
+    if pull and not pull.number:
+        yield f"\n# {pull.title}\n\n{text_of(pull)}\n"
+    elif plan and not plan.changes:
+        yield from (f"  {note}" for note in plan.notes)
+        yield from (f"  {path} was not searched: {why}" for path, why in plan.unread)
+        for question in plan.questions:
+            yield f"  {question.mention.path}:{question.mention.line}: {question.reason}"
+            yield f"    {question.answer}"
+
+
+def _checks_line(watched: Watched) -> str:
+    line = f"#{watched.pull.number} checks: {watched.state}"
+    if watched.merge in ("merged", "queued"):
+        return f"{line}; {watched.merge}"
+    return f"{line}; not merged, because {watched.merge}" if watched.merge else line

@@ -1,0 +1,1 @@
+"""Where pull requests live: GitHub or the local repository, behind one protocol."""

@@ -1,0 +1,192 @@
+"""PyGithub with safe manners: reads are retried, and a write only if it did not happen.
+
+PyGithub's own retry repeats POST requests blindly, which doubles comments, so it is off.
+"""
+
+import time
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import partial
+from json import JSONDecodeError
+from typing import Any, TypeVar
+
+from github import Auth, Github, GithubException
+from requests import RequestException
+from requests.utils import parse_header_links
+
+from upgrader import __version__
+from upgrader.errors import UpgraderError
+from upgrader.forge.address import Host
+from upgrader.forge.model import RefusedError
+from upgrader.git.remote import WORKFLOWS_ADVICE
+from upgrader.retry import attempts
+
+API_VERSION = "2022-11-28"  # later versions lack a merged pull request's commit
+TIMEOUT = 30
+MAX_WAIT = 300  # seconds that a rate limit may hold the run up
+WRITE_GAP = 1.0  # GitHub asks for a second between writes; its own servers enforce it
+
+T = TypeVar("T")
+
+_ADVICE = {
+    "not permitted to create or approve": (
+        "Turn on 'Allow GitHub Actions to create and approve pull requests' under Settings > "
+        "Actions > General (an organisation may lock it), or use a GitHub App."
+    ),
+    "`workflow": WORKFLOWS_ADVICE,
+    "bad credentials": "The token is wrong or has expired. Set a new one in GITHUB_TOKEN.",
+    "not accessible by": "Give the token the permission '{needs}'.",
+    "not found": "Check the name, and that the token has '{needs}' on the repository.",
+    "could not resolve": "Check the name, and that the token has '{needs}' on the repository.",
+}
+
+
+class RenewingAuth(Auth.Auth):
+    """An App installation's token. PyGithub renews it by the clock; this also does on demand."""
+
+    def __init__(self, installation: Callable[[], Auth.AppInstallationAuth]) -> None:
+        self._installation = installation
+        self._current = installation()
+
+    @property
+    def token_type(self) -> str:
+        return self._current.token_type
+
+    @property
+    def token(self) -> str:
+        return self._current.token
+
+    def forget_token(self) -> None:
+        self._current = self._installation()
+
+
+class Api:
+    def __init__(self, host: Host, auth: Auth.Auth) -> None:
+        self.host, self.auth = host, auth
+        self.now = datetime.now(UTC)  # GitHub's clock, as of its last GraphQL answer
+        self._wrote_at = 0.0
+        self.client = Github(
+            auth=auth,
+            base_url=host.api,
+            api_version=API_VERSION,
+            user_agent=f"upgrader/{__version__}",
+            timeout=TIMEOUT,
+            per_page=100,
+            lazy=True,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,  # it would count every GraphQL read as a write
+        )
+
+    def token(self) -> str:
+        """An App's token is renewed here shortly before it expires."""
+        return self.read(lambda: self.auth.token, "metadata: read")
+
+    def read(self, call: Callable[[], T], needs: str) -> T:
+        """`needs` is the permission to name if GitHub refuses."""
+        return self._persist(call, needs, lambda: None)
+
+    def write(
+        self, call: Callable[[], T], needs: str, done: Callable[[], T | None] = lambda: None
+    ) -> T:
+        """A call that is not safe to repeat passes `done`, to find out whether it took effect."""
+        if self.host.is_cloud:
+            time.sleep(max(0.0, self._wrote_at + WRITE_GAP - time.monotonic()))
+        try:
+            return self._persist(call, needs, done)
+        finally:
+            self._wrote_at = time.monotonic()
+
+    def request(self, verb: str, path: str, body: Any = None) -> Any:
+        """One try of a REST call, for `read` or `write`."""
+        return self.client.requester.requestJsonAndCheck(verb, path, input=body)[1]
+
+    def pages(self, path: str, needs: str, key: str = "", **query: str) -> list[Any]:
+        """Every item of a REST list; `key` names the list if the answer is an object."""
+        requester = self.client.requester
+        url: str | None = requester.add_parameters_to_url(path, {**query, "per_page": 100})
+        items: list[Any] = []
+        while url:
+            headers, page = self.read(partial(requester.requestJsonAndCheck, "GET", url), needs)
+            items += page[key] if key else page
+            links = parse_header_links(headers.get("link", ""))
+            url = next((link["url"] for link in links if link.get("rel") == "next"), None)
+        return items
+
+    def graphql(
+        self, query: str, variables: Mapping[str, Any], optional: frozenset[str] = frozenset()
+    ) -> Any:
+        """One try, for `read` or `write`. Refused `optional` fields are listed under `denied`."""
+        body = {"query": query, "variables": variables}
+        requester = self.client.requester
+        headers, answer = requester.requestJsonAndCheck("POST", self.host.graphql, input=body)
+        if "date" in headers:
+            self.now = parsedate_to_datetime(headers["date"])
+        errors = answer.get("errors") or []
+        for error in errors:
+            if error.get("type") != "FORBIDDEN" or optional.isdisjoint(error.get("path", ())):
+                status = {"RATE_LIMITED": 429, None: 502}.get(error.get("type"), 422)
+                raise GithubException(status, error, headers)
+        if not answer.get("data"):
+            raise GithubException(502, {"message": "an empty answer"}, headers)
+        return answer["data"] | {"denied": {name for error in errors for name in error["path"]}}
+
+    def _persist(self, call: Callable[[], T], needs: str, done: Callable[[], T | None]) -> T:
+        problem = ""
+        for attempt in attempts():
+            if attempt and (result := done()) is not None:
+                return result
+            try:
+                return call()
+            except (RequestException, JSONDecodeError) as error:
+                problem = type(error).__name__
+            except GithubException as error:
+                problem = f"{error.status} {_message(error)}"
+                if error.status < 500 and not (_waited_for_limit(error) or self._renewed(error)):
+                    raise _refusal(error, needs) from error
+        raise UpgraderError(f"{self.host.api} keeps failing ({problem}). Try again later.")
+
+    def _renewed(self, error: GithubException) -> bool:
+        """An App's token can end before its time, by our clock or by being revoked."""
+        if error.status != 401 or not isinstance(self.auth, RenewingAuth):
+            return False
+        self.auth.forget_token()
+        return True
+
+
+def _waited_for_limit(error: GithubException) -> bool:
+    headers = error.headers or {}
+    if error.status != 429 and "rate limit" not in _message(error).lower():
+        return False
+    if "retry-after" in headers:
+        wait = float(headers["retry-after"])
+    elif headers.get("x-ratelimit-remaining") == "0":
+        wait = float(headers["x-ratelimit-reset"]) - time.time() + 1
+    else:
+        wait = 60
+    if wait > MAX_WAIT:
+        raise UpgraderError(
+            f"GitHub's rate limit is used up for another {wait / 60:.0f} minutes. "
+            "The next run after that finishes the job."
+        )
+    time.sleep(max(wait, 0))
+    return True
+
+
+def _message(error: GithubException) -> str:
+    data = error.data if isinstance(error.data, dict) else {}
+    details = [
+        item.get("message") or f"{item.get('field')} is {item.get('code')}"
+        if isinstance(item, dict)
+        else item
+        for item in data.get("errors", [])
+    ]
+    return " ".join(": ".join([data.get("message", ""), *details]).split())
+
+
+def _refusal(error: GithubException, needs: str) -> RefusedError:
+    message = _message(error)
+    advice = next((text for sign, text in _ADVICE.items() if sign in message.lower()), "")
+    text = f"GitHub refused: {message.rstrip('.')}. {advice.format(needs=needs)}"
+    return RefusedError(text.strip(), error.status)

@@ -1,0 +1,224 @@
+"""What CI reported on a commit: check runs, commit statuses, workflow runs and requirements."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+import requests
+from github import GithubException
+
+from upgrader.errors import UpgraderError
+from upgrader.forge.api import TIMEOUT
+from upgrader.forge.github import GitHubForge
+from upgrader.forge.model import RefusedError
+
+LOG_TAIL = 2 * 1024 * 1024
+ACTIONS = "github-actions"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check run or a commit status. Times are ISO text, which sorts."""
+
+    id: int
+    name: str
+    result: str  # the conclusion if there is one, else the status
+    url: str = ""
+    summary: str = ""
+    app: str = ""  # empty for a commit status
+    app_id: int | None = None
+    suite: int = 0
+    annotations: int = 0
+    started: str = ""
+    completed: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    suite: int
+    name: str
+    path: str
+    event: str
+    result: str
+    url: str = ""
+    attempt: int = 1
+    calls: tuple[str, ...] = ()  # reusable workflows, as `owner/name/path@ref`
+
+
+@dataclass(frozen=True)
+class Reported:
+    checks: tuple[Check, ...] = ()
+    runs: tuple[Run, ...] = ()
+    unreadable: tuple[str, ...] = ()  # the permissions that the token lacks to see everything
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str
+    app_id: int | None = None
+
+
+@dataclass(frozen=True)
+class BranchRules:
+    checks: tuple[Requirement, ...] = ()
+    merge_methods: frozenset[str] = frozenset({"squash", "merge", "rebase"})
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    started: str
+    completed: str
+
+
+class CheckReader:
+    def __init__(self, forge: GitHubForge) -> None:
+        self._api, self._path = forge.api, forge.path
+
+    def reported(self, sha: str) -> Reported:
+        unreadable = []
+
+        def listed(path: str, needs: str, key: str, **query: str) -> list[Any]:
+            try:
+                return self._api.pages(f"{self._path}/{path}", needs, key, **query)
+            except RefusedError as error:
+                if error.status != 403:
+                    raise
+                unreadable.append(needs)
+                return []
+
+        # Runs come first: jobs that start meanwhile then show up, not go missing.
+        runs = [*map(_run, listed("actions/runs", "actions: read", "workflow_runs", head_sha=sha))]
+        checks = [*map(_check, listed(f"commits/{sha}/check-runs", "checks: read", "check_runs"))]
+        for run in runs if "checks: read" in unreadable else ():
+            jobs = listed(f"actions/runs/{run.id}/jobs", "actions: read", "jobs")
+            as_check = {"app": {"slug": ACTIONS}, "check_suite": {"id": run.suite}, "output": {}}
+            checks += [_check(job | as_check) for job in jobs]
+        checks += map(_status, listed(f"commits/{sha}/status", "statuses: read", "statuses"))
+        return Reported(tuple(checks), tuple(runs), tuple(unreadable))
+
+    def branch_rules(self, branch: str) -> BranchRules:
+        """Classic protection and rulesets together."""
+        name = quote(branch, safe="")
+        classic = self._get(f"branches/{name}", "contents: read").get("protection", {})
+        status = classic.get("required_status_checks") or {}
+        apps = {check["context"]: check["app_id"] for check in status.get("checks", [])}
+        required = [*(dict.fromkeys(status.get("contexts", [])) | apps).items()]
+        if status.get("enforcement_level") == "off":
+            required = []
+        methods = BranchRules().merge_methods
+        rulesets = partial(self._api.pages, f"{self._path}/rules/branches/{name}", "metadata: read")
+        for rule in _unless_refused(rulesets) or []:  # free plans refuse: they have no rules
+            options = rule.get("parameters", {})
+            checks = options.get("required_status_checks", [])
+            required += [(check["context"], check.get("integration_id")) for check in checks]
+            methods &= set(options.get("allowed_merge_methods", methods))
+            methods -= {"merge"} if rule["type"] == "required_linear_history" else set()
+        # App -1 stands for any App.
+        wanted = (Requirement(context, app if app != -1 else None) for context, app in required)
+        return BranchRules(tuple(dict.fromkeys(wanted)), methods)
+
+    def tip(self, branch: str) -> str:
+        return str(
+            self._get(f"branches/{quote(branch, safe='')}", "contents: read")["commit"]["sha"]
+        )
+
+    def annotations(self, check: Check) -> list[str]:
+        path = f"{self._path}/check-runs/{check.id}/annotations"
+        found = _unless_refused(partial(self._api.pages, path, "checks: read")) or []
+        return [each["message"] or "" for each in found]
+
+    def failed_step(self, check: Check) -> Step | None:
+        job = _unless_refused(partial(self._get, f"actions/jobs/{check.id}", "actions: read"))
+        for step in (job or {}).get("steps", []):
+            if step["conclusion"] in ("failure", "timed_out", "cancelled"):
+                return Step(
+                    step["name"], step.get("started_at") or "", step.get("completed_at") or ""
+                )
+        return None
+
+    def log(self, check: Check) -> str | None:
+        """The end of a job's log, or None if it has expired or cannot be had."""
+
+        def download() -> str:
+            path = f"{self._path}/actions/jobs/{check.id}/logs"
+            status, headers, _ = self._api.client.requester.requestJson("GET", path)
+            if status != 302:
+                raise GithubException(status, {}, headers)
+            tail = b""
+            # The address is signed, and is another host's: it gets no token.
+            with requests.get(headers["location"], stream=True, timeout=TIMEOUT) as answer:
+                if not answer.ok:
+                    raise GithubException(answer.status_code, {})
+                for chunk in answer.iter_content(LOG_TAIL):
+                    tail = (tail + chunk)[-LOG_TAIL:]
+            return tail.decode("utf-8-sig", "replace")
+
+        try:
+            return self._api.read(download, "actions: read")
+        except UpgraderError:
+            return None
+
+    def rerun(self, run: Run) -> None:
+        def done() -> object:
+            now = self._get(f"actions/runs/{run.id}", "actions: read")
+            return now.get("run_attempt", 1) > run.attempt or None
+
+        path = f"{self._path}/actions/runs/{run.id}/rerun-failed-jobs"
+        try:
+            self._api.write(partial(self._api.request, "POST", path, {}), "actions: write", done)
+        except RefusedError:
+            if not done():
+                raise
+
+    def _get(self, path: str, needs: str) -> Any:
+        return self._api.read(partial(self._api.request, "GET", f"{self._path}/{path}"), needs)
+
+
+def _unless_refused(call: Callable[[], Any]) -> Any:
+    try:
+        return call()
+    except RefusedError:
+        return None
+
+
+def _result(data: Any) -> str:
+    return str(data["conclusion"] or "unknown" if data["status"] == "completed" else data["status"])
+
+
+def _check(data: Any) -> Check:
+    return Check(
+        id=data["id"],
+        name=data["name"],
+        result=_result(data),
+        url=data["html_url"] or "",
+        summary=data["output"].get("title") or "",
+        app=(data["app"] or {}).get("slug", "unknown"),
+        app_id=(data["app"] or {}).get("id"),
+        suite=(data["check_suite"] or {}).get("id", 0),
+        annotations=data["output"].get("annotations_count", 0),
+        started=data["started_at"] or "",
+        completed=data["completed_at"] or "",
+    )
+
+
+def _status(data: Any) -> Check:
+    url, summary = data["target_url"] or "", data["description"] or ""
+    return Check(data["id"], data["context"], data["state"], url, summary)
+
+
+def _run(data: Any) -> Run:
+    return Run(
+        id=data["id"],
+        suite=data.get("check_suite_id", 0),
+        name=data.get("name") or data["path"],
+        path=data["path"].partition("@")[0],
+        event=data["event"],
+        result=_result(data),
+        url=data["html_url"],
+        attempt=data.get("run_attempt", 1),
+        calls=tuple(each["path"] for each in data.get("referenced_workflows") or ()),
+    )

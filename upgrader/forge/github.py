@@ -1,0 +1,221 @@
+"""One repository on GitHub."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from upgrader.forge import queries
+from upgrader.forge.api import Api
+from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing
+from upgrader.git.repository import Identity
+
+BRANCHES_PER_QUERY = 30
+RECENT_PAGES = 20
+
+_READ, _WRITE = "pull-requests: read", "pull-requests: write"
+_CONTENTS = "contents: write"
+
+
+class GitHubForge:
+    def __init__(self, api: Api, name: str) -> None:
+        self.api, self.name = api, name
+        self.url = f"{api.host.server}/{name}"
+        self.path = f"/repos/{name}"
+        self._repo = api.client.get_repo(name)
+        self._last: Any = None  # every answer tells who we are and how the repository merges
+        self._denied: set[str] = set()
+
+    def query(self, text: str, **variables: Any) -> Any:
+        """The `repository` of a query made with `queries.query`."""
+        owner, name = self.name.split("/")
+        variables |= {"owner": owner, "name": name}
+        call = partial(self.api.graphql, text, variables, queries.OPTIONAL)
+        self._last = self.api.read(call, _READ)
+        self._denied |= self._last["denied"]
+        return self._last["repository"]
+
+    def identity(self) -> Identity:
+        viewer = self._facts()["viewer"]
+        address = f"{viewer['databaseId']}+{viewer['login']}@users.noreply.{self.api.host.name}"
+        return Identity(viewer["login"], address)
+
+    def merge_methods(self) -> set[str]:
+        keys = {"squash": "squashMerge", "merge": "mergeCommit", "rebase": "rebaseMerge"}
+        return {name for name, key in keys.items() if self._facts()["repository"][f"{key}Allowed"]}
+
+    def pull(self, number: int) -> PullRequest:
+        return self._read(self.query(queries.ONE, number=number)["pullRequest"])
+
+    def pulls_from(self, branches: Iterable[str]) -> list[PullRequest]:
+        names = sorted(set(branches))
+        pulls: dict[int, PullRequest] = {}
+        for start in range(0, len(names), BRANCHES_PER_QUERY):
+            batch = names[start : start + BRANCHES_PER_QUERY]
+            variables = {f"b{n}": name for n, name in enumerate(batch)}
+            while True:
+                answer = self.query(queries.from_branches(len(batch)), **variables)
+                lists = {alias: page for alias, page in answer.items() if isinstance(page, dict)}
+                pulls |= {n["number"]: self._read(n) for p in lists.values() for n in p["nodes"]}
+                cursors = {a: c for a, page in lists.items() if (c := queries.next_cursor(page))}
+                if not cursors:
+                    break
+                variables |= cursors
+        return [pulls[number] for number in sorted(pulls, reverse=True)]
+
+    def recent_pulls(self, since: datetime) -> list[PullRequest]:
+        """Anyone's open and merged pull requests that changed since then, latest change first."""
+        pulls: dict[int, PullRequest] = {}
+        after = None
+        for _ in range(RECENT_PAGES):
+            page = self.query(queries.RECENT, after=after)["pullRequests"]
+            recent = [n for n in page["nodes"] if datetime.fromisoformat(n["updatedAt"]) >= since]
+            pulls |= {node["number"]: self._read(node) for node in recent}
+            if len(recent) < len(page["nodes"]) or not (after := queries.next_cursor(page)):
+                break
+        return list(pulls.values())
+
+    def comments(self, number: int, after: str | None = None) -> tuple[Comment, ...]:
+        page = self.query(queries.COMMENTS, number=number, after=after)["pullRequest"]["comments"]
+        return self._comments(number, page)
+
+    def commits(self, pull: PullRequest) -> list[str]:
+        """Oldest first. GitHub lists at most 250."""
+        return [c["sha"] for c in self.api.pages(f"{self.path}/pulls/{pull.number}/commits", _READ)]
+
+    def changed_paths(self, pull: PullRequest) -> list[str]:
+        files = self.api.pages(f"{self.path}/pulls/{pull.number}/files", _READ)
+        return [file["filename"] for file in files if file["status"] != "removed"]
+
+    def can_write(self, login: str) -> bool:
+        try:
+            level = self.api.read(lambda: self._repo.get_collaborator_permission(login), _READ)
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+            return False
+        return level in ("admin", "write")
+
+    def open_pull(self, pull: PullRequest) -> PullRequest:
+        def existing() -> int | None:
+            found = self.pulls_from([pull.branch])
+            return next((p.number for p in found if p.state == "open" and not p.from_fork), None)
+
+        def create() -> int:
+            return self._repo.create_pull(
+                pull.base, pull.branch, title=pull.title, body=pull.body, draft=pull.draft
+            ).number
+
+        try:
+            return self.pull(self.api.write(create, _WRITE, existing))
+        except RefusedError as error:
+            if "already exists" in str(error) and (number := existing()):
+                return self.pull(number)
+            if pull.draft and "draft" in str(error).lower():
+                return self.open_pull(replace(pull, draft=False))
+            raise
+
+    def edit_pull(self, pull: PullRequest) -> None:
+        # Never `state: open`, which would undo a close that came meanwhile.
+        closing: dict[str, Any] = {"state": "closed"} if pull.state == "closed" else {}
+        edit = self._repo.get_pull(pull.number).edit
+        self.api.write(partial(edit, title=pull.title, body=pull.body, **closing), _WRITE)
+
+    def set_draft(self, pull: PullRequest, draft: bool) -> None:
+        name = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
+        call = partial(self.api.graphql, queries.mutation(name), {"input": _subject(pull)})
+        self.api.write(call, _WRITE, lambda: self.pull(pull.number).draft == draft or None)
+
+    def route(self, pull: PullRequest, routing: Routing) -> list[str]:
+        issue, review = self._repo.get_issue(pull.number), self._repo.get_pull(pull.number)
+        steps: dict[str, Any] = {}
+        if routing.labels:
+            steps["add the labels"] = partial(issue.add_to_labels, *routing.labels)
+        if routing.assignees:
+            steps["assign it"] = partial(issue.add_to_assignees, *routing.assignees)
+        if routing.milestone:
+            path, body = f"{self.path}/issues/{pull.number}", {"milestone": routing.milestone}
+            steps["set the milestone"] = partial(self.api.request, "PATCH", path, body)
+        # One by one, since a single name that GitHub refuses would cancel all the others.
+        for name in routing.reviewers:
+            if name.lower() != pull.author.lower():
+                key = "team_reviewers" if "/" in name else "reviewers"
+                who = {key: [name.rpartition("/")[2]]}
+                steps[f"ask {name} for a review"] = partial(review.create_review_request, **who)
+        refusals = []
+        for what, step in steps.items():
+            try:
+                self.api.write(step, _WRITE)
+            except RefusedError as error:
+                refusals.append(f"could not {what}. {error}")
+        return refusals
+
+    def add_comment(self, number: int, body: str) -> tuple[Comment, ...]:
+        def posted() -> object:
+            return next((c for c in self.comments(number) if c.mine and c.body == body), None)
+
+        self.api.write(partial(self._repo.get_issue(number).create_comment, body), _WRITE, posted)
+        return self.comments(number)
+
+    def edit_comment(self, number: int, comment: Comment, body: str) -> None:
+        edit = self._repo.get_issue(number).get_comment(comment.id).edit
+        self.api.write(partial(edit, body), _WRITE)
+
+    def delete_comment(self, number: int, comment: Comment) -> None:
+        with suppress(RefusedError):  # another run was quicker
+            self.api.write(self._repo.get_issue(number).get_comment(comment.id).delete, _WRITE)
+
+    def merge(self, pull: PullRequest, method: str) -> None:
+        """Merge, or join the merge queue, only if the head is still the one that was judged."""
+
+        def done() -> object:
+            now = self.pull(pull.number)
+            return now.state == "merged" or now.queue == "queued" or None
+
+        merge = partial(self._repo.get_pull(pull.number).merge, merge_method=method, sha=pull.head)
+        entry = {"input": _subject(pull) | {"expectedHeadOid": pull.head}}
+        enqueue = partial(self.api.graphql, queries.mutation("enqueuePullRequest"), entry)
+        try:
+            self.api.write(enqueue if pull.queue else merge, _CONTENTS, done)
+        except RefusedError:
+            if not done():
+                raise
+
+    def signed_commit(
+        self, parent: str, base_tree: str, files: list[tuple[str, str, bytes]], message: str
+    ) -> str:
+        """Commit files given as (path, mode, content). GitHub signs only if no author is named."""
+        workflows = any(path.startswith(".github/workflows/") for path, _, _ in files)
+        needs = f"{_CONTENTS}, workflows: write" if workflows else _CONTENTS
+
+        def post(kind: str, **body: Any) -> str:
+            call = partial(self.api.request, "POST", f"{self.path}/git/{kind}", body)
+            return str(self.api.write(call, needs)["sha"])
+
+        entries = []
+        for path, mode, content in files:
+            blob = post("blobs", content=b64encode(content).decode(), encoding="base64")
+            entries.append({"path": path, "mode": mode, "type": "blob", "sha": blob})
+        tree = post("trees", base_tree=base_tree, tree=entries)
+        return post("commits", message=message, tree=tree, parents=[parent])
+
+    def _facts(self) -> Any:
+        if self._last is None:
+            self.query(queries.query())
+        return self._last
+
+    def _read(self, node: Any) -> PullRequest:
+        comments = self._comments(node["number"], node["comments"])
+        return queries.read_pull(node, comments, self._denied)
+
+    def _comments(self, number: int, page: Any) -> tuple[Comment, ...]:
+        after = queries.next_cursor(page)
+        later = self.comments(number, after) if after else ()
+        return (*map(queries.read_comment, filter(None, page["nodes"])), *later)
+
+
+def _subject(pull: PullRequest) -> dict[str, str]:
+    return {"pullRequestId": pull.node_id}

@@ -1,0 +1,202 @@
+"""The GraphQL that reads pull requests, and its answers as our types.
+
+GraphQL shows many pull requests in one request, which keeps a run with nothing to do cheap.
+"""
+
+import json
+from collections.abc import Collection
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from upgrader.forge.model import Comment, PullRequest
+
+# What only some tokens may read.
+CHECK_FIELDS = frozenset({"statusCheckRollup", "checkSuites"})
+OPTIONAL = CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules"}
+
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
+_COMMENTS = f"""{_PAGE} nodes {{
+  fullDatabaseId body createdAt viewerDidAuthor author {{ __typename login }} }}"""
+
+_PULL = f"""fragment Pull on PullRequest {{
+  id number url state title body isDraft updatedAt mergedAt mergeCommit {{ oid }}
+  headRefName headRefOid baseRefName isCrossRepository
+  viewerDidAuthor author {{ __typename login }} milestone {{ number }}
+  labels(first: 100) {{ nodes {{ name }} }}
+  labelled: timelineItems(last: 50, itemTypes: [LABELED_EVENT]) {{
+    nodes {{ ... on LabeledEvent {{ createdAt label {{ name }} }} }} }}
+  reviewRequests(first: 20) {{ nodes {{ requestedReviewer {{ ... on User {{ login }} }} }} }}
+  latestOpinionatedReviews(first: 50) {{ nodes {{ state author {{ __typename login }} }} }}
+  comments(first: 100) {{ {_COMMENTS} }}
+}}"""
+
+# Counts stand in for the checks, so that their number adds no request.
+_LIVE = """fragment Live on PullRequest {
+  mergeable mergeStateStatus reviewDecision isMergeQueueEnabled isInMergeQueue
+  potentialMergeCommit { oid statusCheckRollup { state } }
+  choices: timelineItems(last: 50, itemTypes: [
+    READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT
+  ]) { nodes {
+    __typename
+    ... on ReadyForReviewEvent { actor { login } }
+    ... on ConvertToDraftEvent { actor { login } }
+    ... on RemovedFromMergeQueueEvent { createdAt }
+  } }
+  baseRef {
+    refUpdateRule { requiredStatusCheckContexts }
+    branchProtectionRule { requiredStatusCheckContexts }
+    rules(first: 100) { nodes { parameters {
+      ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } }
+  }
+  commits(last: 1) { nodes { commit {
+    committedDate
+    checkSuites(last: 100) { nodes { createdAt updatedAt status conclusion } }
+    statusCheckRollup { contexts(first: 1) {
+      checkRunCountsByState { state count } statusContextCountsByState { state count } } }
+  } } }
+}"""
+
+
+def query(variables: str = "", fields: str = "") -> str:
+    """`fields` of the repository, with who we are and the fragments that they use."""
+    fragments = [
+        text for name, text in (("Pull", _PULL), ("Live", _LIVE)) if f"...{name}" in fields
+    ]
+    return f"""query($owner: String!, $name: String! {variables}) {{
+  viewer {{ login databaseId }}
+  repository(owner: $owner, name: $name) {{
+    squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
+    {fields}
+  }}
+}}
+""" + "\n".join(fragments)
+
+
+def from_branches(count: int) -> str:
+    """The open and the ended pull requests from `$b0`, `$b1`, ..., as `open0`, `ended0`, ..."""
+    variables = (f"$b{n}: String!, $open{n}: String, $ended{n}: String" for n in range(count))
+    fields = (
+        f"""{alias}{n}: pullRequests(
+          headRefName: $b{n}, states: {states}, first: {size}, after: ${alias}{n}, {_NEWEST}
+        ) {{ {_PAGE} nodes {{ {parts} }} }}"""
+        for n in range(count)
+        for alias, states, size, parts in (
+            ("open", "[OPEN]", 3, "...Pull ...Live"),
+            ("ended", "[CLOSED, MERGED]", 20, "...Pull"),
+        )
+    )
+    return query(", ".join(variables), "\n".join(fields))
+
+
+ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Live }")
+COMMENTS = query(
+    "$number: Int!, $after: String",
+    f"pullRequest(number: $number) {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }}",
+)
+RECENT = query(
+    "$after: String",
+    f"""pullRequests(states: [OPEN, MERGED], first: 50, after: $after,
+      orderBy: {{field: UPDATED_AT, direction: DESC}}) {{ {_PAGE} nodes {{ ...Pull }} }}""",
+)
+
+
+def mutation(name: str) -> str:
+    kind = f"{name[0].upper()}{name[1:]}Input"
+    return f"mutation($input: {kind}!) {{ {name}(input: $input) {{ clientMutationId }} }}"
+
+
+def next_cursor(connection: Any) -> str | None:
+    return connection["pageInfo"]["endCursor"] if connection["pageInfo"]["hasNextPage"] else None
+
+
+def read_comment(node: Any) -> Comment:
+    created = datetime.fromisoformat(node["createdAt"])
+    return Comment(int(node["fullDatabaseId"]), node["body"], _login(node), _is_mine(node), created)
+
+
+def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str]) -> PullRequest:
+    asked = [
+        (each["requestedReviewer"] or {}).get("login") for each in _nodes(node, "reviewRequests")
+    ]
+    reviewed = [_login(each) for each in _nodes(node, "latestOpinionatedReviews")]
+    return PullRequest(
+        number=node["number"],
+        title=node["title"],
+        body=node["body"],
+        branch=node["headRefName"],
+        base=node["baseRefName"],
+        head=node["headRefOid"],
+        state=node["state"].lower(),
+        url=node["url"],
+        node_id=node["id"],
+        author=_login(node),
+        mine=_is_mine(node) and not node["isCrossRepository"],
+        from_fork=node["isCrossRepository"],
+        draft=node["isDraft"],
+        labels=tuple(label["name"] for label in _nodes(node, "labels")),
+        labelled_at={
+            event["label"]["name"]: datetime.fromisoformat(event["createdAt"])
+            for event in _nodes(node, "labelled")
+        },
+        reviewers=tuple(dict.fromkeys(n for n in asked + reviewed if n and not n.endswith("]"))),
+        milestone=(node["milestone"] or {}).get("number"),
+        comments=comments,
+        merged_at=datetime.fromisoformat(node["mergedAt"]) if node["mergedAt"] else None,
+        merge_commit=(node["mergeCommit"] or {}).get("oid", ""),
+        **(_live(node, denied) if "mergeable" in node else {}),
+    )
+
+
+def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
+    commit = next((each["commit"] for each in _nodes(node, "commits")), {})
+    suites = _nodes(commit, "checkSuites")
+    # GitHub does not tell when a commit was pushed, but it makes the check suites then.
+    pushed = max(commit.get("committedDate", ""), min((s["createdAt"] for s in suites), default=""))
+    events = _nodes(node, "choices")
+    queue = "required" if node["isMergeQueueEnabled"] else ""
+    if queue and any(event.get("createdAt", "") > pushed for event in events):
+        queue = "removed"
+    # Where no review is required, GitHub gives no decision, even after an objection.
+    objected = any(
+        r["state"] == "CHANGES_REQUESTED" for r in _nodes(node, "latestOpinionatedReviews")
+    )
+    trial = node["potentialMergeCommit"] or {}
+    seen = [
+        node["headRefOid"],
+        node["baseRef"],
+        commit.get("statusCheckRollup"),
+        trial.get("statusCheckRollup"),
+        [suite for suite in suites if suite["status"] != "QUEUED"],  # some stay queued for ever
+    ]
+    return {
+        "draft_chosen": any(
+            "actor" in event and (event["actor"] or {}).get("login") != node["author"]["login"]
+            for event in (events if node["author"] else ())
+        ),
+        "conflicting": node["mergeable"] == "CONFLICTING",
+        "merge_state": node["mergeStateStatus"].lower(),
+        "review": "changes_requested" if objected else (node["reviewDecision"] or "").lower(),
+        "queue": "queued" if node["isInMergeQueue"] else queue,
+        "pushed_at": datetime.fromisoformat(pushed) if pushed else None,
+        "test_merge": trial["oid"] if trial.get("statusCheckRollup") else "",
+        "activity": sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:16]
+        if CHECK_FIELDS.isdisjoint(denied)
+        else "",
+    }
+
+
+def _nodes(node: Any, field: str) -> list[Any]:
+    return [each for each in (node.get(field) or {}).get("nodes") or () if each]
+
+
+def _login(node: Any) -> str:
+    """As REST spells it: GraphQL leaves `[bot]` off."""
+    author = node["author"] or {"__typename": "User", "login": "ghost"}
+    return f"{author['login']}{'[bot]' if author['__typename'] == 'Bot' else ''}"
+
+
+def _is_mine(node: Any) -> bool:
+    """Work done with GITHUB_TOKEN stays ours after the move to an App or a personal token."""
+    return node["viewerDidAuthor"] or _login(node) == "github-actions[bot]"

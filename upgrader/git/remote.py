@@ -1,0 +1,145 @@
+"""A remote's branches, through a throwaway clone that holds only what is asked for.
+
+The user's checkout is not used: fetching would change it, and its credentials would beat ours.
+"""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from upgrader.errors import UpgraderError
+from upgrader.git.branches import BranchMovedError
+from upgrader.git.repository import Output, Repository
+from upgrader.git.tree import CommitTree, Tree, Unreadable, commit_tree
+from upgrader.retry import attempts
+
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none")
+_FINAL = re.compile(
+    r"Authentication failed|could not read Username|not found|error: 40[0-4]|denied"
+)
+_LEASE_LOST = re.compile(r"stale info|cannot lock ref|failed to update ref|fetch first")
+_UNSURE = "Unable to determine if workflow"  # a time-out on GitHub's side; a retry may pass
+
+WORKFLOWS_ADVICE = (
+    "The token may not change files in .github/workflows, and GITHUB_TOKEN never may. Use a "
+    "GitHub App or a fine-grained token with 'Workflows: write', or a classic token with the "
+    "'workflow' scope."
+)
+_CONTENTS_ADVICE = "Check that the token is valid and has 'contents: write' on this repository."
+
+
+class RemoteBranches:
+    def __init__(self, folder: Path, url: str, token: Callable[[], str]) -> None:
+        """`folder` is empty, and the caller removes it."""
+        self._url, self._token = url, token
+        self._depths: dict[str, int] = {}
+        self.repository = Repository(folder, self._environment)
+        self.repository.git("init", "--quiet", "--bare", "--template=")
+        self.refresh()
+
+    def refresh(self) -> None:
+        listing = self._network("ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
+        self.heads = {
+            name: sha for sha, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)
+        }
+        default = re.search(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing)
+        if not default or default[1] not in self.heads:
+            raise UpgraderError(f"{self._url} has no default branch. Push a first commit.")
+        self.default = default[1]
+
+    def fetch(self, commits: Iterable[str], depth: int = 2) -> None:
+        if wanted := sorted({name for name in commits if self._depths.get(name, 0) < depth}):
+            specs = (f"+{name}:{name}" if name.startswith("refs/") else name for name in wanted)
+            self._network(*_FETCH, f"--depth={depth}", "--stdin", "origin", lines=specs)
+            self._depths |= dict.fromkeys(wanted, depth)
+
+    def fetch_blobs(self, blobs: Iterable[str]) -> None:
+        """In one batch, where git itself would ask for them one by one."""
+        listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        if missing := sorted(set(blobs) - set(self.repository.git(*listing).split())):
+            unrelated = ("-c", "fetch.negotiationAlgorithm=noop")
+            self._network(*unrelated, *_FETCH, "--stdin", "origin", lines=missing)
+
+    def tree(self, commit: str) -> Tree:
+        return _FetchingTree(commit_tree(self.repository.path, commit), self)
+
+    def move(self, branch: str, commit: str | None) -> None:
+        ref = f"refs/heads/{branch}"
+        lease = f"--force-with-lease={ref}:{self.heads.get(branch, '')}"
+        # Repeating is safe: git finds a branch that is already there up to date.
+        done = self._repeat("push", "--porcelain", lease, "origin", f"{commit or ''}:{ref}")
+        if done.status:
+            raise _refusal(branch, done)
+        self.heads.pop(branch, None)
+        self.heads.update({branch: commit} if commit else {})
+
+    def _network(self, *arguments: str, lines: Iterable[str] = ()) -> str:
+        done = self._repeat(*arguments, stdin="".join(f"{line}\n" for line in lines).encode())
+        if done.status:
+            advice = _CONTENTS_ADVICE if _FINAL.search(done.err) else "Try again later."
+            raise UpgraderError(f"could not fetch from {self._url}: {done.err} {advice}")
+        return os.fsdecode(done.out)
+
+    def _repeat(self, *arguments: str, stdin: bytes = b"") -> Output:
+        for _ in attempts():
+            done = self.repository.attempt(*arguments, stdin=stdin)
+            rejected = b"rejected]" in done.out and _UNSURE.encode() not in done.out
+            if not done.status or rejected or _FINAL.search(done.err):
+                break
+        return done
+
+    def _environment(self) -> dict[str, str]:
+        """Settings go through the environment, so the token is in no argument and no file."""
+        login = b64encode(f"x-access-token:{self._token()}".encode()).decode()
+        config = [
+            ("remote.origin.url", self._url),
+            ("remote.origin.promisor", "true"),
+            ("remote.origin.partialclonefilter", "blob:none"),
+            (f"http.{self._url}.extraheader", ""),  # drops any header that is configured already
+            (f"http.{self._url}.extraheader", f"Authorization: Basic {login}"),
+            ("credential.helper", ""),
+            ("http.lowSpeedLimit", "1"),
+            ("http.lowSpeedTime", "120"),
+            ("core.hooksPath", os.devnull),
+            ("safe.bareRepository", "all"),
+            ("gc.auto", "0"),
+            ("maintenance.auto", "false"),
+            ("push.negotiate", "true"),  # or a base that moved meanwhile is uploaded whole
+        ]
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        env = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GIT_DIR": str(self.repository.path)}
+        for index, (key, value) in enumerate(config, first):
+            env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        return env | {"GIT_CONFIG_COUNT": str(first + len(config))}
+
+
+@dataclass(frozen=True)
+class _FetchingTree:
+    tree: CommitTree
+    remote: RemoteBranches
+
+    @property
+    def paths(self) -> Iterable[str]:
+        return self.tree.paths
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
+        if wanted := list(paths):
+            self.remote.fetch_blobs(self.tree.blobs[path].decode() for path in wanted)
+        return self.tree.read(wanted)
+
+
+def _refusal(branch: str, done: Output) -> UpgraderError:
+    rejection = re.search(r"rejected\] \((.*)\)", os.fsdecode(done.out))
+    reason = rejection[1] if rejection else done.err
+    if _LEASE_LOST.search(reason):
+        return BranchMovedError(branch)
+    if re.search(r"`workflows?` (permission|scope)", reason):
+        advice = WORKFLOWS_ADVICE
+    elif rejection:
+        advice = "Check the rulesets and branch protection that cover upgrader/**."
+    else:
+        advice = _CONTENTS_ADVICE if _FINAL.search(reason) else "Try again later."
+    return UpgraderError(f"could not push {branch}: {reason.rstrip('.')}. {advice}")

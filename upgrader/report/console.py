@@ -1,0 +1,21 @@
+"""Print what holds other people's text, in a way that a CI runner takes for no command."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+from upgrader.report.escape import for_log
+
+
+def print_text(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(for_log(line))
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2).replace("##[", "#\\u0023["))
+
+
+def print_problems(level: str, messages: Iterable[str]) -> None:
+    for message in dict.fromkeys(messages):
+        print(for_log(f"{level}: {message}"), file=sys.stderr)
