@@ -22,6 +22,11 @@ class Manifest:
     inputs: frozenset[str]
     required: frozenset[str]
 
+    @property
+    def node(self) -> int:
+        """The major of the Node that it runs on; 0 if it is no JavaScript action."""
+        return int(found[1]) if (found := re.fullmatch(r"node(\d\d)", self.using)) else 0
+
 
 @dataclass(frozen=True)
 class Retirement:
@@ -37,6 +42,7 @@ class Tags:
     commits: Mapping[str, str]  # by tag
     days: Mapping[str, str]  # by tag: the day on or before which it was made
     complete: bool  # looked up live, so a tag that is not here does not exist
+    prereleases: frozenset[str] = frozenset()  # by tag: they exist, but are never chosen
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -68,6 +74,8 @@ class Tags:
     def newest(self, wanted: str = "", until: date | None = None) -> str | None:
         """The newest release that fits a prefix or range, and is known to be as old as `until`."""
         for version in reversed(self.releases):
+            if self.names[version] in self.prereleases:
+                continue
             day = self.days.get(self.names[version], "")
             old_enough = until is None or (day and day <= until.isoformat())
             if old_enough and (not wanted or versions.matches(version, wanted)):
@@ -88,7 +96,8 @@ def action_tags(catalog: Catalog, action: str, *, needed: bool = False) -> Tags:
     answer = catalog.live(Query(Source.ACTION_TAGS, action), needed=needed or not bundled.commits)
     if answer is None:
         return bundled
-    return Tags(answer["tags"], {**bundled.days, **answer.get("dates", {})}, complete=True)
+    days = {**bundled.days, **answer.get("dates", {})}
+    return Tags(answer["tags"], days, True, frozenset(answer.get("prereleases", ())))
 
 
 def newest_release(catalog: Catalog, action: str) -> str | None:
@@ -133,6 +142,18 @@ def retirement(catalog: Catalog, uses: str, version: str) -> Retirement | None:
         )
         return Retirement(date.fromisoformat(day), reason, fails=False)
     return None
+
+
+def oldest_runner(catalog: Catalog, node: int) -> str | None:
+    """The oldest version of the runner program that can start actions on this Node."""
+    runner: str | None = catalog.data("actions")["oldest_runner"].get(f"node{node}")
+    return runner
+
+
+def has_old_glibc(catalog: Catalog, image: str) -> bool:
+    """Whether an image's name tells of a glibc older than 2.28, which Node 20 needs."""
+    patterns = catalog.data("actions")["old_glibc_images"]
+    return any(re.search(pattern, image.lower()) for pattern in patterns)
 
 
 def _bundled(catalog: Catalog, action: str) -> dict[str, Any]:

@@ -1,7 +1,56 @@
-"""What an upgrade may break in a workflow, although every edit is right."""
+"""What an upgrade may break in a workflow, although every edit is right.
 
+Each hazard compares the workflows before and after the edits, so that only what is new is raised.
+"""
+
+from upgrader.catalog.actions import has_old_glibc, oldest_runner
+from upgrader.catalog.runners import is_hosted
+from upgrader.mentions.model import Mention
+from upgrader.plan.actions.caches import find_stale_caches
+from upgrader.plan.actions.comparison import Comparison
+from upgrader.plan.actions.images import find_image_hazards
+from upgrader.plan.actions.moves import Moves
+from upgrader.plan.actions.runs import runs_of
 from upgrader.plan.draft import Draft
+
+_FIRST_NODE_ON_NEW_GLIBC = 20
 
 
 def find_hazards(draft: Draft) -> None:
     """Add to the draft's hazards and notes, once every edit is decided."""
+    moves = Moves(draft)
+    comparison = Comparison(draft, moves.workflows)
+    _find_node_hazards(moves, comparison)
+    find_image_hazards(comparison)
+    find_stale_caches(comparison)
+
+
+def _find_node_hazards(moves: Moves, comparison: Comparison) -> None:
+    draft = moves.draft
+    newer: dict[tuple[str, str, int], tuple[Mention, int]] = {}
+    for mention in moves.refs():
+        before, after = moves.manifests(mention)
+        if after and after.node > (before.node if before else 0):
+            newer |= {move.step.address: (mention, after.node) for move in moves.at(mention)}
+    paths = dict.fromkeys(path for path, _, _ in newer)
+    asked, on_own_machines = set(), 0
+    for run in runs_of(comparison.after, paths, lambda step: step.address in newer):
+        (mention, node), host = newer[run.step.address], run.host
+        old_glibc = node >= _FIRST_NODE_ON_NEW_GLIBC and has_old_glibc(
+            draft.catalog, host.container
+        )
+        if old_glibc and host.job not in asked:
+            asked.add(host.job)
+            reason = (
+                f"the action now runs on Node {node}, which cannot start in {host.container}: "
+                "it needs glibc 2.28"
+            )
+            remedy = "Move the job to a newer image, or start the old one with 'docker run'."
+            draft.hazard(mention, "old-glibc", reason, remedy)
+        if host.runner and "${{" not in host.runner and not is_hosted(host.runner.strip("[]-'\" ")):
+            on_own_machines = max(on_own_machines, node)
+    if runner := oldest_runner(draft.catalog, on_own_machines):
+        draft.note(
+            f"Self-hosted runners need version {runner} or newer, since the actions now run on "
+            f"Node {on_own_machines}."
+        )

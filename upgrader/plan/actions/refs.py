@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from upgrader import versions
@@ -62,6 +62,14 @@ def decide(draft: Draft, upgrade: Upgrade, mentions: Iterable[Mention]) -> None:
             _decide(draft, mention, upgrade.source, target)
 
 
+def bring_along(draft: Draft, mention: Mention, oldest: str, code: str, reason: str) -> None:
+    """Move a ref that the rule does not name, no further than another upgrade needs."""
+    tags = action_tags(draft.catalog, mention.toolkit)
+    _move(draft, mention, _Target(oldest, tags, _cooled_until(draft.rule, draft.catalog), True))
+    if draft.changed(mention):
+        draft.decisions[mention] = replace(draft.decisions[mention], reason=reason, code=code)
+
+
 def new_ref(draft: Draft, mention: Mention) -> str:
     """The ref as it will stand."""
     edits = draft.decisions[mention].edits if draft.changed(mention) else ()
@@ -110,8 +118,7 @@ def _decide(draft: Draft, mention: Mention, source: str | None, target: _Target)
             why = "its commit is no known release, so moving it might undo a fix"
             draft.ask(mention, "unknown-commit", why)
     elif not reason:
-        pinned = mention.kind == "sha" or draft.rule.pin
-        (_move_commit if pinned else _move_tag)(draft, mention, target)
+        _move(draft, mention, target)
     elif (
         draft.rule.pin and mention.kind == "tag" and versions.compare(version, target.version) == 0
     ):
@@ -132,6 +139,11 @@ def _why_it_stays(version: str, source: str | None, target: _Target) -> str:
         return "it is newer than the target"
     narrowed = named and not target.floats and not versions.within(version, target.version)
     return "it is already at the target" if sign == 0 and not narrowed else ""
+
+
+def _move(draft: Draft, mention: Mention, target: _Target) -> None:
+    pinned = mention.kind == "sha" or draft.rule.pin
+    (_move_commit if pinned else _move_tag)(draft, mention, target)
 
 
 def _move_tag(draft: Draft, mention: Mention, target: _Target) -> None:

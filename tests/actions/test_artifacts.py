@@ -1,0 +1,210 @@
+"""Artifacts across version 4: names, downloads, hidden files and build records."""
+
+from textwrap import dedent
+
+import pytest
+
+from tests.actions.harness import CI, job, upgrade, workflow
+
+RULE = "actions/upload-artifact@v4"
+
+
+def pipeline(matrix, upload, download="{name: dist, path: out}", condition="always()"):
+    return workflow(f"""
+        build:
+          runs-on: ubuntu-24.04
+          strategy:
+            matrix: {matrix}
+          steps:
+            - uses: actions/upload-artifact@v3
+              if: {condition}
+              with:
+                name: {upload}
+                path: dist
+        publish:
+          runs-on: ubuntu-24.04
+          needs: build
+          steps:
+            - uses: actions/download-artifact@v3
+              with: {download}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "name", "condition"),
+    [
+        ("{py: [a]}", "dist", "always()"),
+        ("{py: [a, b]}", "dist-${{ matrix.py }}", "always()"),
+        ("{py: [a, b], os: [c]}", "dist-${{ matrix.PY }}", "always()"),
+        ("{py: [a, b]}", "dist", "matrix.py == 'a' && github.ref != 'x'"),
+        ("{py: [a, b]}", "dist", "${{ !startsWith(matrix.py, 'b') }}"),
+        ("{py: [a, b], include: [{py: a, publish: true}]}", "dist", "matrix.publish"),
+        ("{py: [a, b], exclude: [{py: a}]}", "dist", "always()"),
+        ("{py: [a, b]}", "dist-${{ strategy.job-index }}", "always()"),
+        ("{py: [a, b]}", "${{ env.SET_BY_A_SCRIPT }}", "always()"),
+        ("{host: [{arch: a}, {arch: b}]}", "dist-${{ matrix.host.arch }}", "always()"),
+        ("${{ fromJSON(vars.ROWS) }}", "dist-${{ matrix.py }}", "always()"),
+        ("{py: [a, b]}", "dist\n                overwrite: true", "always()"),
+    ],
+)
+def test_names_that_are_unique_stay(matrix, name, condition):
+    text = pipeline(matrix, name, condition=condition)
+    outcome = upgrade(text, RULE)
+    assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), [])
+
+
+@pytest.mark.parametrize(
+    ("matrix", "suffix"),
+    [
+        ("{os: [a, b], one: [x], py: [c, d]}", "${{ matrix.os }}-${{ matrix.py }}"),
+        ("{include: [{os: a, cc: x}, {os: b, cc: y}]}", "${{ matrix.os }}"),
+        ("{image: ['org/a:1', 'org/b:1']}", "${{ strategy.job-index }}"),
+        ("{include: [{os: a}, {cc: x}]}", "${{ strategy.job-index }}"),
+        ("${{ fromJSON(vars.ROWS) }}", "${{ strategy.job-index }}"),
+    ],
+)
+def test_a_matrix_gets_unique_names_and_the_download_merges_them(matrix, suffix):
+    outcome = upgrade(pipeline(matrix, "dist"), RULE)
+    merged = "{pattern: dist-*, path: out, merge-multiple: true}"
+    assert outcome.text == pipeline(matrix, f"dist-{suffix}", merged).replace("@v3", "@v4")
+    assert outcome.codes == []
+
+
+def test_only_the_missing_axis_is_added():
+    text = pipeline("{os: [a, b], py: [c, d]}", "w-${{ matrix.os }}", "{name: w-a}")
+    outcome = upgrade(text, RULE)
+    assert "name: w-${{ matrix.os }}-${{ matrix.py }}\n" in outcome.text
+    assert "{pattern: w-a-*, merge-multiple: true}" in outcome.text
+
+
+def test_jobs_that_share_the_default_name():
+    text = workflow("""
+        linux:
+          runs-on: ubuntu-24.04
+          steps:
+            - uses: actions/upload-artifact@v3
+              with:
+                path: dist%s
+        windows:
+          runs-on: windows-2022
+          steps:
+            - {uses: actions/upload-artifact@v3, with: {path: dist%s}}
+        publish:
+          runs-on: ubuntu-24.04
+          steps:
+            - uses: actions/download-artifact@v3%s
+            - run: ls artifact
+    """)
+    inputs = ("path: artifact", "pattern: artifact-*", "merge-multiple: true")
+    merged = "\n        with:" + "".join(f"\n          {line}" for line in inputs)
+    names = ("\n          name: artifact-linux", ", name: artifact-windows")
+    outcome = upgrade(text % ("", "", ""), "actions/download-artifact@v4")
+    assert outcome.text == text.replace("@v3", "@v4") % (*names, merged)
+
+
+def upload(name, more=""):
+    return f"- {{uses: actions/upload-artifact@v3, with: {{name: {name}, path: x}}{more}}}\n"
+
+
+def test_the_pattern_takes_no_other_artifact():
+    text = upgrade(pipeline("{py: [a, b]}", "dist") + "      " + upload("dist-docs"), RULE).text
+    assert "name: dist-part-${{ matrix.py }}\n" in text
+    assert "pattern: dist-part-*," in text
+    assert "name: dist-docs," in text
+
+
+def test_steps_that_exclude_each_other_keep_their_name():
+    steps = upload("a", ", if: github.ref == 'x'") + upload("a", ", if: github.ref != 'x'")
+    outcome = upgrade(job(steps), RULE)
+    assert (outcome.text, outcome.codes) == (job(steps).replace("@v3", "@v4"), [])
+
+
+def test_an_artifact_that_is_downloaded_and_uploaded_again_is_asked_about():
+    text = pipeline("{py: [a]}", "dist") + "      " + upload("dist")
+    outcome = upgrade(text, RULE)
+    assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), ["artifact-names"])
+
+
+def test_a_download_of_several_artifacts_is_asked_about():
+    text = pipeline("{py: [a, b]}", "dist", "{path: all}") + "      " + upload("logs")
+    assert upgrade(text, RULE).codes == ["artifact-parts"]
+
+
+def test_a_reader_in_another_workflow_is_asked_about():
+    reader = job("- run: gh run download --name dist")
+    files = {CI: pipeline("{py: [a, b]}", "dist"), ".github/workflows/release.yml": reader}
+    (question,) = upgrade(files, RULE).plan.questions
+    assert (question.mention.path, question.code) == (
+        ".github/workflows/release.yml",
+        "artifact-parts",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"), [("${{ matrix.py }}", []), ("logs", ["artifact-names"])]
+)
+def test_composite_actions_take_part_in_their_caller_s_run(name, codes):
+    action = dedent("""
+        name: Save
+        description: Uploads the logs
+        inputs: {name: {description: The name}}
+        runs:
+          using: composite
+          steps:
+            - uses: actions/upload-artifact@v3
+              with: {name: "${{ inputs.name }}", path: logs}
+    """).lstrip()
+    steps = f"- uses: ./ci/save\n  with:\n    name: {name}\n- uses: actions/download-artifact@v3"
+    files = {
+        CI: job(steps, "runs-on: ubuntu-24.04\nstrategy: {matrix: {py: [a, b]}}"),
+        "ci/save/action.yml": action,
+        ".github/workflows/apart.yml": job("- uses: actions/download-artifact@v3"),
+    }
+    outcome = upgrade(files, RULE)
+    assert outcome.files == files | {p: files[p].replace("@v3", "@v4") for p in list(files)[:2]}
+    assert outcome.codes == codes
+
+
+@pytest.mark.parametrize(
+    ("path", "added"),
+    [
+        (".coverage", True),
+        (".coverage.*", True),
+        ("build/.libs/", True),
+        ("'**/.hypothesis/x'", True),
+        (".out/*.xml", True),
+        ("./dist/*.whl", False),
+        ("../dist", False),
+        (".tox/log/run.txt", False),
+        ("${{ github.workspace }}/dist", False),
+        ("|\n      dist\n      !dist/.cache", False),
+    ],
+)
+def test_hidden_files_that_are_named_are_still_uploaded(path, added):
+    text = job(f"- uses: actions/upload-artifact@v4.3.1\n  with:\n    path: {path}")
+    outcome = upgrade(text, "actions/upload-artifact@v4.4.0")
+    line = "          include-hidden-files: true\n"
+    assert outcome.text == text.replace("v4.3.1", "v4.4.0") + line * added
+
+
+def test_hidden_files_are_not_turned_on_for_a_whole_checkout():
+    text = job("- uses: actions/upload-artifact@v3\n  with:\n    path: |\n      .\n      .coverage")
+    outcome = upgrade(text, RULE)
+    assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), ["hidden-files"])
+
+
+@pytest.mark.parametrize(("matrix", "codes"), [("[a]", ["lone-artifact"]), ("[a, b]", [])])
+def test_a_lone_artifact_loses_its_folder_in_version_5(matrix, codes):
+    text = pipeline(f"{{py: {matrix}}}", "${{ matrix.py }}", "{path: all}").replace("@v3", "@v4")
+    assert upgrade(text, "actions/download-artifact@v5").codes == codes
+
+
+@pytest.mark.parametrize(("inputs", "off"), [("{path: all}", True), ("{name: dist}", False)])
+def test_a_build_record_does_not_break_a_download_of_everything(inputs, off):
+    text = job(
+        f"- uses: actions/download-artifact@v4\n  with: {inputs}\n"
+        "- uses: docker/build-push-action@v5"
+    )
+    variable = "        env:\n          DOCKER_BUILD_RECORD_UPLOAD: false\n"
+    outcome = upgrade(text, "docker/build-push-action@v6")
+    assert outcome.text == text.replace("@v5", "@v6") + variable * off

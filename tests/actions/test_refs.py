@@ -1,0 +1,178 @@
+"""Tags, commits and their comments."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from tests.actions.harness import CI, job, upgrade, workflow
+from upgrader.catalog.actions import newest_release, release_of, retirement
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.queries import Query, Source
+
+CHECKOUT_2_7_0 = "ee0669bd1cc54295c223e0bb666b733df41de1c5"
+CHECKOUT_4_1_1 = "b4ffde65f46336ab88eb53be808477a3936bae11"
+CHECKOUT_4_4_0 = "11d5960a326750d5838078e36cf38b85af677262"
+UNKNOWN = "0123456789abcdef0123456789abcdef01234567"
+TOOL_TAGS = Query(Source.ACTION_TAGS, "acme/tool")
+
+
+def live_tags(*tags, **more):
+    commits = {tag: f"{index:040x}" for index, tag in enumerate(tags, 1)}
+    return {TOOL_TAGS: {"tags": commits, "dates": {}, **more}}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param("- uses: actions/checkout@main", id="branch"),
+        pytest.param("- uses: actions/checkout@releases/v2", id="release branch"),
+        pytest.param("- uses: actions/checkout@v5", id="newer"),
+        pytest.param("- uses: actions/checkout@v4.1.1", id="within the target"),
+        pytest.param("- uses: actions/checkout-plus@v1", id="longer name"),
+        pytest.param("- uses: my-actions/checkout@v1", id="other owner"),
+        pytest.param("# - uses: actions/checkout@v2\n- run: make", id="commented out"),
+        pytest.param("- run: |\n    cat <<E\n    uses: actions/checkout@v2\n    E", id="script"),
+        pytest.param("# upgrader: keep\n- uses: actions/checkout@v2", id="keep comment"),
+        pytest.param(f"- uses: actions/checkout@{CHECKOUT_4_1_1} # v3", id="comment lies"),
+        pytest.param(f"- uses: actions/checkout@{UNKNOWN} # v9.0.0", id="unknown and newer"),
+    ],
+)
+def test_stays(steps):
+    outcome = upgrade(job(steps), "checkout-v4")
+    assert (outcome.text, outcome.codes) == (job(steps), [])
+
+
+@pytest.mark.parametrize(
+    ("old", "to", "new"),
+    [
+        ("v2", "v4", "v4"),
+        ("v3.5.2", "v4", "v4.4.0"),
+        ("v3.5", "v4", "v4.4.0"),
+        ("v3", "v4.2.2", "v4.2.2"),
+        ("v2-beta", "v4", "v4"),
+        ("v3", "latest", "v7"),
+        ("v7.0.0", "latest", "v7.0.1"),
+        ("v3", ">=4,<6", "v5"),
+        ("v3", "<4.2", "v4.1.7"),
+        ("v4", "v4..v4.2.2", "v4.2.2"),
+        ("v5", "v5..v4", "v4"),
+        ("v3 # v3", "v4", "v4 # v4"),
+        ("v3 # 2 is broken", "v4", "v4 # 2 is broken"),
+        (f"{CHECKOUT_2_7_0}  # v2.7.0", "v4.1.1", f"{CHECKOUT_4_1_1}  # v4.1.1"),
+        (f"{CHECKOUT_2_7_0} # tag=v5", "v4", f"{CHECKOUT_4_4_0} # tag=v4.4.0"),
+        (f"{CHECKOUT_2_7_0} # pin@v2", "v4", f"{CHECKOUT_4_4_0} # pin@v4.4.0"),
+        (f"{CHECKOUT_2_7_0} # see issue 12", "v4", f"{CHECKOUT_4_4_0} # see issue 12"),
+        (CHECKOUT_2_7_0.upper(), "v4", CHECKOUT_4_4_0),
+    ],
+)
+def test_a_ref_keeps_its_style(old, to, new):
+    outcome = upgrade(job(f"- uses: actions/checkout@{old}"), f"actions/checkout@{to}")
+    assert outcome.text == job(f"- uses: actions/checkout@{new}")
+    assert not outcome.plan.unverified
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "- uses: Actions/CHECKOUT@v2",
+        "- uses: 'actions/checkout@v2'",
+        '- {name: é, "uses": "actions/checkout@v2"}',
+        "- uses: &checkout actions/checkout@v2\n- uses: *checkout",
+        "- uses: >-\n    actions/checkout@v2",
+        "- uses:\n    actions/checkout@v2",
+    ],
+)
+def test_any_way_of_writing_it(steps):
+    assert upgrade(job(steps), "checkout-v4").text == job(steps.replace("@v2", "@v4"))
+
+
+def test_composite_actions_templates_and_reusable_workflows():
+    files = {
+        "action.yml": "runs:\n  using: composite\n  steps:\n    - uses: acme/tool/setup@v1\n",
+        ".github/ci.yml.j2": "{% for x in y %}\n- uses: acme/tool@v1\n: ]\n{% endfor %}\n",
+        CI: workflow("call:\n  uses: acme/tool/.github/workflows/build.yml@v1"),
+    }
+    outcome = upgrade(files, "acme/tool@v2", live_tags("v2"))
+    assert outcome.files == {path: text.replace("@v1", "@v2") for path, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("v2", f"{CHECKOUT_4_4_0} # v4.4.0"),
+        ("v4", f"{CHECKOUT_4_4_0} # v4.4.0"),
+        ("v4.1.1 # for LFS", f"{CHECKOUT_4_1_1} # v4.1.1 # for LFS"),
+        ("main", "main"),
+    ],
+)
+def test_pin(old, new):
+    rule = "upgrade: {actions/checkout: v4}\npin: true"
+    outcome = upgrade(job(f"- uses: actions/checkout@{old}"), rule)
+    assert outcome.text == job(f"- uses: actions/checkout@{new}")
+
+
+@pytest.mark.parametrize(
+    ("ref", "to", "code"),
+    [(f"{UNKNOWN} # v2", "v4", "unknown-commit"), (CHECKOUT_2_7_0, "v40", "unknown-release")],
+)
+def test_no_commit_is_guessed(ref, to, code):
+    outcome = upgrade(job(f"- uses: actions/checkout@{ref}"), f"actions/checkout@{to}")
+    assert (outcome.plan.changes, outcome.codes) == ((), [code])
+
+
+def test_a_tag_that_nothing_confirms_is_doubted():
+    outcome = upgrade(job("- uses: acme/tool@1.2"), "acme/tool@v2.0")
+    assert outcome.text == job("- uses: acme/tool@2.0")
+    assert len(outcome.plan.unverified) == 1
+
+
+def test_what_the_bundle_lacks_is_looked_up():
+    catalog = Catalog()
+    assert release_of(catalog, "acme/tool", UNKNOWN) == ""
+    assert catalog.needed == {TOOL_TAGS}
+
+
+def test_a_tag_that_does_not_exist_is_asked_about():
+    outcome = upgrade(job("- uses: acme/tool@v1"), "acme/tool@v3", live_tags("v1", "v2"))
+    assert (outcome.plan.changes, outcome.codes) == ((), ["never-published"])
+
+
+def test_without_a_floating_tag_the_release_is_named():
+    answers = live_tags("v1", "2.0.0", "2.1.0", "2.2.0", prereleases=["2.2.0"])
+    outcome = upgrade(job("- uses: acme/tool@v1"), "acme/tool@v2", answers)
+    assert outcome.text == job("- uses: acme/tool@2.1.0")
+
+
+def test_cooldown():
+    days = {"v1.1.0": "2020-01-01", "v1.2.0": str(date.today() - timedelta(days=1))}
+    answers = live_tags("v1.0.0", "v1.1.0", "v1.2.0", "v1.3.0", dates=days)
+    rule = "upgrade: {acme/tool: latest}\ncooldown: 7d"
+    outcome = upgrade(job("- uses: acme/tool@v1.0.0"), rule, answers)
+    assert outcome.text == job("- uses: acme/tool@v1.1.0")
+
+
+def test_a_retired_target_is_doubted():
+    outcome = upgrade(job("- uses: actions/cache@v2"), "actions/cache@v4.0.2")
+    assert "retired on 2025-02-01" in outcome.plan.unverified[0].unverified
+
+
+@pytest.mark.parametrize(
+    ("uses", "version", "fails"),
+    [
+        ("actions/cache", "3.0.11", True),
+        ("actions/cache/save", "4.1.2", True),
+        ("actions/cache", "4", False),
+        ("actions/upload-artifact", "3", True),
+        ("github/codeql-action/init", "2.22.11", True),
+        ("actions/checkout", "5", None),
+        ("acme/tool", "1", None),
+    ],
+)
+def test_retirement(uses, version, fails):
+    end = retirement(Catalog(), uses, version)
+    assert (end and end.fails) is fails
+
+
+def test_bundled_releases():
+    assert newest_release(Catalog(), "actions/checkout") == "7.0.1"
+    assert release_of(Catalog(), "actions/checkout", CHECKOUT_4_4_0) == "4.4.0"
