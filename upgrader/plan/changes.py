@@ -1,0 +1,166 @@
+"""Which versions a change replaced by which. Only the files that differ are searched."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import partial
+
+from upgrader import versions
+from upgrader.catalog.catalog import Catalog
+from upgrader.git.tree import CommitTree, MemoryTree, Tree
+from upgrader.mentions.find import Finder
+from upgrader.mentions.images import image_toolkits
+from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.project import Project
+from upgrader.plan.planner import mentions_of
+from upgrader.rulebook.book import Rulebook
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import kind_of
+
+_NUMBERS = re.compile(r"[0-9a-f]{40,64}|\d[\d._-]*|[\s\"']")
+_ACTION = re.compile(r"(?<![\w./-])(\w[\w-]*/[\w.-]+)[\w./-]*@", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Move:
+    old: Mention  # in the old tree
+    new: Mention
+
+
+@dataclass(frozen=True)
+class Changes:
+    paths: frozenset[str]  # the build files that are new or differ
+    moves: tuple[Move, ...]
+    written: tuple[Mention, ...]  # each version that the change wrote, moved or added
+
+
+@dataclass(frozen=True)
+class _Changed:
+    """A mention on a line that only one side has."""
+
+    mention: Mention
+    hunk: int
+    shape: str  # the line without its numbers
+
+
+@dataclass(frozen=True)
+class _Side:
+    document: Document
+    hunks: dict[int, int]  # by line
+
+    @property
+    def text(self) -> str:
+        return "\n".join(map(self.document.line_text, self.hunks)).lower()
+
+
+# From the surest sign that two mentions are one place to the weakest.
+_SAME_PLACE: tuple[Callable[[_Changed], Hashable], ...] = (
+    lambda each: (each.hunk, each.shape),
+    lambda each: each.shape,
+    lambda each: (each.hunk, each.mention.role, each.mention.name, each.mention.found_by),
+    lambda each: (each.hunk, each.mention.role),
+    lambda each: (each.mention.role, each.mention.name, each.mention.found_by),
+)
+
+
+def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) -> Changes:
+    before, after = (
+        Finder(Project(MemoryTree(files), rulebook)) for files in _differing_files(old, new)
+    )
+    pairs = list(_sides(before.project.documents, after.project.documents))
+    moves: list[Move] = []
+    written: list[Mention] = []
+    removed_text = "\n".join(gone.text for gone, _ in pairs)
+    for toolkit in _candidates(removed_text, rulebook):
+        found = [_by_path(mentions_of(finder, catalog, toolkit)) for finder in (before, after)]
+        for pair in pairs:
+            removed, added = map(_changed, pair, found)
+            if toolkit.startswith("image:"):  # `golang:1.22` is Go's
+                claimed = {(m.path, m.start) for m in written}
+                added = [a for a in added if (a.mention.path, a.mention.start) not in claimed]
+            _drop_unmoved(removed, added)
+            written += [each.mention for each in added]
+            moves += _pair(removed, added)
+    return Changes(frozenset(after.project.documents), tuple(moves), tuple(written))
+
+
+def _differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
+    paths = {*old.paths, *new.paths}
+    if isinstance(old, CommitTree) and isinstance(new, CommitTree):
+        paths = {path for path in paths if old.blobs.get(path) != new.blobs.get(path)}
+    paths = set(filter(kind_of, paths))
+    before, after = (
+        {p: d for p, d in tree.read(paths.intersection(tree.paths)).items() if isinstance(d, bytes)}
+        for tree in (old, new)
+    )
+    # A checkout may have other line ends than its commit.
+    same = {p for p, data in after.items() if data.splitlines() == before.get(p, b"").splitlines()}
+    return [{p: files[p] for p in files.keys() - same} for files in (before, after)]
+
+
+def _sides(old: dict[str, Document], new: dict[str, Document]) -> Iterator[tuple[_Side, _Side]]:
+    """Each file's two states. `cuda11.8.sh` may have become `cuda12.4.sh`."""
+    gone = {_NUMBERS.sub("", path): document for path, document in old.items() if path not in new}
+    for path, after in new.items():
+        before = old.get(path) or gone.pop(_NUMBERS.sub("", path), Document(path, after.kind, b""))
+        lines = ([line.strip() for line in each.text.split("\n")] for each in (before, after))
+        sides = _Side(before, {}), _Side(after, {})
+        for hunk, (tag, *bounds) in enumerate(SequenceMatcher(None, *lines).get_opcodes()):
+            for side, (start, end) in zip(sides, (bounds[:2], bounds[2:]), strict=True):
+                side.hunks.update((at + 1, hunk) for at in range(start, end) if tag != "equal")
+        yield sides
+
+
+def _candidates(removed_text: str, rulebook: Rulebook) -> list[str]:
+    """Images come last, so that a toolkit that knows an image has it first."""
+    if not removed_text.strip():
+        return []
+    actions = sorted(set(_ACTION.findall(removed_text)))
+    only_refs = all("uses:" in line for line in removed_text.split("\n") if line.strip())
+    toolkits = [] if only_refs and "docker://" not in removed_text else rulebook.toolkit_names
+    return [*actions, *toolkits, *sorted(image_toolkits(removed_text))]
+
+
+def _by_path(mentions: list[Mention]) -> dict[str, list[Mention]]:
+    found: dict[str, list[Mention]] = {}
+    for mention in mentions:
+        if mention.version and mention.role is not Role.COMMENT:
+            found.setdefault(mention.path, []).append(mention)
+    return found
+
+
+def _changed(side: _Side, found: dict[str, list[Mention]]) -> list[_Changed]:
+    return [
+        _Changed(m, side.hunks[m.line], _NUMBERS.sub("", side.document.line_text(m.line)))
+        for m in found.get(side.document.path, ())
+        if m.line in side.hunks
+    ]
+
+
+def _drop_unmoved(removed: list[_Changed], added: list[_Changed]) -> None:
+    """A line may be edited, or moved elsewhere, with its version as it was."""
+    for key in _SAME_PLACE:
+        _match(removed, added, partial(_with_version, key))
+
+
+def _with_version(key: Callable[[_Changed], Hashable], each: _Changed) -> Hashable:
+    return key(each), each.mention.version
+
+
+def _pair(removed: list[_Changed], added: list[_Changed]) -> list[Move]:
+    moves = [move for key in _SAME_PLACE for move in _match(removed, added, key)]
+    return [move for move in moves if not versions.within(move.old.version, move.new.version)]
+
+
+def _match(
+    removed: list[_Changed], added: list[_Changed], key: Callable[[_Changed], Hashable]
+) -> list[Move]:
+    """Take those with equal keys out of both lists, in the order of their places."""
+    waiting: dict[Hashable, list[_Changed]] = {}
+    for each in added:
+        waiting.setdefault(key(each), []).append(each)
+    pairs = [(each, partners.pop(0)) for each in removed if (partners := waiting.get(key(each)))]
+    for side, taken in ((removed, {old for old, _ in pairs}), (added, {new for _, new in pairs})):
+        side[:] = [each for each in side if each not in taken]
+    return [Move(old.mention, new.mention) for old, new in pairs]
