@@ -29,6 +29,7 @@ spellings:
   - "cuda(|toolkit|-toolkit)(|-|_|/| |-v| v|@){dotted}"
   - "cuda(|_){major}_{minor}"
   - "cuda(|-|_| ){compact}"
+  - "cuda{major}"
   - "cu{compact}"
   - "cu{major}.{minor}"
 ignore:

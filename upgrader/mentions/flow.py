@@ -15,6 +15,7 @@ REFERENCE = re.compile(
     r"|\$\{(\w{1,80})[^{}\n]{0,80}\}|\$\(([\w.]{1,80})\)|%(\w{1,80})%|\$(?:env:)?([a-zA-Z_]\w*)"
 )
 _ASSIGNED = re.compile(r"(?<![\w.-])([\w.-]{1,80})[\"']?(?: ?[=:] {0,8}| )[\"']?(?=[$%<{]|\*\w)")
+_SUBSCRIPT = re.compile(r"\$\{(\w{1,80})\[\"?\$\{?(\w{1,80})")
 _OTHER_PRODUCT = re.compile(r"py|torch|os|arch|platform|driver|ubuntu|sha|run|index|name|date")
 _MOST_HOPS = 4
 
@@ -33,6 +34,7 @@ def variable_of(reference: re.Match[str]) -> str:
 
 def flows_in(toolkit: Toolkit, document: Document) -> list[Flow]:
     flows = list(_into_spellings(toolkit, document))
+    flows += _table_keys(toolkit, document)
     assignments = list(_assignments(document))
     flows += [
         Flow(source, f"it reaches {name}")
@@ -63,6 +65,13 @@ def _into_spellings(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
             if fitting or is_generic(name) or names_toolkit(toolkit, name):
                 evidence = f"it reaches {spelling.text} on line {document.line_of(lead.end())}"
                 yield Flow(name, evidence, spelling.form, spelling.kind)
+
+
+def _table_keys(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
+    """The keys of a table that is looked up by the toolkit's version: `${urls[$cuda_version]}`."""
+    for found in _SUBSCRIPT.finditer(document.text):
+        if not set(toolkit.names).isdisjoint(found[2].lower().split("_")):
+            yield Flow(f"{plain_name(found[1])}[]", f"the table is looked up by {found[2]}")
 
 
 def _assignments(document: Document) -> Iterator[tuple[str, str]]:

@@ -30,3 +30,8 @@ class Mention:
     kind: str = ""  # the catalog's word for this name, such as `image` or `installer`
     name: str = ""  # the variable, key or flag that holds or tests it
     found_by: str = ""  # the evidence that it is this toolkit's version
+
+    @property
+    def is_spelled(self) -> bool:
+        """It stands in the name itself, and not in a variable that leads there."""
+        return self.found_by.startswith("spelling")

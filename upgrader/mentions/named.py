@@ -77,6 +77,8 @@ def named(toolkit: Toolkit, document: Document, flows: Mapping[str, str]) -> Ite
             ):
                 continue
             evidence = f"the name {name}"
+        elif binding.use is Use.KEY and (table := flows.get(f"{plain_name(binding.name)}[]")):
+            evidence = table
         elif flowing := [each for each in names if each and plain_name(each) in flows]:
             name, evidence = flowing[0], flows[plain_name(flowing[0])]
         else:

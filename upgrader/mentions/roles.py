@@ -11,7 +11,7 @@ from upgrader.syntax.model import Binding, Span, Use
 _LABEL_KEYS = ("name", "displayname", "description", "label", "title", "run-name")
 _PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-(?:host|output)|label|stage)\b"
-    r"(?!.*[^2\s]\s*[>|])"
+    r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, nor a lone word: those are values
 )
 _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(name)?|queue|resource_class|agents?|runners?")
 _LIMIT = re.compile(

@@ -1,6 +1,7 @@
 """Digests and checksums: what they vouch for changes together with them, or not at all."""
 
 import re
+from functools import lru_cache
 
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.flow import REFERENCE, variable_of
@@ -10,7 +11,7 @@ from upgrader.plan.also import is_swapped
 from upgrader.plan.draft import Draft
 from upgrader.plan.images import image_around
 from upgrader.plan.model import Edit
-from upgrader.plan.pins import ALSO_ANSWER
+from upgrader.plan.pins import ALSO_ANSWER, EXACT_KINDS
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.document import Document, from_user
 from upgrader.syntax.kinds import Kind
@@ -67,24 +68,29 @@ def _decide_digests(draft: Draft, document: Document, mention: Mention) -> None:
 
 def _checksum_for(draft: Draft, document: Document, mention: Mention) -> tuple[Span, Span] | None:
     """A checksum of the download that the mention is part of, and the block that holds both."""
-    if not _HEX.search(document.lowered):
-        return None
+    checksums = _checksums(document)
     names = draft.toolkit(mention.toolkit).names
-    for offset in _places_of(document, mention):
-        if not _DOWNLOAD.search(document.line_text(document.line_of(offset))) and not mention.name:
-            continue
-        block = _block(document, offset)
-        for found in _HEX.finditer(document.lowered, *block):
-            line = document.line_of(found.start())
-            text = document.lowered[slice(*document.line_span(line))]
-            lead = document.lowered[max(block[0], found.start() - 80) : found.end() + 80]
-            is_own = _DOWNLOAD.search(document.line_text(document.line_of(offset))) or any(
-                name in text for name in names
-            )
-            if is_own and _CHECKSUM_WORD.search(lead) and "@sha256" not in text:
-                if not document.in_comment(found.start()):
-                    return found.span(), block
+    for offset in _places_of(document, mention) if checksums else ():
+        lines = (document.line_text(document.line_of(at)) for at in (mention.start, offset))
+        is_download = any(map(_DOWNLOAD.search, lines))
+        start, end = _block(document, offset)
+        for span in (span for span in checksums if start <= span[0] < end):
+            line = document.line_text(document.line_of(span[0])).lower()
+            if is_download or (mention.name and any(name in line for name in names)):
+                return span, (start, end)
     return None
+
+
+@lru_cache(maxsize=1)
+def _checksums(document: Document) -> list[Span]:
+    text = document.lowered
+    return [
+        found.span()
+        for found in (_HEX.finditer(text) if _CHECKSUM_WORD.search(text) else ())
+        if _CHECKSUM_WORD.search(text, max(0, found.start() - 80), found.end() + 80)
+        and not text.endswith("@sha256:", 0, found.start())
+        and not document.in_comment(found.start())
+    ]
 
 
 def _block(document: Document, offset: int) -> Span:
@@ -117,9 +123,9 @@ def _decide_checksum(
     line = document.line_of(checksum[0])
     question = f"What is the new download's checksum? The old one is on line {line}."
     together = [m for name in draft.upgrades for m in draft.finder.within(name, document, *block)]
-    # The folder that the download unpacks to, wherever this file names it.
-    same_release = (m for m in draft.finder.in_file(mention.toolkit, mention.path))
-    if mention.role is not Role.BUILD:
-        together += [m for m in same_release if m.version == mention.version]
+    # The variable that names the release, and the folder that the download unpacks to.
+    for archive_version in [m for m in [mention, *together] if m.kind in EXACT_KINDS]:
+        others = draft.finder.in_file(archive_version.toolkit, mention.path)
+        together += [other for other in others if other.version == archive_version.version]
     for each in filter(draft.changed, [mention, *together]):
         draft.ask(each, "checksum", question, ALSO_ANSWER)

@@ -37,6 +37,10 @@ class Draft:
     def toolkit(self, name: str) -> Toolkit:
         return self.project.rulebook.toolkit(name)
 
+    def release(self, toolkit: str) -> str:
+        """The target, with as many numbers as are known."""
+        return self.releases.get(toolkit) or self.upgrades[toolkit].to or ""
+
     def document(self, mention: Mention) -> Document:
         return self.project.document(mention.path)
 

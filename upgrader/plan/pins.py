@@ -13,7 +13,7 @@ from upgrader.rulebook.rule import Upgrade
 ALSO_ANSWER = "Give the new text in the rule, as 'also: [{replace: OLD, with: NEW}]'."
 
 _LOSES_ITS_ZERO = re.compile(r"\d+\.\d*0")
-_EXACT_KINDS = ("download", "installer", "archive", "package version")
+EXACT_KINDS = ("download", "installer", "archive", "package version")
 
 
 def is_old(draft: Draft, upgrade: Upgrade, mention: Mention) -> bool:
@@ -39,7 +39,7 @@ def _must_grow(draft: Draft, upgrade: Upgrade, mention: Mention) -> bool:
         return False
     if draft.toolkit(mention.toolkit).short_versions == "zero":
         return versions.order(mention.version) != versions.order(to)
-    holds_whole_version = bool(mention.kind) or not mention.found_by.startswith("spelling")
+    holds_whole_version = bool(mention.kind) or not mention.is_spelled
     return holds_whole_version and upgrade.source == mention.version
 
 
@@ -117,7 +117,7 @@ def _version_for(draft: Draft, mention: Mention, to: str) -> str | None:
         return to
     if shown <= len(versions.parts(to)):
         return versions.cut(to, shown)
-    if style == "newest" and is_free and mention.kind not in _EXACT_KINDS:
+    if style == "newest" and is_free and mention.kind not in EXACT_KINDS:
         return to
     release = draft.releases.get(mention.toolkit, to)
     is_whole = release != to or to in draft.catalog.releases(mention.toolkit)

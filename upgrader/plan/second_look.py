@@ -38,7 +38,10 @@ def _ask_if_unexplained(
     line = document.line_of(start)
     if document.text[start - 1 : start] in tuple("0123456789.") or document.in_comment(start):
         return
-    if not _is_near_name(toolkit, document, start) or start in ignored_bytes(toolkit, document):
+    changed = filter(draft.changed, draft.finder.in_file(toolkit.name, document.path))
+    if not _is_near_name(toolkit, document, start, list(changed)):
+        return
+    if start in ignored_bytes(toolkit, document):
         return
     known = [toolkit.name, *toolkit.companions]
     if any(draft.finder.within(name, document, start, end) for name in known):
@@ -55,7 +58,8 @@ def _ask_if_unexplained(
         draft.ask(mention, "unclear", f"Is this number the old {toolkit.title} version?")
 
 
-def _is_near_name(toolkit: Toolkit, document: Document, start: int) -> bool:
+def _is_near_name(toolkit: Toolkit, document: Document, start: int, changed: list[Mention]) -> bool:
+    """On its line, or as a nameless value in a job or stage where the toolkit changes."""
     line_start, line_end = document.line_span(document.line_of(start))
     words = [name for name in toolkit.names if len(name) > 2]
     binding = document.binding_at(start)
@@ -65,6 +69,10 @@ def _is_near_name(toolkit: Toolkit, document: Document, start: int) -> bool:
         return any(word in name for word in words) and not is_other
     if _OTHER_PRODUCT.search(document.lowered[max(line_start, start - 4) : start]):
         return False
+    if binding and binding.start == start:
+        scopes = (scope for scope in document.scopes_at(start) if scope.kind in ("job", "stage"))
+        if any(scope.start <= m.start < scope.end for scope in scopes for m in changed):
+            return True
     reach = (max(line_start, start - 100), min(line_end, start + 100))
     nearby = re.compile("|".join(map(re.escape, words or toolkit.names)))
     return any(

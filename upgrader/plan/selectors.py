@@ -77,7 +77,7 @@ def _tests(draft: Draft, selector: Mention, value: Mention) -> bool:
         jobs = [scope for scope in document.scopes_at(selector.start) if scope.kind == "job"]
         own = [scope for scope in document.scopes_at(value.start) if scope.kind == "job"]
         return jobs == own or not (jobs and own)
-    return plain_name(selector.name) == plain_name(value.name)
+    return plain_name(selector.name).rstrip("s") == plain_name(value.name).rstrip("s")
 
 
 def _guarded(draft: Draft, selector: Mention) -> list[Mention]:

@@ -21,6 +21,8 @@ _FIELDS = {
 }
 _TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
 _WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
+# Not in the middle of a version, where a commit's hash, as in `6.1.4d510c3a`, is no part of one.
+_VERSION_END = r"(?!\d|[a-f][0-9a-f]{5}|\.(?![0-9a-f]{7})\d)"
 _MOST_WILDCARDS = 2
 _LONGEST = 300
 
@@ -66,7 +68,7 @@ class Spelling:
     def pattern(self) -> re.Pattern[str]:
         """For lower-case text. The group `span` holds the version."""
         before, form, after = ("".join(map(_expression, tokens)) for tokens in self._parts)
-        edge = r"(?!\d|\.\d)" if self.form.endswith(("{version}", "{dotted}")) else r"(?!\d)"
+        edge = _VERSION_END if self.form.endswith(("{version}", "{dotted}")) else r"(?!\d)"
         start = "" if before else r"(?<![\d.])"
         return re.compile(f"{start}{before}(?P<span>{form}){edge if form else ''}{after}", re.ASCII)
 

@@ -30,7 +30,7 @@ _OPERATION = re.compile(
 _SECOND_BOUND = re.compile(rf"{_NAME} ?[<>=!~]=? ?[\d.*a-z]+, ?(?P<operator>[<>]=?|!=) ?$")
 _CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\()?{_NAME}{_CLOSE}, ?$")
 _DECLARATION = re.compile(
-    rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)--?){_NAME}[ \t]+$"
+    rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=-)){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
 _FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")

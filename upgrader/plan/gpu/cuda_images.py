@@ -84,7 +84,7 @@ def _values(draft: Draft, document: Document, reference: re.Match[str]) -> list[
     variable, pieces = variable_of(reference), []
     for holder in (document, *draft.finder.users_of(document.path)):
         for mention in (m for name in _PARTS for m in draft.finder.in_file(name, holder.path)):
-            flows_here = mention.kind == "image" and not mention.found_by.startswith("spelling")
+            flows_here = mention.kind == "image" and not mention.is_spelled
             is_value = plain_name(mention.name) == variable or (flows_here and "cuda" in variable)
             if is_value and mention.role in (Role.PIN, Role.MEMBER):
                 start, end = word_at(holder, mention.start)

@@ -3,7 +3,7 @@
 import re
 
 from upgrader import versions
-from upgrader.mentions.model import Mention
+from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
@@ -26,9 +26,9 @@ _METAPACKAGES = (
 
 def name_installers(draft: Draft) -> None:
     for mention in draft.changes("cuda"):
-        release = draft.releases.get("cuda") or draft.upgrades["cuda"].to or ""
-        if not mention.found_by.startswith("spelling"):
+        if not mention.is_spelled or mention.role is Role.BUILD or mention in draft.confirmed:
             continue
+        release = draft.release("cuda")
         if mention.kind == "installer":
             _name_installer(draft, mention, release)
         elif mention.kind == "package":

@@ -18,6 +18,7 @@ LIBRARIES = ("cudnn", "nccl", "tensorrt")
 
 _PACKAGE_TAIL = re.compile(r"(-(?:dev|devel|samples|static|headers))?")
 _SUFFIX = re.compile(rf"(?<=-1)[+.](?:cuda)?(?:\d+\.\d+|{REFERENCE.pattern})|(?<=\*)\+cuda\d+\.\d+")
+_LATER_REVISION = re.compile(r"-[2-9](?=[+.]cuda)")
 _WORD = re.compile(r"(?:\$\{\{[^}\n]*\}\}|[^\s\"';]){0,200}")
 _APT_PACKAGES = {"cudnn": "libcudnn{major}", "nccl": "libnccl2", "tensorrt": "libnvinfer{major}"}
 
@@ -36,6 +37,8 @@ def cuda_at(draft: Draft, mention: Mention, *, suffixes: bool = False) -> str | 
 def name_libraries(draft: Draft) -> None:
     for mention in draft.changes("tensorrt"):
         _use_tensorrt_precision(draft, mention)
+    for mention in (m for library in LIBRARIES for m in draft.changes(library)):
+        _use_first_revision(draft, mention)
     dropped = {
         suffix
         for mention in draft.changes("cudnn")
@@ -49,10 +52,24 @@ def name_libraries(draft: Draft) -> None:
 def _use_tensorrt_precision(draft: Draft, mention: Mention) -> None:
     """apt has four numbers from 8.6, and wheels from 10.8."""
     first_with_four = {"package version": "8.6", "wheel": "10.8"}.get(mention.kind)
-    release = draft.releases.get("tensorrt") or draft.upgrades["tensorrt"].to or ""
-    if first_with_four and min(len(versions.parts(v)) for v in (mention.version, release)) >= 3:
-        text = versions.cut(release, 4 if versions.compare(release, first_with_four) >= 0 else 3)
+    release = draft.release("tensorrt")
+    if first_with_four is None or len(versions.parts(release)) < 3:
+        return
+
+    def published(version: str) -> int:
+        return 4 if versions.compare(version, first_with_four) >= 0 else 3
+
+    if len(versions.parts(mention.version)) == published(mention.version):
+        text = versions.cut(release, published(release))
         write(draft, mention, text, draft.decisions[mention].reason)
+
+
+def _use_first_revision(draft: Draft, mention: Mention) -> None:
+    """The `-2` of `2.3.5-2+cuda9.0` counts rebuilds of the old release."""
+    if revision := _LATER_REVISION.match(draft.document(mention).text, mention.end):
+        decision = draft.decisions[mention]
+        edit = Edit(mention.path, *revision.span(), "-1")
+        draft.change(mention, decision.reason, *decision.edits, edit)
 
 
 def _use_cudnn_9_names(draft: Draft, mention: Mention) -> list[Mention]:
@@ -60,7 +77,7 @@ def _use_cudnn_9_names(draft: Draft, mention: Mention) -> list[Mention]:
     if not versions.major(mention.version) < 9 <= versions.major(draft.version_after(mention)):
         return []
     document, edits = draft.document(mention), list(draft.decisions[mention].edits)
-    if mention.kind == "package" and mention.found_by.startswith("spelling"):
+    if mention.kind == "package" and mention.is_spelled:
         if (cuda := cuda_at(draft, mention) or cuda_at(draft, mention, suffixes=True)) is None:
             question = "cuDNN 9 packages are named for a CUDA major. Which is it here?"
             draft.ask(mention, "cudnn-package", question, ALSO_ANSWER)
@@ -108,6 +125,11 @@ def _use_published_build(draft: Draft, suffix: Mention) -> None:
     if decision and decision.verdict is Verdict.ASK:
         return
     version, cuda = draft.version_after(library), draft.version_after(suffix)
+    around = cuda_at(draft, suffix) if "cuda" in draft.upgrades else None
+    if around and versions.major(around) == versions.major(draft.release("cuda")) != versions.major(
+        cuda
+    ):
+        cuda = around  # the suffix lagged behind the toolkit, which now leaves its major
     name = f"{draft.toolkit(library.toolkit).title} {version}"
     moving = [mention for mention in (suffix, library) if draft.changed(mention)]
     draft.confirmed.update(moving)
@@ -120,7 +142,7 @@ def _use_published_build(draft: Draft, suffix: Mention) -> None:
         for mention in moving:
             draft.ask(mention, "no-build", question, answer)
         return
-    if build and versions.compare(build, cuda) != 0:
+    if build and versions.compare(build, draft.version_after(suffix)) != 0:
         write(draft, suffix, build, f"{name} is published as built for CUDA {build}")
         draft.new_versions[suffix] = build
     if build not in confirmed:

@@ -17,7 +17,7 @@ _NEW_LAYOUT = "7.9"
 
 def name_downloads(draft: Draft) -> None:
     for mention in draft.changes("rocm"):
-        to = draft.releases.get("rocm") or draft.upgrades["rocm"].to or ""
+        to = draft.release("rocm")
         release = versions.cut(f"{to}.0.0", 3)
         facts = draft.catalog.releases("rocm").get(release, {})
         if mention.kind in ("", "wheel index") or mention in draft.confirmed:
@@ -62,7 +62,7 @@ def _name_installer(draft: Draft, mention: Mention, release: str, facts: Release
 def _name_driver_repository(draft: Draft, mention: Mention, release: str, facts: Release) -> None:
     """`amdgpu/` has numbers of its own before 5.3, and again from 7."""
     draft.confirmed.add(mention)
-    is_literal = mention.found_by.startswith("spelling")
+    is_literal = mention.is_spelled
     folder = facts.get("driver_repository")
     if folder and (is_literal or versions.compare(folder, release) == 0):
         write(draft, mention, folder, f"the driver repository for ROCm {release}")

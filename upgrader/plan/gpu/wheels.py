@@ -21,7 +21,7 @@ def name_wheels(draft: Draft) -> None:
         if mention in draft.confirmed or mention not in draft.new_versions:
             continue
         to = draft.releases.get(mention.toolkit) or draft.version_after(mention)
-        is_literal = mention.found_by.startswith("spelling")
+        is_literal = mention.is_spelled
         if (
             mention.kind == "wheel index"
             and "." in mention.version
