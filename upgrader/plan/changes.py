@@ -104,12 +104,16 @@ def _sides(old: dict[str, Document], new: dict[str, Document]) -> Iterator[tuple
     gone = {_NUMBERS.sub("", path): document for path, document in old.items() if path not in new}
     for path, after in new.items():
         before = old.get(path) or gone.pop(_NUMBERS.sub("", path), Document(path, after.kind, b""))
-        lines = ([line.strip() for line in each.text.split("\n")] for each in (before, after))
+        matcher = SequenceMatcher(None, _lines(before), _lines(after))
         sides = _Side(before, {}), _Side(after, {})
-        for hunk, (tag, *bounds) in enumerate(SequenceMatcher(None, *lines).get_opcodes()):
+        for hunk, (tag, *bounds) in enumerate(matcher.get_opcodes()):
             for side, (start, end) in zip(sides, (bounds[:2], bounds[2:]), strict=True):
                 side.hunks.update((at + 1, hunk) for at in range(start, end) if tag != "equal")
         yield sides
+
+
+def _lines(document: Document) -> list[str]:
+    return [line.strip() for line in document.text.split("\n")]
 
 
 def _candidates(removed_text: str, rulebook: Rulebook) -> list[str]:

@@ -1,0 +1,24 @@
+"""Work from the bundled catalog, look up in one batch what that left open, and work again."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.queries import Source
+from upgrader.rulebook.settings import Settings
+
+Result = TypeVar("Result")
+
+
+def with_action_tags(
+    work: Callable[[Catalog], Result], settings: Settings, offline: bool
+) -> Result:
+    """Only for the actions and commits that are not bundled: GitHub rations its answers."""
+    result = work(catalog := Catalog())
+    queries = {query for query in catalog.needed if query.source is Source.ACTION_TAGS}
+    if offline or not queries:
+        return result
+    from upgrader.catalog.live import look_up
+
+    answers = look_up(queries, settings.lookups)
+    return work(Catalog(answers)) if answers else result

@@ -1,0 +1,47 @@
+"""`upgrader scan`: what the repository uses, and what is due."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from upgrader.cli import options
+from upgrader.cli.lookups import with_action_tags
+from upgrader.errors import UpgraderError, suggest
+from upgrader.git.tree import open_tree
+from upgrader.mentions.examples import check_own_examples
+from upgrader.mentions.find import Finder
+from upgrader.mentions.project import Project
+from upgrader.plan.inventory import Stock, take_inventory
+from upgrader.report.inventory import print_inventory
+from upgrader.rulebook.book import Rulebook
+from upgrader.rulebook.settings import load_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "toolkits", nargs="*", metavar="TOOLKIT", help="list every place of these toolkits"
+    )
+    options.add_common(parser)
+    options.add_ref(parser)
+
+
+def run(args: Namespace) -> int:
+    tree = open_tree(args.folder, args.ref)
+    project = Project(tree, Rulebook(tree))
+    check_own_examples(project.rulebook)
+    work = partial(take_inventory, Finder(project))
+    stocks = with_action_tags(work, load_settings(tree), args.offline)
+    chosen = [_named(name, stocks) for name in args.toolkits]
+    # The commands that it suggests must read the same tree.
+    where = ["-C", args.folder.as_posix()] * (args.folder != Path())
+    where += ["--ref", args.ref] if args.ref else []
+    print_inventory(chosen or stocks, project, args.format, where, every_place=bool(chosen))
+    return 0
+
+
+def _named(name: str, stocks: list[Stock]) -> Stock:
+    for stock in stocks:
+        if name.lower() in (stock.toolkit, stock.title.lower()):
+            return stock
+    advice = suggest(name, [stock.toolkit for stock in stocks]) if stocks else ""
+    raise UpgraderError(f"no build file uses '{name}'. {advice}".strip())
