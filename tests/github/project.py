@@ -24,6 +24,8 @@ class Project(Bare):
         self.collaborators = {PERSON: "admin"}
         self.merge_methods = {"merge", "squash", "rebase"}
         self.signed = set()  # commits that GitHub made and signed
+        self.archived = self.fork = False
+        self.has_issues = True
         self.has_drafts = True
         self.has_rulesets = True
         self.actions_may_open_pulls = True

@@ -53,7 +53,9 @@ def repository(project):
         "html_url": project.url,
         "clone_url": f"{project.url}.git",
         "default_branch": project.default,
-        "has_issues": True,
+        "has_issues": project.has_issues,
+        "archived": project.archived,
+        "fork": project.fork,
     }
 
 

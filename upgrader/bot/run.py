@@ -1,6 +1,6 @@
 """One run on one repository. Whatever fails is recorded, and the rest goes on."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +10,7 @@ from upgrader.bot.describe import Job, branch_for, rival_branches
 from upgrader.bot.reconcile import Outcome, RuleResult, reconcile, retire
 from upgrader.bot.watch import Watched, watch
 from upgrader.errors import UpgraderError
+from upgrader.forge.api import RateLimitedError
 from upgrader.forge.github import GitHubForge
 from upgrader.git.branches import BranchMovedError
 from upgrader.plan.model import Plan
@@ -26,14 +27,14 @@ class RunResult:
 
 
 def run_repository(
-    bot: Bot, rules: Sequence[str | Rule] = (), retry: Collection[str] = ()
+    bot: Bot, rules: Sequence[str | Rule] = (), shared: Sequence[Rule] = ()
 ) -> RunResult:
     """Run the named rules, or all of the repository's and those that were started by hand.
 
-    `retry` holds the ids of rules to propose even though they were declined.
+    `shared` rules come from outside the repository, and count as its own.
     """
     result = RunResult()
-    jobs = _jobs(bot, rules or bot.rulebook.rule_ids, result)
+    jobs = _jobs(bot, rules or [*bot.rulebook.rule_ids, *shared], result)
     ours = bot.own_branches
     bases = [job.base for job in jobs]
     bot.pulls([*ours, *(job.branch for job in jobs), *rival_branches(bot)])
@@ -44,7 +45,7 @@ def run_repository(
     # Those with a pull request go first: one that closes makes room under `max-open`.
     for job in sorted(jobs, key=lambda job: bot.open_pull(job.branch) is None):
         with _recording(result, RuleResult(job.rule.id, job.base, job.branch)):
-            result.rules.append(reconcile(bot, job, plans.get(job.branch), job.rule.id in retry))
+            result.rules.append(reconcile(bot, job, plans.get(job.branch)))
     for branch in ours:
         with _recording(result, branch):
             pulls.tidy(bot, branch)
@@ -53,17 +54,23 @@ def run_repository(
     return result
 
 
+def explain(error: Exception) -> str:
+    known = isinstance(error, UpgraderError)
+    return str(error) if known else f"upgrader has a bug: {error!r}. Please report it."
+
+
 def _bases(bot: Bot) -> Sequence[str]:
     return bot.settings.base_branches or [bot.branches.default]
 
 
 def _jobs(bot: Bot, rules: Sequence[str | Rule], result: RunResult) -> list[Job]:
     jobs: dict[str, Job] = {}
+    bases = _bases(bot)  # a mistake in the settings stops the whole run
     for given in rules:
         with _recording(result, RuleResult(given if isinstance(given, str) else given.id)):
             rule = bot.rulebook.rule(given) if isinstance(given, str) else given
             listed = rule.id in bot.rulebook.rule_ids
-            for base in _bases(bot):
+            for base in bases:
                 branch = branch_for(bot, rule.id, base)
                 jobs[branch] = Job(rule_for_branch(rule, base), base, branch, listed)
     return list(jobs.values())
@@ -125,12 +132,13 @@ def _watch(bot: Bot, result: RunResult) -> None:
 def _recording(result: RunResult, subject: RuleResult | str) -> Iterator[None]:
     try:
         yield
+    except RateLimitedError:
+        raise
     except BranchMovedError as error:  # another run is doing the job
         if isinstance(subject, RuleResult):
             result.rules.append(replace(subject, outcome=Outcome.HELD, reason=str(error)))
     except Exception as error:
-        known = isinstance(error, UpgraderError)
-        message = str(error) if known else f"upgrader has a bug: {error!r}. Please report it."
+        message = explain(error)
         if isinstance(subject, RuleResult):
             result.rules.append(replace(subject, outcome=Outcome.FAILED, reason=message))
         name = subject if isinstance(subject, str) else subject.rule

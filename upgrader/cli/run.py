@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from upgrader.bot.fleet import RepositoryResult
 from upgrader.bot.pulls import text_of
 from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.run import RunResult, run_repository
 from upgrader.bot.watch import Watched
-from upgrader.cli import options
+from upgrader.cli import many, options
 from upgrader.cli.connect import add_local, add_repo, open_bot
 from upgrader.report.console import print_json, print_problems, print_text
 from upgrader.rulebook.book import RULES_FOLDER
@@ -20,9 +21,12 @@ def configure(parser: ArgumentParser) -> None:
     options.add_dry_run(parser)
     add_repo(parser)
     add_local(parser)
+    many.configure(parser)
 
 
 def run(args: Namespace) -> int:
+    if many.is_wanted(args):
+        return _run_many(args)
     with open_bot(args) as bot:
         result = run_repository(bot, args.rules)
     if args.format == "json":
@@ -33,6 +37,26 @@ def run(args: Namespace) -> int:
     print_problems("warning", bot.warnings)
     print_problems("error", result.errors)
     return 2 if result.errors else 0
+
+
+def _run_many(args: Namespace) -> int:
+    if args.shard_size:
+        print(many.matrix(args))
+        return 0
+    results = many.run_all(args)
+    if args.format == "json":
+        print_json({"repositories": [*map(_repository_data, results)], "dry_run": args.dry_run})
+    else:
+        print_text(["Dry run: nothing is written."] if args.dry_run else [])
+        print_text(many.table(results))
+    for each in results:
+        print_problems("warning", (f"{each.name}: {text}" for text in each.warnings))
+        print_problems("error", (f"{each.name}: {text}" for text in each.result.errors))
+    return 2 if any(each.result.errors for each in results) else 0
+
+
+def _repository_data(each: RepositoryResult) -> dict[str, Any]:
+    return {"repository": each.name, **result_data(each.result), "warnings": each.warnings}
 
 
 def result_data(result: RunResult) -> dict[str, Any]:

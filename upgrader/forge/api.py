@@ -3,12 +3,13 @@
 PyGithub's own retry repeats POST requests blindly, which doubles comments, so it is off.
 """
 
-import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from json import JSONDecodeError
+from threading import RLock
+from time import monotonic, sleep, time
 from typing import Any, TypeVar
 
 from github import Auth, Github, GithubException
@@ -42,6 +43,10 @@ _ADVICE = {
 }
 
 
+class RateLimitedError(UpgraderError):
+    """Nothing more can be done in this run, and more requests could get the token banned."""
+
+
 class RenewingAuth(Auth.Auth):
     """An App installation's token. PyGithub renews it by the clock; this also does on demand."""
 
@@ -62,10 +67,13 @@ class RenewingAuth(Auth.Auth):
 
 
 class Api:
+    # The gap between writes holds for the token, however many threads use it.
+    _writing = RLock()
+    _wrote_at = 0.0
+
     def __init__(self, host: Host, auth: Auth.Auth) -> None:
         self.host, self.auth = host, auth
         self.now = datetime.now(UTC)  # GitHub's clock, as of its last GraphQL answer
-        self._wrote_at = 0.0
         self.client = Github(
             auth=auth,
             base_url=host.api,
@@ -79,8 +87,10 @@ class Api:
             seconds_between_writes=None,  # it would count every GraphQL read as a write
         )
 
-    def token(self) -> str:
-        """An App's token is renewed here shortly before it expires."""
+    def token(self, fresh: bool = False) -> str:
+        """An App's token is renewed shortly before it expires, or for `fresh` at once."""
+        if fresh and isinstance(self.auth, RenewingAuth):
+            self.auth.forget_token()
         return self.read(lambda: self.auth.token, "metadata: read")
 
     def read(self, call: Callable[[], T], needs: str) -> T:
@@ -91,12 +101,14 @@ class Api:
         self, call: Callable[[], T], needs: str, done: Callable[[], T | None] = lambda: None
     ) -> T:
         """A call that is not safe to repeat passes `done`, to find out whether it took effect."""
-        if self.host.is_cloud:
-            time.sleep(max(0.0, self._wrote_at + WRITE_GAP - time.monotonic()))
-        try:
+        if not self.host.is_cloud:
             return self._persist(call, needs, done)
-        finally:
-            self._wrote_at = time.monotonic()
+        with Api._writing:
+            sleep(max(0.0, Api._wrote_at + WRITE_GAP - monotonic()))
+            try:
+                return self._persist(call, needs, done)
+            finally:
+                Api._wrote_at = monotonic()
 
     def request(self, verb: str, path: str, body: Any = None) -> Any:
         """One try of a REST call, for `read` or `write`."""
@@ -162,15 +174,15 @@ def _waited_for_limit(error: GithubException) -> bool:
     if "retry-after" in headers:
         wait = float(headers["retry-after"])
     elif headers.get("x-ratelimit-remaining") == "0":
-        wait = float(headers["x-ratelimit-reset"]) - time.time() + 1
+        wait = float(headers["x-ratelimit-reset"]) - time() + 1
     else:
         wait = 60
     if wait > MAX_WAIT:
-        raise UpgraderError(
+        raise RateLimitedError(
             f"GitHub's rate limit is used up for another {wait / 60:.0f} minutes. "
             "The next run after that finishes the job."
         )
-    time.sleep(max(wait, 0))
+    sleep(max(wait, 0))
     return True
 
 

@@ -1,7 +1,7 @@
 from functools import partial
 
 from tests.github import nodes, shapes
-from tests.github.executor import execute
+from tests.github.executor import connection, execute
 from tests.github.model import ACTIONS_BOT
 from tests.github.web import RefusalError, route
 
@@ -12,6 +12,7 @@ def answer(request):
     root = {
         "viewer": {"login": login, "databaseId": shapes.user_id(login)},
         "repository": partial(_repository, request),
+        "repositoryOwner": partial(_owner, request),
         "markPullRequestReadyForReview": partial(_set_draft, request, False),
         "convertPullRequestToDraft": partial(_set_draft, request, True),
         "enqueuePullRequest": partial(_enqueue, request),
@@ -25,6 +26,18 @@ def _repository(request, owner, name):
             404, f"Could not resolve to a Repository with the name '{owner}/{name}'."
         )
     return nodes.repository(request, project)
+
+
+def _owner(request, login):
+    def node(project):
+        flags = {"isArchived": project.archived, "isFork": project.fork, "isDisabled": False}
+        return flags | {"nameWithOwner": project.name, "isEmpty": lambda: not project.heads}
+
+    def repositories(first, after=None, **_):
+        return connection(owned, node, first, after=after)
+
+    owned = [p for name, p in request.hub.projects.items() if name.startswith(f"{login}/")]
+    return {"repositories": repositories} if owned else None
 
 
 def _subject(request, given):
