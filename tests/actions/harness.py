@@ -67,4 +67,7 @@ def _complaints(files):
         command = [os.environ["ACTIONLINT"], *options, "-format", "{{json .}}"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1), done.stderr
-    return {(found["filepath"], found["message"]) for found in json.loads(done.stdout) or []}
+    return {
+        (found["filepath"], found["message"])
+        for found in json.loads(done.stdout.replace(folder, "")) or []
+    }

@@ -125,6 +125,21 @@ def test_an_artifact_that_is_downloaded_and_uploaded_again_is_asked_about():
     assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), ["artifact-names"])
 
 
+def test_a_reusable_workflow_s_artifact_is_renamed_only_if_its_callers_are_known():
+    called = pipeline("{py: [a, b]}", "dist").replace("on: push", "on: workflow_call")
+    assert upgrade(called, RULE).codes == ["artifact-names"]
+    caller = workflow(f"""
+        build:
+          uses: ./{CI}
+        publish:
+          runs-on: ubuntu-24.04
+          steps: [{{uses: actions/download-artifact@v3, with: {{name: dist}}}}]
+    """)
+    outcome = upgrade({CI: called, ".github/workflows/release.yml": caller}, RULE)
+    assert all("pattern: dist-*" in text for text in outcome.files.values())
+    assert outcome.codes == []
+
+
 def test_a_download_of_several_artifacts_is_asked_about():
     text = pipeline("{py: [a, b]}", "dist", "{path: all}") + "      " + upload("logs")
     assert upgrade(text, RULE).codes == ["artifact-parts"]

@@ -35,6 +35,14 @@ def script(text, head="runs-on: ubuntu-24.04"):
             'docker run x\nx && echo "::set-output name=a::$(\n  docker ps -q\n)" || y',
             'docker run x\nx && echo "a=$(\n  docker ps -q\n)" >> "$GITHUB_OUTPUT" || y',
         ),
+        (
+            "ssh host <<E\nmake\nE\necho ::set-output name=a::1",
+            'ssh host <<E\nmake\nE\necho a=1 >> "$GITHUB_OUTPUT"',
+        ),
+        (
+            "ls | while read a; do echo ::add-path::$a; done < list",
+            'ls | while read a; do echo $a >> "$GITHUB_PATH"; done < list',
+        ),
         ('# echo "::set-output name=a::1"\nmake', '# echo "::set-output name=a::1"\nmake'),
     ],
 )
@@ -59,6 +67,14 @@ def test_powershell():
     assert outcome.text == script(f'Write-Output "a=$($b.c("d"))" {APPEND}', WINDOWS)
 
 
+@pytest.mark.parametrize("style", ["", "|\n    "])
+def test_a_portable_echo_on_several_systems_is_given_bash(style):
+    head = "runs-on: ${{ matrix.os }}\nstrategy: {matrix: {os: [macos-15, windows-2022]}}"
+    old = f'- run: {style}echo "::set-output name=dir::$(pip cache dir)"'
+    new = f'- run: {style}echo "dir=$(pip cache dir)" >> "$GITHUB_OUTPUT"\n  shell: bash'
+    assert upgrade(job(old, head), RULE).text == job(new, head)
+
+
 def test_the_default_shell_counts():
     head = f"{WINDOWS}\ndefaults: {{run: {{shell: bash -l}}}}"
     outcome = upgrade(script("echo ::set-output name=a::1", head), RULE)
@@ -72,6 +88,7 @@ def test_the_default_shell_counts():
         (script("docker exec -i c sh <<E\necho ::set-output name=a::1\nE"), "container"),
         (script("a=$(echo ::set-output name=a::1)"), "plain echo"),
         (script("echo ::set-output name=a::1 | tee log"), "plain echo"),
+        (script("{ echo ::set-output name=a::1; } > log"), "plain echo"),
         (script("echo -n ::set-output name=a::1"), "plain echo"),
         (script("python -c 'print(\"::set-output name=a::1\")'"), "plain echo"),
         (script('a="${a//$\'\\n\'/%0A}"\necho "::set-output name=a::$a"'), "several lines"),

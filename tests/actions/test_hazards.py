@@ -3,6 +3,7 @@
 import pytest
 
 from tests.actions.harness import CI, job, upgrade, workflow
+from tests.planning import plan_for
 from upgrader.plan.actions.expressions import holds
 
 CHECKOUT = "- uses: actions/checkout@v3\n"
@@ -39,6 +40,27 @@ def test_old_glibc_through_a_matrix_and_a_composite_action(condition, codes):
         "ci/action.yml": f"runs:\n  using: composite\n  steps:\n    {CHECKOUT}",
     }
     assert upgrade(files, "checkout-v4").codes == codes
+
+
+@pytest.mark.parametrize(
+    ("steps", "codes"),
+    [
+        ("- uses: actions/checkout@v1 # v1 is required in 32-bit containers", ["held-back"]),
+        (f"# Do not upgrade: the runner is old\n{CHECKOUT}", ["held-back"]),
+        (f"# Needed for the update\n{CHECKOUT}", []),
+    ],
+)
+def test_a_comment_that_holds_a_version_back(steps, codes):
+    assert upgrade(job(steps), "checkout-v4").codes == codes
+
+
+def test_an_action_that_calls_itself_ends():
+    steps = "    - uses: ./.github/loop\n" * 40 + f"    {CHECKOUT}      if: false\n"
+    files = {
+        CI: job("- uses: ./.github/loop"),
+        ".github/loop/action.yml": f"runs:\n  steps:\n{steps}",
+    }
+    assert len(plan_for(files, "checkout-v4").changes) == 1
 
 
 def test_an_upgrade_on_the_same_node_raises_nothing():
@@ -105,6 +127,9 @@ def test_a_runner_without_the_compiler(steps, codes):
 @pytest.mark.parametrize(("to", "codes"), [("15", ["macos-arm"]), ("15-intel", [])])
 def test_macos_from_intel_to_arm(to, codes):
     assert upgrade(job("- run: make", "runs-on: macos-13"), f"runner-macos@{to}").codes == codes
+    assert not upgrade(
+        {".github/azure.yml": "pool: {vmImage: macos-13}\n"}, f"runner-macos@{to}"
+    ).codes
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,9 @@ def test_stays(steps):
         (f"{CHECKOUT_2_7_0} # tag=v5", "v4", f"{CHECKOUT_4_4_0} # tag=v4.4.0"),
         (f"{CHECKOUT_2_7_0} # pin@v2", "v4", f"{CHECKOUT_4_4_0} # pin@v4.4.0"),
         (f"{CHECKOUT_2_7_0} # see issue 12", "v4", f"{CHECKOUT_4_4_0} # see issue 12"),
+        (f"{CHECKOUT_2_7_0} # until v5 is out", "v4", f"{CHECKOUT_4_4_0} # until v5 is out"),
+        (f"{CHECKOUT_2_7_0} #renovate: tag=2.7.0", "v4", f"{CHECKOUT_4_4_0} #renovate: tag=4.4.0"),
+        ("v3 # v3 added this", "v4", "v4 # v3 added this"),
         (CHECKOUT_2_7_0.upper(), "v4", CHECKOUT_4_4_0),
     ],
 )

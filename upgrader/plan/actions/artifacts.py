@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 
 from upgrader import versions
 from upgrader.plan.actions.editing import Cause
 from upgrader.plan.actions.expressions import open_expressions
+from upgrader.plan.actions.matrix import MOST_ROWS
 from upgrader.plan.actions.moves import Move, Moves
 from upgrader.plan.actions.runs import StepRun, step_runs
 from upgrader.plan.actions.workflow import Step, scalar
@@ -19,6 +19,7 @@ DEFAULT_NAME = "artifact"
 
 _MAY_DIFFER = re.compile(r"\b(matrix|strategy|steps|env|runner|job)[.\[)]|hashFiles", re.IGNORECASE)
 _FIT_FOR_A_NAME = re.compile(r"[\w.+-]*", re.ASCII)
+_CLAIM = re.compile(r"(?P<not>!?)(?P<subject>.+?)(?: ?(?P<sign>[=!])= ?(?P<value>.+))?")
 _GLOB = re.compile(r"[][{}()!\\]")
 _OTHER_READER = re.compile(r"uses:.*artifact|run download|(list|download)\w*Artifact")
 
@@ -29,6 +30,7 @@ class _Run:
 
     uploads: list[StepRun]
     downloads: list[StepRun]
+    called_from_outside: bool
 
     def names(self, steps: Iterable[Step]) -> set[str]:
         wanted = set(steps)
@@ -52,9 +54,15 @@ def make_names_unique(moves: Moves, crossing: list[Move], cause: Cause) -> None:
     paths = dict.fromkeys(move.mention.path for move in crossing)
     runs = []
     for start in dict.fromkeys(s for path in paths for s in workflows.starting_points(path)):
+        triggers = workflows.documents[start].yaml.get("on")
+        reusable = "workflow_call" in scalar(triggers)
+        has_callers = len(workflows.starting_points(start)) > 1
+        if has_callers and (triggers is None or (reusable and len(triggers.children) <= 1)):
+            continue  # it runs only as a part of its callers' runs
         found = step_runs(workflows, start, lambda step: step.uses in (UPLOAD, DOWNLOAD))
         uploads = [r for r in found if r.step.uses == UPLOAD and _is_immutable(moves, r.step)]
-        runs.append(_Run(uploads, [run for run in found if run.step.uses == DOWNLOAD]))
+        downloads = [run for run in found if run.step.uses == DOWNLOAD]
+        runs.append(_Run(uploads, downloads, (reusable or triggers is None) and not has_callers))
     moved = {move.step: move.mention for move in crossing}
     for clash in _clashes(runs):
         if not (mentions := [moved[step] for step in clash.steps if step in moved]):
@@ -83,7 +91,7 @@ def _clashes(runs: list[_Run]) -> list[_Clash]:
         for upload in run.uploads:
             if not _may_differ(name := name_of(upload)):
                 by_name[name].append(upload)
-        for pair in (pair for uploads in by_name.values() for pair in combinations(uploads, 2)):
+        for pair in (pair for uploads in by_name.values() for pair in _pairs(uploads)):
             ours, theirs = (by_step.setdefault(u.step, _Clash([u.step])) for u in pair)
             ours.pairs.append(pair)
             if theirs is not ours:
@@ -95,22 +103,30 @@ def _clashes(runs: list[_Run]) -> list[_Clash]:
     return [c for c in clashes if not all(_are_alternatives(*pair) for pair in c.pairs)]
 
 
+def _pairs(uploads: list[StepRun]) -> Iterator[tuple[StepRun, StepRun]]:
+    """All that matter: the rows of one step stand within a matrix's length of each other."""
+    by_step = sorted(uploads, key=lambda upload: upload.step.address)
+    for index, upload in enumerate(by_step):
+        yield from ((upload, later) for later in by_step[index + 1 : index + MOST_ROWS])
+
+
 def _are_alternatives(one: StepRun, other: StepRun) -> bool:
-    """Whether each has a condition that the other contradicts in so many words."""
-
-    def tests(upload: StepRun) -> set[tuple[str, ...]]:
-        clauses = (
-            part for text in upload.conditions if "||" not in text for part in text.split("&&")
-        )
-        found = (re.fullmatch(r"(!?)(.+?)(?: ?([=!])= ?(.+))?", c.strip("${} ")) for c in clauses)
-        return {(m[2], m[4] or "", "!" if m[1] or m[3] == "!" else "") for m in found if m}
-
+    """Whether a condition of one contradicts a condition of the other in so many words."""
     return any(
-        subject == other_subject
-        and (sign != other_sign if value == other_value else not sign + other_sign)
-        for subject, value, sign in tests(one)
-        for other_subject, other_value, other_sign in tests(other)
+        (affirmed != also_affirmed if value == other_value else affirmed and also_affirmed)
+        for subject, value, affirmed in _claims(one)
+        for other_subject, other_value, also_affirmed in _claims(other)
+        if subject == other_subject
     )
+
+
+def _claims(upload: StepRun) -> Iterator[tuple[str, str, bool]]:
+    """`a == b && !c` gives (a, b, True) and (c, "", False)."""
+    for condition in upload.conditions:
+        for clause in [] if "||" in condition else condition.split("&&"):
+            if found := _CLAIM.fullmatch(clause.strip("${} ")):
+                negated = found["not"] or found["sign"] == "!"
+                yield found["subject"], found["value"] or "", not negated
 
 
 def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
@@ -119,6 +135,8 @@ def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
         in_own_job = one.step.job is one.host.job and one.host.index != other.host.index
         if one.step is other.step and not in_own_job:
             return "its callers give it the same name more than once"
+        if any(upload.step.input("name") and not upload.input("name") for upload in (one, other)):
+            return "its name comes out empty"
     if len({step.node for step in clash.steps}) < len(clash.steps):
         return "an anchor shares the step between jobs"
     for step in clash.steps:
@@ -128,6 +146,8 @@ def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
             return "its name spans several lines"
     for run in runs:
         names, jobs = run.names(clash.steps), {step.job for step in clash.steps}
+        if names and run.called_from_outside:
+            return "callers in other repositories may download it by this name"
         if any(d.step.job in jobs and d.input("name") in names for d in run.downloads):
             return "a job downloads this artifact and uploads it again"
     return ""
@@ -157,10 +177,7 @@ def _differences(step: Step, clash: _Clash) -> list[str]:
     """The words that tell a step's uploads from each other, and from the other steps'."""
     others = [other for other in clash.steps if other is not step]
     words = []
-    if any(other.job is not step.job for other in others) or any(
-        (one.step is step or other.step is step) and one.step is not other.step
-        for one, other in clash.pairs
-    ):
+    if any(other.job.id != step.job.id for other in others):
         words.append(step.job.id or "action")
     if any(other.job.id == step.job.id for other in others):
         words.append(str(clash.steps.index(step) + 1))

@@ -13,11 +13,12 @@ _CACHES = ("actions/cache", "actions/cache/restore")
 # Downloads, and stores that file each entry under the tool that made it.
 _SAFE_PATH = re.compile(
     r"(?i)\b(pip|uv|pypoetry|npm|yarn|pnpm|m2|gradle|ivy2|nuget|registry|git|homebrew|pre-commit)\b"
-    r"|ccache|conda_pkgs|/pkgs|go-build|pkg/mod|buildx|bazel|huggingface|download|data|model|\$\{\{"
+    r"|ccache|conda_pkgs|/pkgs|go-build|pkg/mod|buildx|bazel|wheel"
+    r"|huggingface|download|data|model|\$\{\{"
 )
 # A language's version matters only to what is installed for that language.
 _BUILT_FOR = {
-    "python": re.compile(r"(?i)env|site-packages|python|conda|\.[tn]ox|\.local|wheel|build"),
+    "python": re.compile(r"(?i)env|site-packages|python|conda|\.[tn]ox|\.local|build"),
     "node": re.compile(r"node_modules"),
     "go": re.compile(r"\bbin\b"),
     "cmake": re.compile(r"(?i)build|cmake"),
@@ -41,10 +42,16 @@ def find_stale_caches(comparison: Comparison) -> None:
         if not keys <= {was.input("key") for was in old} or _may_change(run, edited):
             continue
         same_runners = {new.host.runner for new in runs} == {was.host.runner for was in old}
-        for mention in comparison.within(run.host.job, changes):
-            if not (mention.toolkit.startswith("runner-") and same_runners) and _ask(
-                comparison, mention, run
-            ):
+        causes = comparison.within(run.host.job, changes)
+        for mention in (
+            m for m in causes if not (same_runners and m.toolkit.startswith("runner-"))
+        ):
+            if stale := _stale_path(mention, run):
+                reason = (
+                    f"the cache key for '{stale}' omits the {mention.toolkit} version, "
+                    f"so job '{run.host.job.id}' would restore what the old one built"
+                )
+                comparison.draft.hazard(mention, "stale-cache", reason, "Put it into the key.")
                 break
 
 
@@ -66,15 +73,10 @@ def _may_change(run: StepRun, edited: set[str]) -> bool:
     )
 
 
-def _ask(comparison: Comparison, mention: Mention, run: StepRun) -> bool:
-    paths = [p for p in run.input("path").splitlines() if not p.startswith(("!", "#"))]
+def _stale_path(mention: Mention, run: StepRun) -> str | None:
+    paths = run.input("path").replace("${{ github.workspace }}/", "").splitlines()
     built = _BUILT_FOR.get(mention.toolkit, re.compile(""))
-    plain = (path.replace("${{ github.workspace }}/", "") for path in paths)
-    stale = next((p for p in plain if built.search(p) and not _SAFE_PATH.search(p)), None)
-    if stale:
-        reason = (
-            f"the cache key for '{stale}' omits the {mention.toolkit} version, "
-            f"so job '{run.host.job.id}' would restore what the old one built"
-        )
-        comparison.draft.hazard(mention, "stale-cache", reason, "Put the version into the key.")
-    return stale is not None
+    cached = (path for path in paths if not path.startswith(("!", "#")))
+    return next(
+        (path for path in cached if built.search(path) and not _SAFE_PATH.search(path)), None
+    )

@@ -3,7 +3,11 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
+import tree_sitter
+
+from upgrader.plan.actions.editing import lines_after
 from upgrader.plan.actions.runs import StepRun, runs_of
 from upgrader.plan.actions.workflow import Step, Workflows, scalar
 from upgrader.plan.draft import Draft
@@ -26,6 +30,7 @@ _HEAD = re.compile(r"(?:::|##\[)(?:add-path|[\w-]+ name=([^\n:;,\]]+))(?:::|;?\]
 _ECHO = re.compile(r"""echo +(?:-e +)?["']?|printf +["'](?=[^"'\n]*\\n["'])""")
 _WRITE = re.compile(r"""(?i)\s*(echo|Write-Output|Write-Host) +["']""")
 _ELSEWHERE = re.compile(r"\b(docker|podman|nerdctl|singularity|apptainer|kubectl|ssh|sudo|srun)\b")
+_PORTABLE = re.compile(r'echo +"([\w :=,./-]|\$\([\w .-]+\))+"( +#.*)?')
 _MULTILINE = re.compile(r"%0[AD]|%25|toJSON\(", re.IGNORECASE)
 _PASSING_OUTPUT_ON = re.compile(
     r"program|list|subshell|(compound|if|case|for|while)_statement|(else|elif)_clause|case_item"
@@ -45,6 +50,7 @@ class _Script:
     shell: str
     quote: str = '"'  # how a double quote is written there
     default: str = ""  # for a script that also runs where the variable is not set
+    also: tuple[Edit, ...] = ()
 
 
 def rewrite_commands(draft: Draft) -> None:
@@ -57,7 +63,7 @@ def rewrite_commands(draft: Draft) -> None:
             file = _FILES[found[1]]
             try:
                 script = _script_at(workflows, document, found.start())
-                edits = _rewrite(document, script, found.start(), file)
+                edits = _joined([*_rewrite(document, script, found.start(), file), *script.also])
             except _UnsureError as doubt:
                 answer = f"Append the value to ${file} by hand, or keep it with '# upgrader: keep'."
                 draft.ask(place, CODE, f"::{found[1]} is deprecated, but {doubt}", answer)
@@ -65,6 +71,12 @@ def rewrite_commands(draft: Draft) -> None:
                 reason = f"::{found[1]} is deprecated in favour of ${file}"
                 draft.change(place, reason, *edits, code=CODE)
     _note_programs(draft)
+
+
+def _joined(edits: list[Edit]) -> list[Edit]:
+    """Insertions at one byte become one, so that their order is certain."""
+    spans = groupby(edits, key=lambda edit: (edit.path, edit.start, edit.end))
+    return [Edit(*span, "".join(edit.text for edit in same)) for span, same in spans]
 
 
 def _is_comment(document: Document, offset: int) -> bool:
@@ -107,11 +119,21 @@ def _script_in_step(workflows: Workflows, step: Step, run: Node) -> _Script:
     if escaped in run.text or (not literal and "\n" in scalar(run)):
         raise _UnsureError("YAML folds or escapes this script")
     shells = set(map(_shell, runs_of(workflows, [step.document.path], lambda s: s is step)))
-    if len(shells) != 1 or "" in shells:
-        raise _UnsureError("the step has no 'shell:', and its runners may not all use the same")
     start = run.start + (run.text.index("\n") if run.style == "block_scalar" else 0)
     quote = '\\"' if run.style == "double_quote_scalar" else '"'
-    return _Script(start, run.end, shells.pop(), quote)
+    if len(shells) == 1 and "" not in shells:
+        return _Script(start, run.end, shells.pop(), quote)
+    if shells != {"bash", "pwsh"} or not _is_portable(step):
+        raise _UnsureError("the step has no 'shell:', and its runners may not all use the same")
+    return _Script(
+        start, run.end, "bash", quote, also=(lines_after(step.document, run, ["shell: bash"]),)
+    )
+
+
+def _is_portable(step: Step) -> bool:
+    """One echo, with nothing in it that bash and PowerShell read differently."""
+    editable = not (step.node.is_flow or step.node.get("shell"))
+    return editable and _PORTABLE.fullmatch(step.script) is not None
 
 
 def _shell(run: StepRun) -> str:
@@ -144,12 +166,11 @@ def _rewrite(document: Document, script: _Script, at: int, file: str) -> list[Ed
 
 def _echo_span(document: Document, script: _Script, at: int) -> tuple[int, int]:
     text = document.text[script.start : script.end]
-    root = parse("bash", text)
-    nodes = list(lineage(root, at - script.start))
+    nodes = list(lineage(parse("bash", _with_heredocs_closed(text)), at - script.start))
     depth = max((i for i, node in enumerate(nodes) if node.type == "command"), default=0)
     start, end = script.start + nodes[depth].start_byte, script.start + nodes[depth].end_byte
     echo = _ECHO.match(document.text, start)
-    direct = all(_PASSING_OUTPUT_ON.fullmatch(node.type) for node in nodes[:depth])
+    direct = all(map(_passes_output_on, nodes[:depth], nodes[1:]))
     if depth and direct and echo and echo.end() == at and not nodes[depth].has_error:
         return start, end
     if _ELSEWHERE.search(text, 0, at - script.start):
@@ -157,6 +178,22 @@ def _echo_span(document: Document, script: _Script, at: int) -> tuple[int, int]:
             "it is printed in a container or elsewhere, where the value would be lost"
         )
     raise _UnsureError("it is not a plain echo to the step's output")
+
+
+def _with_heredocs_closed(text: str) -> str:
+    """YAML indents the word that ends a here-document. Line ends take the place of its padding."""
+    for word in set(re.findall(r"<<-? *[\"']?(\w+)", text)):
+        text = re.sub(rf"(?m)^ *{word}\r?$", lambda end: re.sub(r"\s", "\n", end[0]), text)
+    return text
+
+
+def _passes_output_on(outer: tree_sitter.Node, inner: tree_sitter.Node) -> bool:
+    if outer.type == "pipeline":
+        return inner.end_byte == outer.end_byte
+    if outer.type == "redirected_statement" and inner == outer.child_by_field_name("body"):
+        redirects = outer.children_by_field_name("redirect")
+        return all(r.type == "file_redirect" and r.children[0].type == "<" for r in redirects)
+    return _PASSING_OUTPUT_ON.fullmatch(outer.type) is not None
 
 
 def _powershell_edits(

@@ -151,6 +151,11 @@ def _addition(step: Step, section: str, values: dict[str, str]) -> Edit:
         text = ", ".join(pairs) if mapping else f"{section}: {{{', '.join(pairs)}}}"
         return Edit(document.path, last.entry_end, last.entry_end, f", {text}")
     lines = pairs if mapping else [f"{section}:", *(f"  {pair}" for pair in pairs)]
-    at = _end_of(document, last)
-    margin = document.newline_at(at) + " " * column(document, last.entry_start)
+    return lines_after(document, last, lines)
+
+
+def lines_after(document: Document, node: Node, lines: list[str]) -> Edit:
+    """More entries for a block mapping, after one whose value is a scalar."""
+    at = _end_of(document, node)
+    margin = document.newline_at(at) + " " * column(document, node.entry_start)
     return Edit(document.path, at, at, "".join(margin + line for line in lines))

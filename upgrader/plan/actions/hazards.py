@@ -3,6 +3,8 @@
 Each hazard compares the workflows before and after the edits, so that only what is new is raised.
 """
 
+import re
+
 from upgrader.catalog.actions import has_old_glibc, oldest_runner
 from upgrader.catalog.runners import is_hosted
 from upgrader.mentions.model import Mention
@@ -14,6 +16,11 @@ from upgrader.plan.actions.runs import runs_of
 from upgrader.plan.draft import Draft
 
 _FIRST_NODE_ON_NEW_GLIBC = 20
+_WARNING = re.compile(
+    r"(?i)#.*?(?:(?:do not|don't|cannot|can't|never) (?:be )?(?:upgrade|update|bump)"
+    r"|(?:requires?|needs?|must use|stay on|stuck on|stuck with) \S*v\d"
+    r"|\bv\d[\d.+]* (?:is |are )?(?:required|needed|broken|breaks|fails|does ?n.t|not ))"
+)
 
 
 def find_hazards(draft: Draft) -> None:
@@ -21,8 +28,20 @@ def find_hazards(draft: Draft) -> None:
     moves = Moves(draft)
     comparison = Comparison(draft, moves.workflows)
     _find_node_hazards(moves, comparison)
+    _find_warnings_in_comments(moves)
     find_image_hazards(comparison)
     find_stale_caches(comparison)
+
+
+def _find_warnings_in_comments(moves: Moves) -> None:
+    """A maintainer who holds a version back often says so on the line, or on the one above."""
+    for mention in moves.refs():
+        document = moves.draft.document(mention)
+        above = document.line_text(mention.line - 1).strip() if mention.line > 1 else ""
+        if _WARNING.search(document.line_text(mention.line)) or _WARNING.match(above):
+            reason = "a comment says that this version is held back on purpose"
+            remedy = "Put '# upgrader: keep' on the line above, or remove the comment."
+            moves.draft.hazard(mention, "held-back", reason, remedy)
 
 
 def _find_node_hazards(moves: Moves, comparison: Comparison) -> None:

@@ -38,6 +38,8 @@ class _Lack:
 def find_image_hazards(comparison: Comparison) -> None:
     _find_lacks(comparison)
     for mention in comparison.changes(lambda toolkit: toolkit.startswith("runner-")):
+        if not comparison.before.jobs(mention.path):  # other services have other machines
+            continue
         draft = comparison.draft
         releases = draft.catalog.releases(mention.toolkit)
         old, new = (releases.get(v, {}) for v in (mention.version, draft.version_after(mention)))
@@ -147,7 +149,7 @@ def _lacking_programs(image: Release, run: StepRun) -> Iterator[_Lack]:
 def _installs(run: StepRun, package: str) -> bool:
     """Whether the job may install it: by name, or by a variable that only the run can read."""
     text = re.sub(r"\\\r?\n", "", run.render(_code(run.host.job.text)))
-    by_name = rf"(uses:|\binstall|packages:).*({package})"
+    by_name = rf"(uses:|\binstall|packages:)[^&;|\n]*({package})"
     return re.search(rf"(?i){by_name}|\bapt.* install .*\$", text) is not None
 
 

@@ -9,6 +9,7 @@ from upgrader.plan.actions.workflow import Job, entry, scalar
 from upgrader.syntax.yaml import Node
 
 MOST_ROWS = 256  # GitHub's limit
+_MOST_LEVELS = 3
 
 Row = dict[str, str]  # by lower-case key; the fields of an object are `axis.field`
 
@@ -70,7 +71,7 @@ def _rows(node: Node | None) -> list[Row]:
 
 
 def _cells(name: str, value: Node) -> Iterator[tuple[str, str]]:
-    if not value.is_map:
+    if not value.is_map or name.count(".") > _MOST_LEVELS:
         yield name, scalar(value)
         return
     for field in value.children:

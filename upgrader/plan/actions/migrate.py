@@ -11,7 +11,7 @@ from upgrader.plan.actions.editing import Cause, StepEditor
 from upgrader.plan.actions.labeler import convert_config
 from upgrader.plan.actions.matrix import literals
 from upgrader.plan.actions.moves import Move, Moves
-from upgrader.plan.actions.workflow import scalar
+from upgrader.plan.actions.workflow import Job, scalar
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.plan.reach import out_of_reach
@@ -27,6 +27,7 @@ PROCEDURES: dict[str, Callable[[Moves, list[Move], Cause], None]] = {
 }
 
 _BY_HAND = "Edit the step by hand."
+_HARMLESS_USE = re.compile(r"\b(name|key):|[=!]=")
 
 
 def migrate(draft: Draft) -> None:
@@ -130,8 +131,10 @@ def _texts(moves: Moves, move: Move, subject: str) -> list[str]:
         return list(moves.draft.project.tree.paths)
     if subject in ("job", "workflow"):
         return [re.sub(r"(?m)^\s*#.*", "", job.text if subject == "job" else job.document.text)]
-    if subject == "on":
-        return [scalar(job.document.yaml.get("on"))]
+    if subject in ("on", "with"):
+        return [
+            scalar(job.document.yaml.get("on") if subject == "on" else move.step.node.get("with"))
+        ]
     node = moves.editor(move.step, move.mention).node(subject)
     return [scalar(n) for n in (node.resolved, *literals(job, node.resolved))] if node else []
 
@@ -161,10 +164,7 @@ def _replace(
 ) -> bool:
     job = editor.step.job
     hits = [(node, hit) for node in literals(job, value) for hit in old.finditer(node.text)]
-    # A matrix value that something else compares, or is given, may have to stay as it is.
-    reference = scalar(value).strip("${} ")
-    uses = [line for line in job.text.splitlines() if reference in line and "name:" not in line]
-    if len(uses) > 1 and any(node is not value for node, _ in hits):
+    if any(node is not value and _has_other_uses(job, value, scalar(node)) for node, _ in hits):
         return False
     for node, hit in hits:
         start, end = node.start + hit.start(), node.start + hit.end()
@@ -172,6 +172,14 @@ def _replace(
         edit = Edit(job.document.path, start, end, hit.expand(new))
         draft.change(place, cause.reason, edit, code=cause.code)
     return True
+
+
+def _has_other_uses(job: Job, reference: Node, literal: str) -> bool:
+    """Whether a command is given this matrix value too, or a condition tests for it."""
+    name = scalar(reference).strip("${} ")
+    lines = (line for line in job.text.splitlines() if name in line)
+    uses = [line for line in lines if literal in line or not _HARMLESS_USE.search(line)]
+    return len(uses) > 1
 
 
 def _compare_manifests(moves: Moves, move: Move, editor: StepEditor, explained: set[str]) -> None:

@@ -14,12 +14,21 @@ from upgrader.plan.model import Edit
 from upgrader.rulebook.rule import LATEST, Mode, Rule, Upgrade
 from upgrader.syntax.document import Document
 from upgrader.syntax.lines import comment_start
+from upgrader.syntax.model import Span
 
-# `# v4.1.1`, `# tag=v3`, `# pin@v2`, `# 4.1.1`; not the 4 of `# see issue 4`.
+_AT_TARGET = "it is already at the target"
+# `# v4.1.1`, `# tag=v3`, `# pin@v2`, `# 4.1.1`; not the versions of `# until v5 is out`.
 _COMMENTED_VERSION = re.compile(
-    r"(?:(?<![\w.-])v|(?:^#|[=@])\s*|\s(?=\d+\.\d+\.\d))(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)",
+    r"#\s*(?:(?:renovate|tag|version|release|pin):? )?(?:\S*[=@/])?(?:v|(?=\d+\.\d))"
+    r"(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)",
     re.ASCII | re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class _Comment:
+    version: str
+    span: Span
 
 
 @dataclass(frozen=True)
@@ -78,14 +87,12 @@ def new_ref(draft: Draft, mention: Mention) -> str:
 
 
 def _target(draft: Draft, action: str, to: str) -> _Target:
-    tags = action_tags(
-        draft.catalog, action, needed=to not in bundled_tags(draft.catalog, action).names
-    )
+    is_bundled = to in bundled_tags(draft.catalog, action).names
+    tags = action_tags(draft.catalog, action, needed=not is_bundled)
     asked = next((u.to for u in draft.rule.upgrades if u.toolkit == action), None) or to
     last_of_major = tags.newest(versions.cut(to, 1)) or to
-    floats = asked == LATEST or (
-        versions.is_range(asked) and versions.matches(last_of_major, asked)
-    )
+    allows_major = versions.is_range(asked) and versions.matches(last_of_major, asked)
+    floats = asked == LATEST or allows_major
     return _Target(to, tags, _cooled_until(draft.rule, draft.catalog), floats)
 
 
@@ -109,7 +116,7 @@ def _not_a_pin(document: Document, mention: Mention) -> str:
 
 def _decide(draft: Draft, mention: Mention, source: str | None, target: _Target) -> None:
     comment = _version_comment(draft.document(mention), mention)
-    version = mention.version or (comment[2] if comment else "")
+    version = mention.version or (comment.version if comment else "")
     reason = _why_it_stays(version, source, target) if version else ""
     if not mention.version:
         if reason:
@@ -119,9 +126,7 @@ def _decide(draft: Draft, mention: Mention, source: str | None, target: _Target)
             draft.ask(mention, "unknown-commit", why)
     elif not reason:
         _move(draft, mention, target)
-    elif (
-        draft.rule.pin and mention.kind == "tag" and versions.compare(version, target.version) == 0
-    ):
+    elif draft.rule.pin and (mention.kind, reason) == ("tag", _AT_TARGET):
         running = target.tags.release_at(target.tags.commits.get(new_ref(draft, mention), ""))
         exact = version if version in target.tags.releases else running or version
         _move_commit(draft, mention, _Target(exact, target.tags, target.until, floats=False))
@@ -138,7 +143,7 @@ def _why_it_stays(version: str, source: str | None, target: _Target) -> str:
     if sign > 0 and not (named and source and versions.compare(source, target.version) > 0):
         return "it is newer than the target"
     narrowed = named and not target.floats and not versions.within(version, target.version)
-    return "it is already at the target" if sign == 0 and not narrowed else ""
+    return _AT_TARGET if sign == 0 and not narrowed else ""
 
 
 def _move(draft: Draft, mention: Mention, target: _Target) -> None:
@@ -193,32 +198,34 @@ def _change(draft: Draft, mention: Mention, version: str, ref: str, label: str) 
     document = draft.document(mention)
     edits = [Edit(mention.path, mention.start, mention.end, ref)]
     comment = _version_comment(document, mention)
-    newly_pinned = draft.rule.pin and mention.kind == "tag"
-    if comment and (mention.kind == "sha" or versions.compare(comment[2], mention.version) == 0):
-        edits.append(Edit(mention.path, comment[0], comment[1], version))
-    elif newly_pinned:
+    if comment and (mention.kind == "sha" or _only_repeats(document, mention, comment)):
+        edits.append(Edit(mention.path, *comment.span, version))
+    elif draft.rule.pin and mention.kind == "tag":
         edits += _new_comment(document, mention, label)
-    reason = (
-        "it is pinned to the release's commit" if newly_pinned else "it names the action's version"
-    )
+    pinned = "it is pinned to a release's commit"
+    reason = pinned if mention.kind == "sha" or draft.rule.pin else "it names the action's version"
     draft.change(mention, reason, *edits, to=version)
     if failure := _failure(draft.catalog, mention.name, version):
         draft.doubt(mention, failure)
 
 
-def _comment_span(document: Document, mention: Mention) -> tuple[int, int]:
+def _comment_span(document: Document, mention: Mention) -> Span:
     start, end = document.line_span(mention.line)
     return start + comment_start(document.text[start:end]), end
 
 
-def _version_comment(document: Document, mention: Mention) -> tuple[int, int, str] | None:
-    """The start, end and text of the version in the comment that ends the line."""
-    start, end = _comment_span(document, mention)
-    found = _COMMENTED_VERSION.search(document.text[start:end].lstrip(" \t"))
-    if found is None or document.line_text(mention.line).count("uses") > 1:
+def _version_comment(document: Document, mention: Mention) -> _Comment | None:
+    """The version that the comment at the end of the line begins with."""
+    found = _COMMENTED_VERSION.match(document.text, *_comment_span(document, mention))
+    if found is None or document.line_text(mention.line).count("@") > found[0].count("@") + 1:
         return None
-    origin = end - len(found.string)
-    return origin + found.start(1), origin + found.end(1), found[1]
+    return _Comment(found[1], found.span(1))
+
+
+def _only_repeats(document: Document, mention: Mention, comment: _Comment) -> bool:
+    """Beside a tag, a comment that says more than the version gives a reason, and stays."""
+    rest = document.text[comment.span[1] : document.line_span(mention.line)[1]]
+    return not rest.strip() and versions.compare(comment.version, mention.version) == 0
 
 
 def _new_comment(document: Document, mention: Mention, tag: str) -> list[Edit]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import count
 
 from upgrader.plan.actions import expressions
 from upgrader.plan.actions.matrix import Row, matrix_of
@@ -12,7 +12,7 @@ from upgrader.plan.actions.workflow import Job, Step, Workflows, entry, scalar
 from upgrader.syntax.yaml import Node
 
 _MOST_LEVELS = 5
-_MOST_RUNS = 5000
+_MOST_RUNS = 20_000  # calls and matrices multiply
 _SYSTEMS = {"windows": "Windows", "macos": "macOS", "ubuntu": "Linux", "linux": "Linux"}
 
 
@@ -95,8 +95,7 @@ Wanted = Callable[[Step], bool]
 
 def step_runs(workflows: Workflows, path: str, wanted: Wanted) -> list[StepRun]:
     """The runs of the wanted steps, in one run of the workflow at `path`."""
-    runs = _Walk(workflows, wanted).jobs(path, {}, frozenset(), _MOST_LEVELS)
-    return list(islice(runs, _MOST_RUNS))
+    return list(_Walk(workflows, wanted).jobs(path, {}, frozenset(), _MOST_LEVELS))
 
 
 def runs_of(workflows: Workflows, paths: Iterable[str], wanted: Wanted) -> list[StepRun]:
@@ -109,6 +108,8 @@ def runs_of(workflows: Workflows, paths: Iterable[str], wanted: Wanted) -> list[
 class _Walk:
     workflows: Workflows
     wanted: Wanted
+    _visits: Iterator[int] = field(default_factory=count)
+    _leading: dict[Job, list[Step]] = field(default_factory=dict)
 
     def jobs(
         self, path: str, inputs: Mapping[str, str], conditions: frozenset[str], levels: int
@@ -130,10 +131,14 @@ class _Walk:
             paths = self.workflows.reach(callee) if callee else []
             return any(self.wanted(inner) for path in paths for inner in self.workflows.steps(path))
 
-        return [step for step in job.steps if self.wanted(step) or leads_on(step)]
+        if job not in self._leading:
+            self._leading[job] = [s for s in job.steps if self.wanted(s) or leads_on(s)]
+        return self._leading[job]
 
     def _steps(self, candidates: list[StepRun], levels: int) -> Iterator[StepRun]:
         for run in candidates:
+            if next(self._visits) > _MOST_RUNS:
+                return
             if (conditions := _under(run.step.node, run.lookup, run.conditions)) is None:
                 continue
             if self.wanted(run.step):

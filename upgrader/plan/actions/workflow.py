@@ -111,7 +111,7 @@ class Workflows:
         """A file, and all that call it."""
         # Whoever calls a file holds its name or its folder's, so no other file is parsed.
         paths = [path]
-        for callee in paths:
+        for callee in paths if self.jobs(path) else ():
             name = posixpath.dirname(callee) if "/workflows/" not in callee else callee
             for caller in self.holding(f"./{name}".lower()):
                 if caller not in paths and callee in map(self.called_by, self.steps(caller)):
