@@ -26,7 +26,7 @@ _COMMENTED_VERSION = re.compile(
 
 
 @dataclass(frozen=True)
-class _Comment:
+class VersionComment:
     version: str
     span: Span
 
@@ -115,7 +115,7 @@ def _not_a_pin(document: Document, mention: Mention) -> str:
 
 
 def _decide(draft: Draft, mention: Mention, source: str | None, target: _Target) -> None:
-    comment = _version_comment(draft.document(mention), mention)
+    comment = version_comment(draft.document(mention), mention)
     version = mention.version or (comment.version if comment else "")
     reason = _why_it_stays(version, source, target) if version else ""
     if not mention.version:
@@ -197,7 +197,7 @@ def _ask_for_release(draft: Draft, mention: Mention, target: _Target) -> None:
 def _change(draft: Draft, mention: Mention, version: str, ref: str, label: str) -> None:
     document = draft.document(mention)
     edits = [Edit(mention.path, mention.start, mention.end, ref)]
-    comment = _version_comment(document, mention)
+    comment = version_comment(document, mention)
     if comment and (mention.kind == "sha" or _only_repeats(document, mention, comment)):
         edits.append(Edit(mention.path, *comment.span, version))
     elif draft.rule.pin and mention.kind == "tag":
@@ -214,15 +214,15 @@ def _comment_span(document: Document, mention: Mention) -> Span:
     return start + comment_start(document.text[start:end]), end
 
 
-def _version_comment(document: Document, mention: Mention) -> _Comment | None:
+def version_comment(document: Document, mention: Mention) -> VersionComment | None:
     """The version that the comment at the end of the line begins with."""
     found = _COMMENTED_VERSION.match(document.text, *_comment_span(document, mention))
     if found is None or document.line_text(mention.line).count("@") > found[0].count("@") + 1:
         return None
-    return _Comment(found[1], found.span(1))
+    return VersionComment(found[1], found.span(1))
 
 
-def _only_repeats(document: Document, mention: Mention, comment: _Comment) -> bool:
+def _only_repeats(document: Document, mention: Mention, comment: VersionComment) -> bool:
     """Beside a tag, a comment that says more than the version gives a reason, and stays."""
     rest = document.text[comment.span[1] : document.line_span(mention.line)[1]]
     return not rest.strip() and versions.compare(comment.version, mention.version) == 0
