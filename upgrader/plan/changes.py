@@ -30,7 +30,8 @@ class Move:
 
 @dataclass(frozen=True)
 class Changes:
-    paths: frozenset[str]  # the build files that are new or differ
+    before: Finder  # these two hold only the build files that differ
+    after: Finder
     moves: tuple[Move, ...]
     written: tuple[Mention, ...]  # each version that the change wrote, moved or added
 
@@ -82,7 +83,7 @@ def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) ->
             _drop_unmoved(removed, added)
             written += [each.mention for each in added]
             moves += _pair(removed, added)
-    return Changes(frozenset(after.project.documents), tuple(moves), tuple(written))
+    return Changes(before, after, tuple(moves), tuple(written))
 
 
 def _differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:

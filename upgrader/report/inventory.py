@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from upgrader.mentions.project import Project
+from upgrader.plan.findings.model import place_of
 from upgrader.plan.inventory import Standing, Stock, Use
 from upgrader.report.grouping import count
 from upgrader.report.terminal import Line, line, print_lines
@@ -120,7 +121,7 @@ def _places(use: Use, layout: _Layout) -> Line:
 
 def _place_lines(use: Use, project: Project) -> Iterator[Line]:
     for mention in use.mentions:
-        excerpt = project.document(mention.path).excerpt(mention.start)
+        excerpt = place_of(project, mention).excerpt
         yield [(f"      {mention.path}:{mention.line}", "cyan"), (f"  {excerpt}", "")]
 
 

@@ -1,0 +1,1 @@
+"""What `check` reports: contradictions in a tree, and what a change left behind."""
