@@ -94,10 +94,10 @@ def _pull(request, project, pull):
         "mergeable": lambda: mergeable.get(merge_state(), "MERGEABLE"),
         "isMergeQueueEnabled": project.protection[pull.base].queue,
         "isInMergeQueue": pull.queued,
-        "potentialMergeCommit": pull.test_merge and _commit(request, project, pull.test_merge),
+        "potentialMergeCommit": pull.test_merge and commit(request, project, pull.test_merge),
         "baseRef": partial(_ref, request, project.protection[pull.base]),
         "commits": lambda **page: connection(
-            project.commits(pull), lambda sha: {"commit": _commit(request, project, sha)}, **page
+            project.commits(pull), lambda sha: {"commit": commit(request, project, sha)}, **page
         ),
     }
 
@@ -128,18 +128,23 @@ def _ref(request, rules):
     }
 
 
-def _commit(request, project, sha):
+def commit(request, project, sha):
     def suites(**page):
         request.require("checks: read")
         pushed = project.ci.pushed.get(sha, request.hub.now())
         # An installed App's suite, which stays queued for ever.
-        found = [("queued", pushed), *((s.result, s.updated) for s in project.ci.on(sha))]
+        found = [("queued", pushed, [])]
+        found += [(suite.result, suite.updated, suite.jobs) for suite in project.ci.on(sha)]
         nodes = [
             {key: value and value.upper() for key, value in status_and_conclusion(result).items()}
             | {"createdAt": stamp(pushed), "updatedAt": stamp(updated)}
-            for result, updated in found
+            | {"checkRuns": partial(connection, jobs, check_run)}
+            for result, updated, jobs in found
         ]
         return connection(nodes, **page)
+
+    def check_run(job):
+        return {"annotations": partial(connection, [{"message": m} for _, m in job.annotations])}
 
     def counts(results):
         return [
@@ -167,4 +172,10 @@ def _commit(request, project, sha):
         form = "--date=format-local:%Y-%m-%dT%H:%M:%SZ"
         return project.git("log", "-1", "--format=%cd", form, sha, env=env)
 
-    return {"oid": sha, "committedDate": date, "checkSuites": suites, "statusCheckRollup": rollup}
+    return {
+        "__typename": "Commit",
+        "oid": sha,
+        "committedDate": date,
+        "checkSuites": suites,
+        "statusCheckRollup": rollup,
+    }

@@ -1,0 +1,84 @@
+"""The bot's own issue, and the warnings on recent runs, in one request."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from upgrader.forge import queries
+from upgrader.forge.github import GitHubForge
+
+_NEEDS = "issues: write"
+_LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
+_ISSUES = "pageInfo { hasNextPage endCursor } nodes { number url state body }"
+# An issue opened with GITHUB_TOKEN stays ours after the move to an App or a personal token.
+_QUERY = f"""query($owner: String!, $name: String!, $login: String!, $after: String) {{
+  repository(owner: $owner, name: $name) {{
+    hasIssuesEnabled
+    mine: issues(filterBy: {{createdBy: $login}}, first: 50, after: $after, {_LATEST}) {{
+      {_ISSUES} }}
+    earlier: issues(filterBy: {{createdBy: "github-actions[bot]"}}, first: 50, {_LATEST}) {{
+      {_ISSUES} }}
+    defaultBranchRef {{ target {{
+      ... on Commit {{ history(first: 3) {{ nodes {{ ...Runs }} }} }} }} }}
+    merged: pullRequests(states: [MERGED], first: 1, {_LATEST}) {{
+      nodes {{ commits(last: 1) {{ nodes {{ commit {{ ...Runs }} }} }} }} }}
+  }}
+}}
+fragment Runs on Commit {{
+  checkSuites(last: 15) {{ nodes {{ checkRuns(first: 5) {{ nodes {{
+    annotations(first: 10) {{ nodes {{ message }} }} }} }} }} }}
+}}"""
+
+
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    url: str
+    is_open: bool
+    body: str
+
+
+@dataclass(frozen=True)
+class Survey:
+    has_issues: bool
+    issues: tuple[Issue, ...]  # open before closed, then oldest first
+    annotations: tuple[str, ...]
+
+
+def survey(forge: GitHubForge, marker: str) -> Survey:
+    """The bot's issues that hold the marker."""
+    owner, name = forge.name.split("/")
+    variables = {"owner": owner, "name": name, "login": forge.identity().name, "after": None}
+    found: dict[int, Issue] = {}
+    while True:
+        call = partial(forge.api.graphql, _QUERY, variables, queries.CHECK_FIELDS)
+        answer = forge.api.read(call, _NEEDS)["repository"]
+        for node in answer["mine"]["nodes"] + answer["earlier"]["nodes"]:
+            if node and marker in node["body"]:
+                is_open = node["state"] == "OPEN"
+                found[node["number"]] = Issue(node["number"], node["url"], is_open, node["body"])
+        variables["after"] = queries.next_cursor(answer["mine"])
+        if not variables["after"] or any(issue.is_open for issue in found.values()):
+            issues = sorted(found.values(), key=lambda issue: (not issue.is_open, issue.number))
+            return Survey(answer["hasIssuesEnabled"], tuple(issues), tuple(_messages(answer)))
+
+
+def create(forge: GitHubForge, title: str, body: str, marker: str) -> None:
+    call = partial(
+        forge.api.request, "POST", f"{forge.path}/issues", {"title": title, "body": body}
+    )
+    forge.api.write(call, _NEEDS, lambda: survey(forge, marker).issues or None)
+
+
+def edit(forge: GitHubForge, issue: Issue, **fields: str) -> None:
+    path = f"{forge.path}/issues/{issue.number}"
+    forge.api.write(partial(forge.api.request, "PATCH", path, fields), _NEEDS)
+
+
+def _messages(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and "message" in node:
+        yield node["message"]
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _messages(child)
