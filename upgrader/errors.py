@@ -11,6 +11,11 @@ class UpgraderError(Exception):
         super().__init__(f"{place}: {message}" if place else message)
 
 
+def explain(error: Exception) -> str:
+    known = isinstance(error, UpgraderError)
+    return str(error) if known else f"upgrader has a bug: {error!r}. Please report it."
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice, or all of them if none is near."""
     from difflib import get_close_matches

@@ -22,7 +22,7 @@ def commit_message(bot: Bot, title: str, rule_id: str) -> str:
     values = {"title": escape.title(title), "rule": rule_id}
     message = re.sub(r"\{(title|rule)\}", lambda name: values[name[1]], bot.settings.commit.message)
     if bot.settings.commit.sign_off:
-        return _with_trailer(message, f"Signed-off-by: {bot.identity}")
+        return with_trailer(message, f"Signed-off-by: {bot.identity}")
     return message
 
 
@@ -60,9 +60,9 @@ def recipe_of(bot: Bot, branch: str) -> str | None:
 
 def _sealed(tree: str, parent: str, message: str, recipe: str) -> str:
     seal = digest(tree, parent, message, recipe)
-    return _with_trailer(message, f"Upgrader-Seal: v{VERSION} {recipe} {seal}") + "\n"
+    return with_trailer(message, f"Upgrader-Seal: v{VERSION} {recipe} {seal}") + "\n"
 
 
-def _with_trailer(message: str, trailer: str) -> str:
+def with_trailer(message: str, trailer: str) -> str:
     message = message.strip()
     return message + ("\n" if _ENDS_IN_TRAILER.search(message) else "\n\n") + trailer

@@ -64,7 +64,7 @@ def propose(bot: Bot, job: Job, plan: Plan, recipe: str) -> Proposal:
         "base": job.base,
         "changed": plan.having(Verdict.CHANGE),
         "kept": plan.having(Verdict.KEEP),
-        "place": partial(_place, bot.forge.url, job.base),
+        "place": partial(place, bot.forge.url, job.base),
         "renames": renames,
         "untriggered": workflows.untriggered(plan.changes),
         "rivals": [pull.number for pull in bot.pulls(rival_branches(bot)) if _rivals(pull, job)],
@@ -75,7 +75,7 @@ def propose(bot: Bot, job: Job, plan: Plan, recipe: str) -> Proposal:
     return Proposal(job.branch, job.base, plan.title, "pull.md", values, data, draft, routing)
 
 
-def _place(url: str, base: str, mention: Mention) -> escape.Markdown:
+def place(url: str, base: str, mention: Mention) -> escape.Markdown:
     path = quote(f"{base}/{mention.path}", errors="surrogateescape")
     label = escape.code(f"{mention.path}:{mention.line}")
     return escape.link(label, url and f"{url}/blob/{path}#L{mention.line}")

@@ -8,8 +8,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from upgrader.bot.context import Bot
-from upgrader.bot.run import RunResult, explain, run_repository
-from upgrader.errors import UpgraderError
+from upgrader.bot.run import RunResult, run_repository
+from upgrader.errors import UpgraderError, explain
 from upgrader.forge.api import RateLimitedError
 from upgrader.git.tree import MemoryTree, Tree
 from upgrader.mentions.examples import check_own_examples

@@ -9,6 +9,7 @@ from upgrader.bot.context import Bot
 from upgrader.bot.describe import Job, propose
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest
+from upgrader.git.pick import pick
 from upgrader.plan.model import Plan
 
 
@@ -146,8 +147,9 @@ def _conflicts(bot: Bot, job: Job, pull: PullRequest) -> bool:
     """GitHub often has not worked this out yet, so git is asked as well."""
     if not _behind(bot, job):
         return False
-    pick = bot.branches.repository.pick
-    return pull.conflicting or bool(pick(bot.tip(job.branch), onto=bot.tip(job.base))[1])
+    repository = bot.branches.repository
+    commit = repository.read_commit(bot.tip(job.branch))
+    return pull.conflicting or bool(pick(repository, commit, bot.tip(job.base)).conflicts)
 
 
 def _hold(bot: Bot, pull: PullRequest, reason: str) -> tuple[Outcome, str]:

@@ -12,9 +12,9 @@ from upgrader.bot.describe import Job, branch_for, rival_branches
 from upgrader.bot.reconcile import Outcome, RuleResult, reconcile, retire
 from upgrader.bot.watch import Watched, watch
 from upgrader.errors import explain
-from upgrader.forge.api import RateLimitedError
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.issues import Survey
+from upgrader.forge.model import RateLimitedError
 from upgrader.git.branches import BranchMovedError
 from upgrader.plan.model import Plan
 from upgrader.rulebook.rule import Rule, rule_for_branch

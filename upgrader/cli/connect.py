@@ -1,5 +1,6 @@
 """Set the bot up for a repository: on GitHub, or local."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,6 @@ from upgrader.bot.context import Bot, Planner
 from upgrader.cli.planning import plan_rules
 from upgrader.errors import UpgraderError
 from upgrader.forge.address import find_host, find_repository
-from upgrader.forge.credentials import sign_in
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.local import LocalForge
 from upgrader.git.branches import LocalBranches
@@ -46,7 +46,18 @@ def find_forge(args: Namespace) -> GitHubForge | None:
         if args.repo:
             raise UpgraderError("--offline does not connect to github.com. Drop it, or --repo.")
         return None
-    return GitHubForge(sign_in(host, name), name) if name else None
+    if not name:
+        return None
+    from upgrader.forge.credentials import sign_in  # PyGithub is slow to import
+
+    return GitHubForge(sign_in(host, name), name)
+
+
+def pull_number(forge: GitHubForge, text: str) -> int:
+    address = re.escape(f"{forge.url}/pull/")
+    if not (found := re.fullmatch(rf"(?i)(?:#|{address})?([0-9]{{1,9}})(?:[/#?].*)?", text)):
+        raise UpgraderError(f"'{text}' is no pull request of {forge.name}. Give its number.")
+    return int(found[1])
 
 
 @contextmanager
@@ -58,10 +69,12 @@ def open_bot(args: Namespace) -> Iterator[Bot]:
         with github_bot(forge, offline=args.offline, dry_run=args.dry_run) as bot:
             yield bot
     else:
-        home, branches = open_tree(args.folder), LocalBranches(args.folder)
-        yield Bot(
-            LocalForge(branches.repository), branches, home, _planner(args.offline), args.dry_run
-        )
+        yield local_bot(args.folder, offline=args.offline, dry_run=args.dry_run)
+
+
+def local_bot(folder: Path, *, offline: bool, dry_run: bool) -> Bot:
+    home, branches = open_tree(folder), LocalBranches(folder)
+    return Bot(LocalForge(branches.repository), branches, home, _planner(offline), dry_run)
 
 
 @contextmanager

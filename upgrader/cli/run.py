@@ -10,6 +10,7 @@ from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.run import RunResult, run_repository
 from upgrader.bot.watch import Watched
 from upgrader.cli import many, options
+from upgrader.cli.backport import backport_data, backport_lines
 from upgrader.cli.connect import add_local, add_repo, open_bot
 from upgrader.report.console import print_json, print_problems, print_text
 from upgrader.rulebook.book import RULES_FOLDER
@@ -64,7 +65,12 @@ def result_data(result: RunResult) -> dict[str, Any]:
         {"pull": each.pull.number, "branch": branch, "state": each.state, "merge": each.merge}
         for branch, each in result.watched.items()
     ]
-    return {"rules": [*map(_rule_data, result.rules)], "checks": checks, "errors": result.errors}
+    return {
+        "rules": [*map(_rule_data, result.rules)],
+        "checks": checks,
+        "backports": [*map(backport_data, result.backports)],
+        "errors": result.errors,
+    }
 
 
 def result_lines(result: RunResult, local: bool) -> Iterator[str]:
@@ -72,6 +78,7 @@ def result_lines(result: RunResult, local: bool) -> Iterator[str]:
         yield f"There is no rule in {RULES_FOLDER}. Name one, as in 'upgrader run cuda@12.4'."
     for each in result.rules:
         yield from _rule_lines(each, local)
+    yield from backport_lines(result.backports)
     yield from map(_checks_line, result.watched.values())
 
 

@@ -1,6 +1,5 @@
 """`upgrader status`: the verdict on pull requests' checks. It writes nothing."""
 
-import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -10,7 +9,7 @@ from typing import Any
 from upgrader.bot.checks import CheckVerdict, judge
 from upgrader.bot.verdict import GRACE, State
 from upgrader.cli import options
-from upgrader.cli.connect import add_repo, find_forge, github_bot
+from upgrader.cli.connect import add_repo, find_forge, github_bot, pull_number
 from upgrader.errors import UpgraderError
 from upgrader.forge.github import GitHubForge
 from upgrader.git.tree import MemoryTree
@@ -41,7 +40,7 @@ def run(args: Namespace) -> int:
     if not (forge := find_forge(args)):
         advice = "Drop --offline." if args.offline else "Name one with --repo OWNER/NAME."
         raise UpgraderError(f"checks need a repository on GitHub. {advice}")
-    numbers = [_number(forge, text) for text in args.pulls] or _own_numbers(forge)
+    numbers = [pull_number(forge, text) for text in args.pulls] or _own_numbers(forge)
     deadline = monotonic() + (args.timeout * 60 if args.wait else 0)
     verdicts = [_await(forge, number, deadline) for number in dict.fromkeys(numbers)]
     if args.format == "json":
@@ -52,13 +51,6 @@ def run(args: Namespace) -> int:
     else:
         print("The bot has no open pull request. Name one, as in 'upgrader status 123'.")
     return 0 if all(verdict.state is State.PASSED for verdict in verdicts) else 1
-
-
-def _number(forge: GitHubForge, text: str) -> int:
-    address = re.escape(f"{forge.url}/pull/")
-    if not (found := re.fullmatch(rf"(?i)(?:#|{address})?([0-9]{{1,9}})(?:[/#?].*)?", text)):
-        raise UpgraderError(f"'{text}' is no pull request of {forge.name}. Give its number.")
-    return int(found[1])
 
 
 def _own_numbers(forge: GitHubForge) -> list[int]:

@@ -115,20 +115,6 @@ class Repository:
         options = [word for parent in parents for word in ("-p", parent)]
         return self.git("commit-tree", tree, *options, stdin=os.fsencode(message), env=env)
 
-    def pick(self, sha: str, onto: str) -> tuple[str, tuple[str, ...]]:
-        """The tree that a cherry-pick gives, and the paths in it that conflict."""
-        commit = self.read_commit(sha)
-        # Stand-ins make the commit's first parent the merge base, whatever history is here.
-        root = self.write_commit(f"{commit.parents[0]}^{{tree}}", [], "base")
-        ours = self.write_commit(f"{onto}^{{tree}}", [root], "ours")
-        theirs = self.write_commit(commit.tree, [root], "theirs")
-        options = ("--write-tree", "--name-only", "--no-messages", "-z")
-        done = self.attempt("merge-tree", *options, ours, theirs)
-        if done.status > 1 or not done.out:
-            raise UpgraderError(f"git merge-tree failed; it needs git 2.38 or later: {done.err}")
-        tree, *conflicts = filter(None, os.fsdecode(done.out).split("\0"))
-        return tree, tuple(conflicts)
-
     def configured_identity(self) -> Identity:
         name, email = (self.attempt("config", f"user.{key}").out for key in ("name", "email"))
         if not (name.strip() and email.strip()):

@@ -1,0 +1,175 @@
+"""Turn work that was carried to a branch into a branch of its own and a pull request."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
+from itertools import chain
+
+from upgrader.bot import pulls
+from upgrader.bot.backport import rules
+from upgrader.bot.backport.asks import label_targets
+from upgrader.bot.backport.carry import carry, with_markers
+from upgrader.bot.backport.earlier import picked_before
+from upgrader.bot.backport.model import Backport, Outcome, Step, Work
+from upgrader.bot.commits import recipe_of, sealed_commit
+from upgrader.bot.context import PREFIX, Bot
+from upgrader.bot.describe import default_routing, place
+from upgrader.bot.markers import digest
+from upgrader.errors import suggest
+from upgrader.forge.model import PullRequest, Routing
+from upgrader.rulebook.rule import rule_data
+
+
+def branch_for(names: Sequence[str], target: str) -> str:
+    return f"{PREFIX}backport-{'-'.join(name.lstrip('#') for name in names)}--{target}"
+
+
+def refusal(bot: Bot, target: str, base: str = "") -> str:
+    """Why work that was merged into `base` may not go to `target`; empty if it may."""
+    allowed = [
+        name
+        for name in bot.branches.heads
+        if not name.startswith((PREFIX, "-"))
+        and any(fnmatchcase(name, glob) for glob in bot.settings.backport.branches)
+    ]
+    if target == base:
+        return "the pull request is against that branch already"
+    if target not in bot.branches.heads:
+        advice = suggest(target, allowed)
+        return f"there is no such branch. {advice if advice.endswith('?') else ''}".rstrip(". ")
+    return "" if target in allowed else "`backport.branches` in the settings does not allow it"
+
+
+def deliver(bot: Bot, works: Sequence[Work], target: str) -> Backport:
+    """Work that is not merged yet gets only a forecast."""
+    names = [work.name for work in works]
+    branch, tip = branch_for(names, target), bot.tip(target)
+    forecast = any(work.pull and work.pull.state == "open" for work in works)
+    pull = None if forecast else bot.open_pull(branch)
+    result = Backport(", ".join(names), target, Outcome.EXISTS, pull=pull, forecast=forecast)
+    if not forecast and (obstacle := _obstacle(bot, branch, pull)):
+        return replace(result, reason=obstacle)
+    carried = carry(bot, works, target)
+    if carried.conflicts and (commit := picked_before(bot, works, tip)):
+        return replace(result, reason=f"it was picked and adapted in {commit}")
+    result = replace(
+        result,
+        outcome=carried.outcome,
+        carried=carried,
+        commands=_by_hand(bot, works, target) if carried.conflicts else "",
+        together=_together(carried.needs, names, target),
+    )
+    result = replace(result, details=bot.templates.render("backport-details.md", backport=result))
+    steps = carried.steps
+    if carried.conflicts:
+        opted_in = bot.settings.backport.conflicts == "draft"
+        steps = with_markers(bot, works, target) if opted_in and not forecast else []
+    elif steps:
+        result = replace(result, diff=_diff(bot, tip, steps[-1].tree))
+    elif pull:
+        pulls.close(bot, pull, f"{target} has the change already")
+        return replace(result, pull=None)
+    if forecast or not steps:
+        return result
+    _build(bot, branch, tip, steps)
+    return _publish(bot, works, branch, result)
+
+
+def _obstacle(bot: Bot, branch: str, pull: PullRequest | None) -> str:
+    tip = bot.branches.heads.get(branch)
+    merged = any(each.state == "merged" and each.head == tip for each in bot.pulls([branch]))
+    if pull and not pull.mine:
+        return f"{pull.author} opened it"
+    if pull and pulls.state_of(pull).get("closed"):
+        return "a person reopened it"
+    if tip and not (merged or recipe_of(bot, branch)):
+        return f"`{branch}` has other people's commits and is kept"
+    return ""
+
+
+def _build(bot: Bot, branch: str, tip: str, steps: Sequence[Step]) -> None:
+    recipe = digest(tip, *((step.tree, step.message) for step in steps))
+    if branch in bot.branches.heads and recipe_of(bot, branch) == recipe:
+        return
+    repository, head = bot.branches.repository, tip
+    for step in steps[:-1]:
+        head = repository.write_commit(step.tree, [head], step.message, bot.identity, step.author)
+    last = steps[-1]
+    bot.move(branch, sealed_commit(bot, last.tree, head, last.message, recipe, last.author))
+
+
+def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> Backport:
+    carried, target = result.carried, result.branch
+    rule = works[0].rule if len(works) == 1 else None
+    by_rule = all(work.rule for work in works)
+    unsure = any(d.unverified for d in carried.finished) or carried.left or carried.conflicts
+    data = {
+        "kind": "backport",
+        "pulls": [work.pull.number for work in works if work.pull],
+        # A label does not prove write access, so only a rule's own work merges by itself.
+        "ready": by_rule and not (unsure or carried.needs or carried.dropped),
+        **({"id": rule.id, "rule": rule_data(rules.given_rule(rule, target))} if rule else {}),
+    }
+    titles = [carried.title or works[0].title] if len(works) == 1 else [w.title for w in works]
+    title = f"[{target}] {'; '.join(dict.fromkeys(titles))}"
+    draft = bool(
+        carried.conflicts or carried.needs or carried.dropped or (by_rule and carried.left)
+    )
+    values = {"backport": result, "works": works, "place": partial(place, bot.forge.url, target)}
+    routing = _routing(bot, [work.pull for work in works if work.pull])
+    proposal = pulls.Proposal(branch, target, title, "backport.md", values, data, draft, routing)
+    if carried.conflicts and result.pull and not result.pull.draft and not bot.dry_run:
+        bot.forge.set_draft(result.pull, True)
+        bot.remember(replace(result.pull, draft=True))
+    pull = pulls.publish(bot, proposal)
+    if carried.conflicts and not pull.draft:
+        pulls.close(bot, pull, "it holds conflict markers, and GitHub refused to make it a draft")
+        return replace(result, pull=None)
+    return replace(result, pull=pull)
+
+
+def _routing(bot: Bot, originals: Sequence[PullRequest]) -> Routing:
+    routing, settings = default_routing(bot), bot.settings.backport
+    if "labels" in settings.copy:  # but for those that would start a backport of the backport
+        labels = [n for p in originals for n in p.labels if not label_targets(settings, n)]
+        routing = replace(routing, labels=tuple(dict.fromkeys([*routing.labels, *labels])))
+    if "reviewers" in settings.copy:
+        people = [*routing.reviewers, *(name for pull in originals for name in pull.reviewers)]
+        routing = replace(routing, reviewers=tuple(dict.fromkeys(people)))
+    if "milestone" in settings.copy and originals:
+        routing = replace(routing, milestone=originals[-1].milestone)
+    return routing
+
+
+def _diff(bot: Bot, tip: str, tree: str) -> str:
+    done = bot.branches.repository.attempt("diff-tree", "--patch", "--binary", tip, tree)
+    return done.out.decode(errors="surrogateescape")
+
+
+def _together(needs: Sequence[str], names: Sequence[str], target: str) -> str:
+    """Empty unless all are pull requests, or all are commits."""
+    if len({name.startswith("#") for name in (*needs, *names)}) > 1 or not needs:
+        return ""
+    words = ([name[1:]] if name[0] == "#" else ["--commit", name] for name in (*needs, *names))
+    return shlex.join(["upgrader", "backport", *chain(*words), "--to", target])
+
+
+def _by_hand(bot: Bot, works: Sequence[Work], target: str) -> str:
+    """The very commits that the bot would pick."""
+    commits = [commit for work in works for commit in work.commits]
+    shas = [commit.sha for commit in commits]
+    mainline = ["-m1"] if any(len(commit.parents) > 1 for commit in commits) else []
+    branch = branch_for([work.name for work in works], target).removeprefix(PREFIX)
+    start = f"origin/{target}" if bot.forge.url else bot.tip(target)
+    commands = [
+        ["git", "fetch", "origin", f"+refs/heads/{target}:refs/remotes/{start}", *shas],
+        ["git", "switch", "--no-track", "-c", branch, start],
+        ["git", "cherry-pick", "-x", *mainline, *shas],
+        ["git", "push", "origin", branch],
+    ]
+    fetch, switch, pick, push = map(shlex.join, commands)
+    resolve = "# resolve the conflicts, 'git add' the files, then: git cherry-pick --continue"
+    lines = [fetch, switch, pick, resolve, push] if bot.forge.url else [switch, pick, resolve]
+    return "\n".join(lines)

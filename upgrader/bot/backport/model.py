@@ -1,0 +1,138 @@
+"""What is backported, and what comes of it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from upgrader.forge.model import PullRequest
+from upgrader.git.repository import Commit, Identity
+from upgrader.plan.model import Decision
+from upgrader.rulebook.rule import Rule
+
+
+class Outcome(StrEnum):
+    PICKED = "picked"
+    REAPPLIED = "reapplied"
+    PRESENT = "present"
+    CONFLICT = "conflict"
+    EXISTS = "exists"  # a pull request for it is open, merged or declined
+    REFUSED = "refused"  # the branch may not be a target
+    FAILED = "failed"
+
+
+# As a result, and where it differs as a forecast.
+_SUMMARIES = {
+    Outcome.PICKED: ("picked", "it will pick cleanly"),
+    Outcome.REAPPLIED: (
+        "made again, since a cherry-pick conflicts",
+        "a cherry-pick will conflict, but the change can be made again",
+    ),
+    Outcome.PRESENT: ("the branch has it already",),
+    Outcome.CONFLICT: ("it conflicts", "it will conflict"),
+    Outcome.EXISTS: ("there is a backport already",),
+    Outcome.REFUSED: ("not possible",),
+    Outcome.FAILED: ("it failed, and the next run tries again",),
+}
+
+
+@dataclass(frozen=True)
+class Work:
+    """A pull request, or a commit that was named."""
+
+    name: str  # `#12`, or a short commit id
+    title: str
+    commits: tuple[Commit, ...]  # oldest first, each against its first parent
+    whole: Commit  # all of them as one
+    rule: Rule | None = None  # the rule that it was made from
+    pull: PullRequest | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something about one file."""
+
+    path: str
+    why: str
+    line: int = 0
+    apart: bool = False  # the branch is on another series, and a person must name its target
+    answer: str = ""  # what to do about it
+    harmless: bool = False  # it is skipped, but only moved a version that the branch lacks
+
+    @classmethod
+    def of(cls, decision: Decision) -> "Note":
+        why = f"`{decision.excerpt.replace('`', chr(39))}`: {decision.reason}"
+        return cls(decision.mention.path, why, decision.mention.line, answer=decision.answer)
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+@dataclass(frozen=True)
+class Step:
+    """A commit to be made."""
+
+    tree: str
+    message: str
+    author: Identity | None = None
+
+
+@dataclass
+class Carried:
+    """What carrying work to a branch came to. With conflicts, nothing else counts."""
+
+    steps: list[Step] = field(default_factory=list)
+    title: str = ""  # if the branch has a target of its own, which the original's title lacks
+    reapplied: bool = False
+    found: bool = False  # some of the work has its place on the branch
+    conflicts: list[Note] = field(default_factory=list)
+    skipped: list[Note] = field(default_factory=list)  # parts of the work that have no place
+    finished: list[Decision] = field(default_factory=list)  # edits that a rule made
+    left: list[Note] = field(default_factory=list)  # what a person must still look at
+    needs: list[str] = field(default_factory=list)  # earlier changes that the branch lacks
+
+    @property
+    def dropped(self) -> list[Note]:
+        """What was skipped and may be missed."""
+        return [note for note in self.skipped if not note.harmless]
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.conflicts:
+            return Outcome.CONFLICT
+        if not self.steps:
+            return Outcome.PRESENT
+        return Outcome.REAPPLIED if self.reapplied else Outcome.PICKED
+
+
+@dataclass(frozen=True)
+class Backport:
+    """One target's result."""
+
+    source: str  # the names of the work
+    branch: str  # the target
+    outcome: Outcome
+    reason: str = ""
+    carried: Carried = field(default_factory=Carried)
+    pull: PullRequest | None = None
+    diff: str = ""
+    commands: str = ""  # to finish a conflict by hand
+    together: str = ""  # the command that takes the earlier changes along
+    details: str = ""  # all but the first line of its report, as Markdown
+    forecast: bool = False  # the work is not merged yet, so nothing was made
+
+    @property
+    def summary(self) -> str:
+        if self.outcome is Outcome.REAPPLIED and self.carried.title:
+            return f"{'will be ' * self.forecast}made anew, with the branch's own target"
+        return _SUMMARIES[self.outcome][-1 if self.forecast else 0]
+
+    @property
+    def error(self) -> str:
+        failed = self.outcome is Outcome.FAILED
+        return f"backport of {self.source} to {self.branch}: {self.reason}" if failed else ""
+
+    @property
+    def needs_a_person(self) -> bool:
+        carried = self.carried
+        stopped = self.outcome in (Outcome.CONFLICT, Outcome.REFUSED)
+        return stopped or bool(carried.left or carried.needs or carried.dropped)

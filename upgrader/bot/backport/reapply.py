@@ -1,0 +1,173 @@
+"""Make a commit's upgrade again on a branch where picking it conflicts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from upgrader.bot.backport import rules
+from upgrader.bot.backport.merge import (
+    Stuck,
+    lines_holding,
+    merge_file,
+    only_versions_move,
+    retired_words,
+    split_lines,
+)
+from upgrader.bot.backport.model import Carried, Note
+from upgrader.bot.context import Bot
+from upgrader.errors import UpgraderError
+from upgrader.git.pick import Picked, Sides
+from upgrader.git.repository import Commit
+from upgrader.plan.model import Verdict
+from upgrader.plan.reach import kept_by
+from upgrader.rulebook.rule import Rule
+from upgrader.syntax.document import Document, as_bytes, as_text, printable
+from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
+
+_PROSE = (".md", ".rst", ".adoc")
+_BOTH = "the branch has changed this file too"
+
+
+@dataclass
+class Reapplying:
+    """One commit on one branch. What happens is added to `carried`."""
+
+    bot: Bot
+    branch: str
+    commit: Commit
+    rule: Rule | None
+    carried: Carried
+    _stuck: list[tuple[str, Stuck]] = field(default_factory=list)
+    _retired: dict[str, set[str]] = field(default_factory=dict)
+
+    def onto(self, head: str, picked: Picked) -> str:
+        """The tree after the commit."""
+        known = len(self.carried.dropped)
+        ruled = self._files_of_rule()
+        files = {
+            path: self._resolve(path, sides, by_rule=ruled.get(path, False))
+            for path, sides in picked.conflicts.items()
+        }
+        if own := rules.own_toolkits(self.rule, self.branch):
+            files |= self._untouched(head, ruled)
+        if self.carried.conflicts:
+            return picked.tree
+        tree = self._with(picked.tree, files)
+        paths = self._changed_paths()
+        self.carried.found |= bool(own or set(paths) - set(picked.conflicts))
+        if self.rule:
+            wanted = [rules.given_rule(self.rule, self.branch)]
+        else:
+            wanted = rules.exact_rules(self.bot, self.commit, head, paths)
+        for rule in wanted:
+            tree = self.apply(rule, tree)
+        self._judge_stuck(tree, ruled, has_own_target=bool(own))
+        if not wanted:  # only an upgrade is still of use when parts of it are missing
+            self.carried.conflicts += self.carried.dropped[known:]
+            self.carried.left += self._still_named(tree)
+        return tree
+
+    def apply(self, rule: Rule, tree: str) -> str:
+        plan = self.bot.plan(rule, tree)
+        if self.rule and plan.incomplete:
+            raise UpgraderError("a look-up failed, so the backport could lack edits.")
+        if self.rule and plan.changes:
+            original = self.bot.plan(self.rule, self.commit.parents[0])
+            own = rules.own_toolkits(self.rule, self.branch)
+            self.carried.conflicts += rules.jumps(plan, original, own)
+            self.carried.title = plan.title if own else self.carried.title
+        self.carried.finished += plan.having(Verdict.CHANGE)
+        return self._with(tree, {change.path: change.new for change in plan.changes})
+
+    def _files_of_rule(self) -> dict[str, bool]:
+        """The files that the rule edits, each with whether the commit did just that to it."""
+        changes = self.bot.plan(self.rule, self.commit.parents[0]).changes if self.rule else ()
+        tree = self.bot.branches.tree(self.commit.tree)
+        after = tree.read({change.path for change in changes}.intersection(tree.paths))
+        return {c.path: after.get(c.path) == c.new for c in changes if after.get(c.path) != c.old}
+
+    def _resolve(self, path: str, sides: Sides, by_rule: bool) -> bytes | None:
+        """A file that the rule will edit anew is merged only to learn where the branch differs."""
+        base, ours, theirs = (self._blob(b) for b in (sides.base, sides.ours, sides.theirs))
+        if base is not None and theirs is not None and not sides.ours:
+            swaps = _is_mendable(path, base) and only_versions_move(as_text(base), as_text(theirs))
+            harmless = by_rule or swaps
+            self.carried.skipped.append(
+                Note(path, "the branch has no such file", harmless=harmless)
+            )
+            return None
+        if base is None or ours is None or theirs is None or not _is_mendable(path, ours):
+            self.carried.conflicts.append(Note(path, _BOTH))
+            return None
+        merged = merge_file(as_text(base), as_text(ours), as_text(theirs), _kept(path, ours))
+        self.carried.found |= merged.found
+        self._retired[path] = retired_words(as_text(base), as_text(theirs))
+        self._stuck += [(path, stuck) for stuck in merged.stuck]
+        if by_rule:
+            return ours
+        self.carried.conflicts += [Note(path, why, line) for line, why in merged.conflicts]
+        self.carried.skipped += [
+            Note(path, f"the branch has no place for `{_shown(line)}`", harmless=swap)
+            for line, swap in merged.skipped
+        ]
+        return as_bytes(merged.text)
+
+    def _untouched(self, head: str, ruled: Mapping[str, bool]) -> dict[str, bytes | None]:
+        """With a target of its own, the branch must get none of the original's versions."""
+        tree = self.bot.branches.tree(head)
+        files = tree.read(ruled.keys() & set(tree.paths))
+        why = "edits besides the rule's were not carried over, as they may hold the other target"
+        self.carried.skipped += [Note(path, why) for path in sorted(files) if not ruled[path]]
+        self.carried.conflicts[:] = [n for n in self.carried.conflicts if n.path not in files]
+        return {path: data for path, data in files.items() if isinstance(data, bytes)}
+
+    def _judge_stuck(self, tree: str, ruled: Mapping[str, bool], has_own_target: bool) -> None:
+        """Lines that neither the merge nor a rule could move."""
+        files = self.bot.branches.tree(tree).read({path for path, _ in self._stuck})
+        for path, stuck in self._stuck:
+            data = files[path]
+            moved = isinstance(data, bytes) and stuck.line not in split_lines(as_text(data))
+            if moved or (has_own_target and path in ruled):
+                continue
+            note = Note(path, printable(stuck.why), stuck.number, stuck.apart)
+            harmless = path.endswith(_PROSE) or (ruled.get(path) and not stuck.apart)
+            (self.carried.skipped if harmless else self.carried.conflicts).append(note)
+
+    def _still_named(self, tree: str) -> Iterator[Note]:
+        """No toolkit describes what moved, so only its very name can be looked for."""
+        for path, data in self.bot.branches.tree(tree).read(self._retired).items():
+            text = as_text(data) if isinstance(data, bytes) else ""
+            for number, word in lines_holding(text, self._retired[path]):
+                yield Note(path, f"`{word}` is still here, and the original replaced it", number)
+
+    def _changed_paths(self) -> list[str]:
+        ends = (self.commit.parents[0], self.commit.tree)
+        command = ("diff-tree", "-r", "-z", "--name-only", *ends)
+        return self.bot.branches.repository.git(*command).split("\0")[:-1]
+
+    def _blob(self, blob: str | None) -> bytes | None:
+        done = self.bot.branches.repository.attempt("cat-file", "blob", blob) if blob else None
+        return done.out if done and not done.status else None
+
+    def _with(self, tree: str, files: Mapping[str, bytes | None]) -> str:
+        repository = self.bot.branches.repository
+        if not files:
+            return tree
+        return repository.write_tree(repository.write_commit(tree, [], "step"), files)
+
+
+def _is_mendable(path: str, data: bytes) -> bool:
+    """Program source is git's to merge: lines that stand close there often belong together."""
+    kind = kind_of(path)
+    is_build_file = is_shell_script(data) if kind is Kind.UNKNOWN else kind is not None
+    return (is_build_file or path.endswith(_PROSE)) and not Document(path, Kind.LINES, data).refusal
+
+
+def _kept(path: str, data: bytes) -> frozenset[int]:
+    """The lines that the branch marks `# upgrader: keep`."""
+    document = Document(path, kind_of(path) or Kind.LINES, data)
+    lines: Iterable[int] = range(1, data.count(b"\n") + 2) if b"upgrader:" in data else ()
+    return frozenset(n for n in lines if kept_by((), document, document.line_span(n)[1]))
+
+
+def _shown(line: str) -> str:
+    return printable(line).replace("`", "'").strip()[:100]
