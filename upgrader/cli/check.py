@@ -12,6 +12,7 @@ from upgrader.git.tree import FolderTree, MemoryTree, Tree, commit_tree, git_out
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
+from upgrader.plan.changes import differing_files
 from upgrader.plan.findings.fix import fixes
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.findings.search import search
@@ -51,7 +52,9 @@ def findings(
     project = Project(tree, book)
     work = partial(search, Finder(project), before, settings.check)
     found = with_action_tags(work, settings, offline)
-    for path, why in project.unread.items() if before is None else ():
+    if before is not None:
+        project = Project(MemoryTree(differing_files(before, tree)[1]), book)
+    for path, why in project.unread.items():
         print(f"warning: {path!r} was not searched, because {why}.", file=sys.stderr)
     return found
 

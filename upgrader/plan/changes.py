@@ -67,7 +67,7 @@ _SAME_PLACE: tuple[Callable[[_Changed], Hashable], ...] = (
 
 def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) -> Changes:
     before, after = (
-        Finder(Project(MemoryTree(files), rulebook)) for files in _differing_files(old, new)
+        Finder(Project(MemoryTree(files), rulebook)) for files in differing_files(old, new)
     )
     pairs = list(_sides(before.project.documents, after.project.documents))
     moves: list[Move] = []
@@ -86,7 +86,7 @@ def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) ->
     return Changes(before, after, tuple(moves), tuple(written))
 
 
-def _differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
+def differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
     paths = {*old.paths, *new.paths}
     if isinstance(old, CommitTree) and isinstance(new, CommitTree):
         paths = {path for path in paths if old.blobs.get(path) != new.blobs.get(path)}

@@ -61,13 +61,12 @@ def infer_upgrades(changes: Changes, new: Finder) -> list[Inferred]:
 
 
 def conditions(upgrade: Inferred, new: Finder) -> dict[str, set[str]]:
-    """The systems, and for a library the CUDA series, if each place that moved tells its own."""
-    settings = [setting_of(mention, new) for mention in upgrade.arrivals if mention.role in _VALUES]
-    return {
-        key: set().union(*(setting[key] for setting in settings))
-        for key in ("os", "cuda")
-        if settings and all(setting.get(key) for setting in settings)
-    }
+    """The systems, and for a library the CUDA series, of the places that moved and tell theirs."""
+    found: dict[str, set[str]] = {}
+    for mention in (m for m in upgrade.arrivals if m.role in _VALUES):
+        for key, values in setting_of(mention, new).items():
+            found.setdefault(key, set()).update(values)
+    return {key: values for key, values in found.items() if values}
 
 
 def setting_of(mention: Mention, finder: Finder) -> dict[str, set[str]]:
@@ -115,8 +114,9 @@ def _narrowed(upgrade: Inferred, new: Finder, catalog: Catalog) -> Rule:
     ]
     where = {}
     for key, values in conditions(upgrade, new).items() if spared else ():
-        outside = [m for m in spared if (own := setting_of(m, new)[key]) and not own & values]
-        if outside and len(values) == 1:
+        outside = [m for m in spared if (own := setting_of(m, new).get(key)) and not own & values]
+        is_told = all(setting_of(move.new, new).get(key) for move in upgrade.moves)
+        if outside and is_told and len(values) == 1:
             where[key] = min(values)
             spared = [mention for mention in spared if mention not in outside]
     paths = {mention.path for move in upgrade.moves for mention in (move.old, move.new)}

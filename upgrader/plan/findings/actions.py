@@ -8,12 +8,15 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.mentions.actions import action_mentions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.project import Project
+from upgrader.plan.actions.images import _lacks as lacks
 from upgrader.plan.actions.refs import version_comment
+from upgrader.plan.actions.runs import runs_of
 from upgrader.plan.actions.workflow import Step, Workflows, scalar
-from upgrader.plan.findings.model import Finding, place_of
+from upgrader.plan.findings.model import Finding, Place, place_of
 from upgrader.plan.model import Edit
 
 _UPLOAD, _DOWNLOAD = "actions/upload-artifact", "actions/download-artifact"
+_SETUP_PYTHON = "actions/setup-python"
 _NEW_STORE = 4  # from this major, artifacts lie where older ones cannot see them
 
 
@@ -21,6 +24,24 @@ def find_action_conflicts(project: Project, catalog: Catalog) -> Iterator[Findin
     mentions = [m for m in action_mentions(project, catalog) if m.version and m.role is Role.PIN]
     yield from _wrong_comments(project, catalog, [m for m in mentions if m.kind == "sha"])
     yield from _lost_artifacts(project, [m for m in mentions if m.toolkit in (_UPLOAD, _DOWNLOAD)])
+
+
+def find_missing_pythons(project: Project, catalog: Catalog) -> Iterator[Finding]:
+    workflows = Workflows(project.documents)
+    paths = workflows.holding(_SETUP_PYTHON)
+    for run in runs_of(workflows, paths, lambda step: step.uses == _SETUP_PYTHON):
+        job, asked = run.host.job, run.step.input("python-version")
+        runner = job.node.get("runs-on")
+        # A condition that only a run decides may be what spares this row.
+        for lack in () if run.conditions else lacks(catalog, run):
+            if lack.code == "runner-python" and asked and runner:
+                yield Finding(
+                    lack.code,
+                    f"{run.host.runner} has no {lack.what}.",
+                    Place.at(job.document, runner.start),
+                    Place.at(run.step.document, asked.start),
+                    lack.remedy,
+                )
 
 
 def _wrong_comments(project: Project, catalog: Catalog, pins: list[Mention]) -> Iterator[Finding]:

@@ -1,12 +1,12 @@
-"""Make the sure edits of findings."""
+"""The edits of findings: in words, and made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from upgrader.mentions.project import Project
 from upgrader.plan.diff import splice
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.model import Edit, FileChange
-from upgrader.syntax.document import Document, as_bytes
+from upgrader.syntax.document import Document, as_bytes, printable
 
 
 def fixes(findings: Iterable[Finding], project: Project) -> list[FileChange]:
@@ -22,3 +22,22 @@ def fixes(findings: Iterable[Finding], project: Project) -> list[FileChange]:
         if not collides and (document.broken or not Document(path, document.kind, new).broken):
             changes.append(FileChange(path, as_bytes(document.text), new))
     return changes
+
+
+def in_words(project: Project, edits: Sequence[Edit]) -> str:
+    """What to write for the word that the first edit touches, and for others on its line."""
+    document = project.document(edits[0].path)
+    start, end = document.line_span(document.line_of(edits[0].start))
+    here = [edit for edit in edits if edit.path == document.path and start <= edit.start <= end]
+    first, last = min(edit.start for edit in here), max(edit.end for edit in here)
+    if not any(edit.text for edit in here):
+        return f"Remove {_quoted(document.text[first:last])}."
+    if first == last and "\n" in here[0].text:
+        return f"Add {_quoted(''.join(edit.text for edit in here))}."
+    start = max(start, document.text.rfind(" ", start, first) + 1)
+    end = space if (space := document.text.find(" ", last, end)) >= 0 else max(end, last)
+    return f"Write {_quoted(splice(document.text[start:end], here, start))}."
+
+
+def _quoted(text: str) -> str:
+    return f"`{' '.join(printable(text).split())}`"

@@ -15,7 +15,7 @@ from upgrader.plan.findings.images import base_of
 from upgrader.plan.findings.model import Finding, Place, place_of
 from upgrader.plan.gpu.compatibility import architectures
 from upgrader.plan.gpu.libraries import LIBRARIES
-from upgrader.plan.gpu.wheels import _COMPLETE_SINCE, index_name, torch_at
+from upgrader.plan.gpu.wheels import COMPLETE_SINCE, index_name, torch_at
 from upgrader.plan.images import image_around
 
 _UP_TO_VERSION = re.compile(r"[\w-]{0,30}=\"?")
@@ -101,15 +101,21 @@ def _missing_torch(finder: Finder, catalog: Catalog) -> Iterator[Finding]:
         if mention.kind != "wheel index" or mention.role is not Role.PIN or not is_only_source:
             continue
         torch = torch_at(document, mention)
-        if not torch or torch not in line or versions.compare(torch, _COMPLETE_SINCE) < 0:
+        if not torch or torch not in line or versions.compare(torch, COMPLETE_SINCE) < 0:
             continue
         listed = catalog.releases("pytorch").get(torch, {}).get("indexes", ())
         index = index_name(mention.toolkit, mention.version)
         alike = [name for name in listed if name[:2] == index[:2]]
-        if alike and index not in listed:
+        known = [_index_version(name) for name in alike]
+        # The catalog may lack an index that came later, but only between those that it lists.
+        if known and not min(known) <= _index_version(index) <= max(known):
             message = f"The index {index} has no torch {torch}."
             fix = f"Use {' or '.join(alike)}, or another torch."
             yield Finding("torch-wheel", message, place_of(finder.project, mention), None, fix)
+
+
+def _index_version(index: str) -> tuple[int, ...]:
+    return versions.numbers(index.lstrip("curom"))[:2]
 
 
 def _libraries(finder: Finder, catalog: Catalog) -> Iterator[Finding]:

@@ -106,7 +106,8 @@ def find_wrong_wheels(finder: Finder) -> Iterator[Finding]:
         document = finder.project.document(mention.path)
         word = document.lowered[slice(*word_at(document, mention.start))]
         is_wheel = mention.kind in _CUDA_WHEELS or re.search(r"[a-z][-_]cu\d\d$", word)
-        if not is_wheel or mention.role is not Role.PIN:
+        is_removed = "uninstall" in document.line_text(mention.line)
+        if not is_wheel or is_removed or mention.role is not Role.PIN:
             continue
         base = base_of(finder, "cuda", document, mention.start)
         if base and (major := versions.major(base.version)) != versions.major(mention.version):

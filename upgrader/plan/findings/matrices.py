@@ -37,18 +37,18 @@ def _dead_tests(job: Job) -> Iterator[Finding]:
     matrix = matrix_of(job)
     if not matrix.complete or len(matrix.rows) >= MOST_ROWS:
         return
-    for test in tests:
-        key, wanted = test["key"].lower(), _wanted(job, test)
+    by_line: dict[tuple[int, str], list[re.Match[str]]] = {}
+    for test in (test for test in tests if not document.in_comment(test.start())):
+        by_line.setdefault((document.line_of(test.start()), test["key"].lower()), []).append(test)
+    for (_, key), alternatives in by_line.items():
         values = list(dict.fromkeys(row[key] for row in matrix.rows if key in row))
-        if document.in_comment(test.start()) or not _NAMES_A_VERSION.search(wanted):
-            continue
-        if _lacks(values, wanted):
-            axis = entry(node, key)
+        wanted = [_wanted(job, test) for test in alternatives]
+        if all(_NAMES_A_VERSION.search(each) and _lacks(values, each) for each in wanted):
             yield Finding(
                 "not-in-matrix",
-                printable(f"No row has {key} {wanted}, so this test never holds."),
-                Place.at(document, test.start()),
-                Place.at(document, (axis or node).entry_start),
+                printable(f"No row has {key} {' or '.join(wanted)}, so this test never holds."),
+                Place.at(document, alternatives[0].start()),
+                Place.at(document, (entry(node, key) or node).entry_start),
                 printable(f"Test for a value in the matrix ({', '.join(values)}), or remove it."),
             )
 

@@ -36,3 +36,7 @@ def _excerpt(document: Document, offset: int) -> str:
 
 def place_of(project: Project, mention: Mention) -> Place:
     return Place.at(project.document(mention.path), mention.start)
+
+
+def sentence(reason: str) -> str:
+    return reason if reason.endswith((".", "?")) else f"{reason}."

@@ -1,13 +1,16 @@
 """Which of the places that still have the old version a change evidently meant to move."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from upgrader import versions
 from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.named import plain_name
 from upgrader.plan.gpu.libraries import LIBRARIES
 from upgrader.plan.infer import Inferred, conditions, setting_of
 from upgrader.rulebook.rule import is_action
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope
 
 _VALUES = (Role.PIN, Role.MEMBER)
@@ -28,15 +31,20 @@ def select_leftovers(upgrade: Inferred, old: list[Mention], finder: Finder) -> l
     """What stands beside a move is left behind; the rest only if the change swept most of it up."""
     wanted = conditions(upgrade, finder) if old else {}
     moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
-    beside, elsewhere = [], []
+    found, elsewhere = [], []
     for mention in (m for m in old if not _is_one_of_several(m, finder)):
-        if neighbour := _neighbour(mention, moved, finder):
-            beside.append(Leftover(mention, neighbour, is_beside=True))
-        elif mention.role in _VALUES and not _is_set_apart(mention, wanted, finder):
-            partner = _partner(mention, moved, wanted, finder)
-            nearest = partner or min(moved, key=lambda m: _distance(m, mention))
-            (beside if partner else elsewhere).append(Leftover(mention, nearest, bool(partner)))
-    return beside + elsewhere if _is_sweeping(upgrade, moved, elsewhere, finder) else beside
+        if mention.role is Role.SELECTOR:
+            beside = _tested(mention, moved, old, finder)
+        elif (beside := _neighbour(mention, moved, finder)) is None and mention.role in _VALUES:
+            if _is_set_apart(mention, wanted, finder):
+                continue
+            if (beside := _runner_of(mention, moved, wanted, finder)) is None:
+                elsewhere.append(mention)
+        found += [Leftover(mention, beside, is_beside=True)] if beside else []
+    return found + [
+        Leftover(mention, min(moved, key=partial(_distance, mention)), is_beside=False)
+        for mention in _swept(upgrade, moved, elsewhere, finder)
+    ]
 
 
 def _distance(one: Mention, other: Mention) -> tuple[bool, bool, int]:
@@ -72,7 +80,7 @@ def _neighbour(mention: Mention, moved: list[Mention], finder: Finder) -> Mentio
         return None
     unit = _unit(mention, finder)
     near = (m for m in moved if m.path == mention.path and _unit(m, finder) == unit)
-    return min(near, key=lambda m: _distance(m, mention), default=None)
+    return min(near, key=partial(_distance, mention), default=None)
 
 
 def _is_set_apart(mention: Mention, wanted: dict[str, set[str]], finder: Finder) -> bool:
@@ -88,11 +96,26 @@ def _is_set_apart(mention: Mention, wanted: dict[str, set[str]], finder: Finder)
     return any(versions.compare(version, mention.version) == 0 for version in spelled)
 
 
-def _partner(
+def _tested(
+    selector: Mention, moved: list[Mention], old: list[Mention], finder: Finder
+) -> Mention | None:
+    """The moved value that a test is about, if nothing gives it the old version any more."""
+    if not (name := plain_name(selector.name)):
+        return None
+    paths = {selector.path, *(user.path for user in finder.users_of(selector.path))}
+
+    def sets_it(value: Mention) -> bool:
+        return value.role in _VALUES and value.path in paths and plain_name(value.name) == name
+
+    return None if any(map(sets_it, old)) else next(filter(sets_it, moved), None)
+
+
+def _runner_of(
     mention: Mention, moved: list[Mention], wanted: dict[str, set[str]], finder: Finder
 ) -> Mention | None:
-    """A move in a file that runs this one, under the same CUDA if the place is in a branch."""
-    if mention.toolkit not in _SHARED:
+    """A move in a file that runs this script; if the place is in a branch, under the same CUDA."""
+    is_script = finder.project.document(mention.path).kind in (Kind.SHELL, Kind.LINES)
+    if mention.toolkit not in _SHARED or not is_script:
         return None
     is_conditional = any(unit.is_branch for unit in _units(mention, finder))
     if is_conditional and not ("cuda" in wanted and setting_of(mention, finder)["cuda"]):
@@ -101,10 +124,44 @@ def _partner(
     return next((each for each in moved if each.path in users), None)
 
 
-def _is_sweeping(
-    upgrade: Inferred, moved: list[Mention], left: list[Leftover], finder: Finder
-) -> bool:
-    done = len({_unit(mention, finder) for mention in moved})
-    undone = len({_unit(each.mention, finder) for each in left})
+def _swept(
+    upgrade: Inferred, moved: list[Mention], left: list[Mention], finder: Finder
+) -> list[Mention]:
+    """Those that the moves outnumber, in the whole tree or in their own file."""
     is_one_pin = upgrade.toolkit in _SHARED or len(versions.parts(upgrade.source)) >= 3
-    return done >= undone * (1 if is_one_pin else 2)
+    weight = 1 if is_one_pin else 2
+
+    def units(mentions: list[Mention], path: str | None = None) -> int:
+        return len({_unit(m, finder) for m in mentions if path in (None, m.path)})
+
+    if left and units(moved) >= weight * units(left):
+        paths = {mention.path for mention in left}
+    else:
+        paths = {
+            path
+            for path in {m.path for m in left}
+            if units(moved, path) > weight * units(left, path)
+        }
+    kinds = {finder.project.document(mention.path).kind for mention in moved}
+    paths = {
+        path
+        for path in paths
+        if (is_one_pin or finder.project.document(path).kind in kinds)
+        and not _serves_several(upgrade, path, finder)
+    }
+    return [mention for mention in left if mention.path in paths]
+
+
+def _serves_several(upgrade: Inferred, path: str, finder: Finder) -> bool:
+    """Before the change, the file had both versions, or several besides: it is a table."""
+    if is_action(upgrade.toolkit):
+        return False
+    written = {mention.start for mention in upgrade.arrivals if mention.path == path}
+    others = {
+        versions.series(mention.version)
+        for mention in finder.in_file(upgrade.toolkit, path)
+        if mention.role in _VALUES
+        and mention.start not in written
+        and versions.compare(mention.version, upgrade.source) != 0
+    }
+    return len(others) > 1 or any(versions.compare(other, upgrade.to) == 0 for other in others)

@@ -10,10 +10,9 @@ from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
 from upgrader.plan.changes import Changes, Move, compare_trees
 from upgrader.plan.findings import gpu, images
-from upgrader.plan.findings.actions import find_action_conflicts
+from upgrader.plan.findings.actions import find_action_conflicts, find_missing_pythons
 from upgrader.plan.findings.leftovers import (
     find_leftovers,
-    find_skipped_migrations,
     find_unfinished,
 )
 from upgrader.plan.findings.matrices import find_missing_rows
@@ -60,6 +59,7 @@ def _contradictions(finder: Finder, catalog: Catalog) -> Iterator[Finding]:
     yield from gpu.find_wrong_packages(finder)
     yield from gpu.find_incompatibilities(finder, catalog)
     yield from find_action_conflicts(finder.project, catalog)
+    yield from find_missing_pythons(finder.project, catalog)
     yield from find_missing_rows(finder.project)
 
 
@@ -76,17 +76,24 @@ def _since(before: Tree, finder: Finder, catalog: Catalog) -> Iterator[Finding]:
         if upgrade.mode is Mode.REPLACE:
             found += find_leftovers(upgrade, changes, finder, catalog)
     found += _migrations(Rule("check", ()), by_hand, finder, catalog)
-    taken = {(finding.place.path, finding.place.line) for finding in found}
     yield from found
     for finding in _new_contradictions(changes, catalog):
         is_answered = any(_is_answered(plan, finding) for plan in plans)
-        if not is_answered and (finding.place.path, finding.place.line) not in taken:
+        if not is_answered and not any(_repeats(finding, other) for other in found):
             yield finding
 
 
+def _repeats(finding: Finding, other: Finding) -> bool:
+    lines = {(place.path, place.line) for place in (finding.place, finding.related) if place}
+    return (other.place.path, other.place.line) in lines
+
+
 def _migrations(rule: Rule, moves: list[Move], finder: Finder, catalog: Catalog) -> list[Finding]:
-    refs = [move for move in moves if is_action(move.new.toolkit)]
-    return list(find_skipped_migrations(rule, refs, finder, catalog)) if refs else []
+    if not (refs := [move for move in moves if is_action(move.new.toolkit)]):
+        return []
+    from upgrader.plan.findings.migrations import find_skipped_migrations  # slow to import
+
+    return list(find_skipped_migrations(rule, refs, finder, catalog))
 
 
 def _rules_at_work(
