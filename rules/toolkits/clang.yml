@@ -1,13 +1,15 @@
 toolkit: clang
 title: Clang
-versions: ">=3,<40"
+versions: ">=3,<30"
 names: [clang, llvm]
 short-versions: newest
 spellings:
   - {text: "llvmorg-{dotted}", kind: download}
   - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
   - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
-  - "(llvm.sh |llvm@|clang |clang){version}"
+  - "(llvm.sh |llvm@|clang ){version}"
+  - "clang{dotted}"
+  - "clang{compact}"
 ignore:
   - "apple(|-| )clang(|-| ){version}"
   - "clang(32|64)"

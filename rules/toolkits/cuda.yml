@@ -21,6 +21,8 @@ spellings:
   - {text: "cupy-cuda{compact}", kind: cupy}
   - {text: "pytorch-cuda(=|==){major}.{minor}", kind: pytorch-cuda}
   - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}
+  - text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|nvml|cccl|libraries|compiler|tools|command-line-tools|minimal-build|profiler-api|cuobjdump)(|-dev|-static)(=|==| ==| =){dotted}"
+    kind: component
   - "/usr/local/cuda-{major}.{minor}"
   - "cuda(|_sdk)(\\|\\\\|/)v{major}.{minor}"
   - "cuda_path_v{major}_{minor}"
@@ -42,6 +44,8 @@ examples:
   - {text: "./build --cuda_version=10.1 --cudnn_home=/usr/local/cuda-10.1", finds: [10.1, 10.1]}
   - {text: "CudaVersion: '10.2'", finds: 10.2, file: ci.yml}
   - {text: "apt install libcudnn8=8.9.6.50-1+cuda12.2", finds: 12.2}
+  - {text: "yum install libcudnn9-devel-cuda-12-9.1.0.70-1", finds: 12}
+  - {text: "conda install cuda-nvtx=12.6 cuda-cudart-dev=12.6", finds: [12.6, 12.6]}
   - {text: "pip install cuda-python==12.1.0 nvidia-cublas==12.1.3.1", finds: []}
   - {text: "set(CMAKE_CUDA_STANDARD 17)", finds: [], file: CMakeLists.txt}
   - {text: "export TORCH_CUDA_ARCH_LIST=8.0 USE_CUDA=1 CUDA_DRIVER_VERSION=12.2", finds: []}

@@ -12,7 +12,7 @@ spellings:
   - {text: "redist/cudnn/v{major}.{minor}.{patch}", kind: download}
   - {text: "cudnn-local-repo-*-{dotted}", kind: download}
   - {text: "nvidia-cudnn(|-*)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
-  - "(libcudnn.so.|cudnn64_){major}"
+  - "(libcudnn.so.|cudnn64_){version}"
   - "cudnn(|-|_|/| |-v| v|\\v){version}"
 ignore:
   - "cudnn-{major}.{minor}-(linux|windows|osx)"

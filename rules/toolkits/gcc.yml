@@ -8,7 +8,10 @@ spellings:
   - {text: "gcc-{dotted}(.tar|/)", kind: download}
   - "(gcc|g++|gfortran|gcov|gcc-toolset|devtoolset|libstdc++|libgcc)-{version}"
   - "(gcc|gxx)_linux-(64|aarch64)(=|==){version}"
-  - "gcc(|@| |/){version}"
+  - "gcc(@| |/){version}"
+  - "gcc{dotted}"
+  - "gcc{compact}"
+  - "gcc{major}"
 ignore:
   - "(libstdc++|libgcc)-{dotted}"
 examples:

@@ -8,6 +8,7 @@ spellings:
   - {text: "ftp/python/{dotted}", kind: download}
   - {text: "python-{dotted}(.tgz|.tar|-amd64|-embed|-macos|.exe)", kind: download}
   - "(|lib)python{major}.{minor}"
+  - "python{dotted}"
   - "(python|pyenv install|pyenv global|pyenv local)(-|_|/| |@){dotted}"
   - "(pip|py|py-|py -){major}.{minor}"
   - "(cp|py|python){compact}"

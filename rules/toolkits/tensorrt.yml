@@ -9,7 +9,7 @@ spellings:
   - {text: "tensorrt/(|secure/){major}.{minor}.{patch}/", kind: download}
   - {text: "tensorrt-(|enterprise-){dotted}", kind: archive}
   - {text: "tensorrt(|-cu*|_cu*|-libs|_libs|-bindings|_bindings)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
-  - "(libnvinfer|libnvinfer_plugin|libnvonnxparser).so.{major}"
+  - "(libnvinfer|libnvinfer_plugin|libnvonnxparser).so.{version}"
   - "(tensorrt|trt)(|_|/| |-v| v){dotted}"
   - "trt-{dotted}"
 ignore:

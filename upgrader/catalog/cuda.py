@@ -86,9 +86,17 @@ def cuda_majors(catalog: Catalog, library: str, version: str) -> set[int]:
 
 
 def lacks_build(catalog: Catalog, library: str, version: str, cuda: str) -> bool:
-    """Only a release older than a CUDA major is known to lack a build for it: the lists have gaps."""
+    """The lists have gaps, so this is sure only of a release far from that CUDA major in time."""
     majors = cuda_majors(catalog, library, version)
     return bool(majors) and not min(majors) - 1 <= versions.major(cuda) <= max(majors)
+
+
+def library_built_for(catalog: Catalog, library: str, cuda: str) -> str | None:
+    """The newest release whose package is labelled with exactly this CUDA."""
+    releases = catalog.releases(library).items()
+    return versions.newest(
+        v for v, facts in releases if cuda in facts.get("builds", {}).get("package", ())
+    )
 
 
 def nearest_library(catalog: Catalog, library: str, version: str, cuda: str) -> str | None:

@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(command, arguments)
     except UpgraderError as error:
-        print(f"error: {error}", file=sys.stderr)
+        from upgrader.report.console import print_problems
+
+        print_problems("error", [str(error)])
         return 2
     except BrokenPipeError:
         sys.stdout = sys.stderr  # or Python complains again when it flushes at exit

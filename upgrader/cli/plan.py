@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from upgrader.cli import options
-from upgrader.cli.planning import open_project, plan_rules
+from upgrader.cli.planning import open_project, plan_in_turn, plan_rules
 from upgrader.report.plans import print_plans
 
 
@@ -16,6 +16,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project, rules, settings = open_project(args)
-    plans = plan_rules(rules, project, settings, offline=args.offline)
+    if args.format == "diff":  # one patch, so each rule's part must follow on from the last
+        plans, _ = plan_in_turn(rules, project, settings, offline=args.offline)
+    else:
+        plans = plan_rules(rules, project, settings, offline=args.offline)
     print_plans(plans, args.format, explain=args.explain)
     return int(any(plan.needs_a_person for plan in plans))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.queries import Answer, Query
+from upgrader.catalog.queries import Answer, Query, Source
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import Tree, open_tree
+from upgrader.git.tree import MemoryTree, open_tree
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
-from upgrader.plan.model import Plan
+from upgrader.plan.model import FileChange, Plan
 from upgrader.plan.planner import make_plan
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
@@ -19,10 +19,11 @@ from upgrader.rulebook.settings import Settings, load_settings
 
 # An answer can raise another question: an action's tags, then the manifest of the one chosen.
 _MOST_ROUNDS = 3
+_CONFIRMING = (Source.IMAGE, Source.APT, Source.WHEELS, Source.ACTION_MANIFEST)
 
 
 def open_project(args: Namespace) -> tuple[Project, list[Rule], Settings]:
-    tree: Tree = open_tree(args.folder, getattr(args, "ref", None))
+    tree = open_tree(args.folder, getattr(args, "ref", None))
     rulebook = Rulebook(tree)
     if not (rules := rulebook.select(args.rules)):
         raise UpgraderError(
@@ -69,7 +70,30 @@ def plan_rules(
             attempt(plan.rule) if wanted(catalog) & answers.keys() else (plan, catalog)
             for plan, catalog in results
         ]
-    return [
-        replace(plan, incomplete=True) if catalog.needed & tried and not plan.changes else plan
-        for plan, catalog in results
-    ]
+    return [_with_failures(plan, catalog.needed & tried) for plan, catalog in results]
+
+
+def plan_in_turn(
+    rules: Sequence[Rule], project: Project, settings: Settings, *, offline: bool
+) -> tuple[list[Plan], list[FileChange]]:
+    """Plans that can all be applied, each seeing the edits of those before it, and their sum."""
+    plans = plan_rules(rules, project, settings, offline=offline)
+    total: dict[str, FileChange] = {}
+    for index, plan in enumerate(plans):
+        if any(change.path in total for change in plan.changes):
+            edited = MemoryTree({path: change.new for path, change in total.items()}, project.tree)
+            later = Project(edited, project.rulebook)
+            (plans[index],) = plan_rules([plan.rule], later, settings, offline=offline)
+        for change in plans[index].changes:
+            total[change.path] = replace(total.get(change.path, change), new=change.new)
+    return plans, [total[path] for path in sorted(total)]
+
+
+def _with_failures(plan: Plan, failed: set[Query]) -> Plan:
+    """A look-up that would only have confirmed a name leaves it unverified, and the plan whole."""
+    lacks_digest = any(question.code == "digest" for question in plan.questions)
+    lacking = sorted(q.subject for q in failed if q.source not in _CONFIRMING or lacks_digest)
+    if not lacking:
+        return plan
+    note = f"Could not look up {', '.join(dict.fromkeys(lacking))}, so this plan may lack edits."
+    return replace(plan, incomplete=True, notes=(*plan.notes, note))

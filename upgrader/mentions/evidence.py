@@ -34,7 +34,9 @@ def version_evidence(
         if found := tuple(filter(usable, telling)):
             first = found[0]
             place = f"line {first.line}" if first.path == at.path else f"{first.path}:{first.line}"
-            return Evidence(found, f"{source}, {place}" if first.line else source)
+            return Evidence(
+                found, f"{source}, {place}" if first.line not in (0, at.line) else source
+            )
     return None
 
 

@@ -1,14 +1,13 @@
 """Cast the nets over a project, and remember what they caught."""
 
-import re
 from bisect import bisect_left
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 
 from upgrader.mentions.flow import Flow, flows_in
+from upgrader.mentions.links import Links
 from upgrader.mentions.model import Mention
-from upgrader.mentions.named import named, plain_name
+from upgrader.mentions.named import VERSION_FILE_BYTES, named, plain_name
 from upgrader.mentions.project import Project
 from upgrader.mentions.roles import role_of
 from upgrader.mentions.spelled import Sighting, ignored_bytes, spelled
@@ -24,14 +23,28 @@ class Finder:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._mentions: dict[str, dict[str, list[Mention]]] = {}
-        self._users: dict[str, list[Document]] = {}
+        self._links = Links(project)
+        self._everywhere: dict[str, list[Mention]] = {}
+        self._mentions: dict[tuple[str, str], list[Mention]] = {}
+        self._flows: dict[tuple[str, str], list[Flow]] = {}
+        self._words: dict[str, set[str]] = {}
 
     def mentions(self, toolkit: str) -> list[Mention]:
-        return [mention for found in self._by_path(toolkit).values() for mention in found]
+        if toolkit not in self._everywhere:
+            paths = {path for path in self.project.documents if self._concerns(toolkit, path)}
+            senders = [path for path in paths if self._own_flows(toolkit, path)]
+            paths.update(user.path for path in senders for user in self.users_of(path))
+            self._everywhere[toolkit] = [m for p in sorted(paths) for m in self.in_file(toolkit, p)]
+        return self._everywhere[toolkit]
 
     def in_file(self, toolkit: str, path: str) -> list[Mention]:
-        return self._by_path(toolkit).get(path, [])
+        if (toolkit, path) not in self._mentions:
+            definition = self.project.rulebook.toolkit(toolkit)
+            flows = self._own_flows(toolkit, path) + self._passed_flows(definition, path)
+            is_searched = flows or self._concerns(toolkit, path)
+            found = _mentions(definition, self.project.document(path), flows) if is_searched else []
+            self._mentions[toolkit, path] = found
+        return self._mentions[toolkit, path]
 
     def within(self, toolkit: str, document: Document, start: int, end: int) -> list[Mention]:
         found = [] if is_action(toolkit) else self.in_file(toolkit, document.path)
@@ -45,66 +58,35 @@ class Finder:
 
     def users_of(self, path: str) -> list[Document]:
         """The build files that name this one: they build, copy, call or include it."""
-        if path not in self._users:
-            name = re.compile(rf"{re.escape(self._shortest_names[path])}(?![\w.-])")
-            folder, _, file_name = path.rpartition("/")
-            self._users[path] = [
-                other
-                for other in self.project.documents.values()
-                if other.path != path
-                and (name.search(other.text) or _builds_implicitly(other, folder, file_name))
-            ]
-        return self._users[path]
+        return self._links.users_of(path)
 
-    @cached_property
-    def _shortest_names(self) -> dict[str, str]:
-        """The file's own name where no other has it, else with its folder."""
-        by_name: dict[str, list[str]] = {}
-        for path in self.project.documents:
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return {
-            path: name if len(paths) == 1 else "/".join(path.split("/")[-2:])
-            for name, paths in by_name.items()
-            for path in paths
-        }
+    def _concerns(self, name: str, path: str) -> bool:
+        toolkit, document = self.project.rulebook.toolkit(name), self.project.documents.get(path)
+        if name not in self._words:
+            words = {*toolkit.names, *(word for s in toolkit.spellings for word in s.anchors)}
+            self._words[name] = {w for w in words if not any(o in w and o != w for o in words)}
+        if document is None:
+            return False
+        if len(document.text) < VERSION_FILE_BYTES:
+            return not toolkit.files or glob_matches(toolkit.files, path.lower())
+        holds_word = any(word in document.lowered for word in self._words[name])
+        return holds_word and (not toolkit.files or glob_matches(toolkit.files, path.lower()))
 
-    def _by_path(self, name: str) -> dict[str, list[Mention]]:
-        if name not in self._mentions:
-            toolkit = self.project.rulebook.toolkit(name)
-            flows = self._flows(toolkit)
-            found = {
-                p: _mentions(toolkit, self.project.document(p), flows[p]) for p in sorted(flows)
-            }
-            self._mentions[name] = {path: mentions for path, mentions in found.items() if mentions}
-        return self._mentions[name]
+    def _own_flows(self, name: str, path: str) -> list[Flow]:
+        if (name, path) not in self._flows:
+            toolkit, concerned = self.project.rulebook.toolkit(name), self._concerns(name, path)
+            found = flows_in(toolkit, self.project.document(path)) if concerned else []
+            self._flows[name, path] = found
+        return self._flows[name, path]
 
-    def _flows(self, toolkit: Toolkit) -> dict[str, list[Flow]]:
-        """Each file to search, with the variables that reach a spelling from there."""
-        words = {*toolkit.names, *(word for s in toolkit.spellings for word in s.anchors)}
-        words = {word for word in words if not any(o in word and o != word for o in words)}
-        documents = self.project.holding(words)
-        if toolkit.files:
-            documents = [d for d in documents if glob_matches(toolkit.files, d.path.lower())]
-        own = {document.path: flows_in(toolkit, document) for document in documents}
-        for name in toolkit.names:
-            own |= {p: [] for p in self.project.documents if name in p[-30:] and p not in own}
-        flows = {path: list(found) for path, found in own.items()}
-        for path, found in own.items():
-            for user in self.users_of(path) if found and not toolkit.files else ():
-                flows.setdefault(user.path, []).extend(
-                    replace(flow, evidence=f"{flow.evidence} in {path}")
-                    for flow in found
-                    if _is_passed(flow, user)
-                )
-        return flows
-
-
-def _builds_implicitly(other: Document, folder: str, file_name: str) -> bool:
-    """A build that names no Dockerfile takes the one in its context."""
-    if file_name != "Dockerfile":
-        return False
-    beside = other.path.rpartition("/")[0] == folder and "compose" in other.path
-    return beside or (not folder and "build-arg" in other.lowered)
+    def _passed_flows(self, toolkit: Toolkit, path: str) -> list[Flow]:
+        """The variables that reach a spelling in a file that this one builds, copies or calls."""
+        return [
+            replace(flow, evidence=f"{flow.evidence} in {used}")
+            for used in (() if toolkit.files else self._links.used_by(path))
+            for flow in self._own_flows(toolkit.name, used)
+            if _is_passed(flow, self.project.document(path))
+        ]
 
 
 def _is_passed(flow: Flow, user: Document) -> bool:

@@ -1,23 +1,32 @@
 """The third net: variables whose value reaches a spelling."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from upgrader.mentions.named import is_generic, names_toolkit, plain_name
-from upgrader.mentions.spelled import starts_word
+from upgrader.mentions.named import (
+    is_generic,
+    names_toolkit,
+    plain_name,
+    toolkit_words,
+    variable_pattern,
+)
+from upgrader.mentions.spelled import search_near_anchors
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
+from upgrader.syntax.lines import binding_on_line
+from upgrader.syntax.model import Use
 
 # ${{ matrix.cuda }}, << parameters.cuda >>, ${CUDA:-12}, $(CUDA), %CUDA%, $env:CUDA, $CUDA
 REFERENCE = re.compile(
     r"(?:\$?\{\{|<<) ?([\w.-]{1,80})(?:\[\d\])?[^{}<>\n]{0,80}(?:\}\}|>>)"
     r"|\$\{(\w{1,80})[^{}\n]{0,80}\}|\$\(([\w.]{1,80})\)|%(\w{1,80})%|\$(?:env:)?([a-zA-Z_]\w*)"
 )
-_ASSIGNED = re.compile(r"(?<![\w.-])([\w.-]{1,80})[\"']?(?: ?[=:] {0,8}| )[\"']?(?=[$%<{]|\*\w)")
+_ASSIGNS = re.compile(r"[\"']?(?: ?[=:] {0,8}| )[\"']?(?=[$%<{*])")
+_ALIAS = re.compile(r"\*([\w-]{1,80})")
 _SUBSCRIPT = re.compile(r"\$\{(\w{1,80})\[\"?\$\{?(\w{1,80})")
 _OTHER_PRODUCT = re.compile(r"py|torch|os|arch|platform|driver|ubuntu|sha|run|index|name|date")
-_MOST_HOPS = 4
+_MOST_VARIABLES = 50
 
 
 @dataclass(frozen=True)
@@ -33,31 +42,30 @@ def variable_of(reference: re.Match[str]) -> str:
 
 
 def flows_in(toolkit: Toolkit, document: Document) -> list[Flow]:
-    flows = list(_into_spellings(toolkit, document))
-    flows += _table_keys(toolkit, document)
-    assignments = list(_assignments(document))
+    flows = [*_into_spellings(toolkit, document), *_table_keys(toolkit, document)]
     flows += [
         Flow(source, f"it reaches {name}")
-        for name, source in assignments
+        for name, source in _assignments(document, toolkit_words(toolkit, document))
         if names_toolkit(toolkit, name)
     ]
-    for _ in range(_MOST_HOPS):
-        known = {flow.variable: flow for flow in reversed(flows)}
-        flows += [
-            Flow(source, flow.evidence, flow.form, flow.kind)
-            for name, source in assignments
-            if source not in known and (flow := known.get(plain_name(name)))
-        ]
-    return flows
+    followed: set[str] = set()
+    for flow in flows:  # it grows, as `A=$B` leads on to B
+        if flow.variable not in followed and len(followed) < _MOST_VARIABLES:
+            followed.add(flow.variable)
+            names = variable_pattern(flow.variable).finditer(document.lowered)
+            flows += [
+                replace(flow, variable=source)
+                for name, source in _assignments(document, names)
+                if plain_name(name) == flow.variable
+            ]
+    return list(dict.fromkeys(flows))
 
 
 def _into_spellings(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
     for spelling in toolkit.spellings:
-        if not any(anchor in document.lowered for anchor in spelling.anchors) or not spelling.lead:
-            continue
-        for lead in spelling.lead.finditer(document.lowered):
+        for lead in search_near_anchors(spelling, document, lead=True):
             reference = REFERENCE.match(document.text, lead.end())
-            if reference is None or not starts_word(document.text, lead.start()):
+            if reference is None:
                 continue
             name = variable_of(reference)
             # `wheels-cuda-${{ matrix.python }}` is no CUDA version.
@@ -69,17 +77,20 @@ def _into_spellings(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
 
 def _table_keys(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
     """The keys of a table that is looked up by the toolkit's version: `${urls[$cuda_version]}`."""
-    for found in _SUBSCRIPT.finditer(document.text):
+    for found in _SUBSCRIPT.finditer(document.text) if "[" in document.text else ():
         if not set(toolkit.names).isdisjoint(found[2].lower().split("_")):
             yield Flow(f"{plain_name(found[1])}[]", f"the table is looked up by {found[2]}")
 
 
-def _assignments(document: Document) -> Iterator[tuple[str, str]]:
-    """Each name whose whole value is another variable or a YAML alias, with that variable."""
-    for found in _ASSIGNED.finditer(document.text):
-        if alias := re.compile(r"\*([\w-]+)").match(document.text, found.end()):
-            yield found[1], plain_name(alias[1])
-        elif reference := REFERENCE.match(document.text, found.end()):
-            is_declared = not found[0].rstrip("\"'").endswith(found[1] + " ") or found[1][0] == "-"
-            if is_declared or found[1].isupper():
-                yield found[1], variable_of(reference)
+def _assignments(document: Document, names: Iterable[re.Match[str]]) -> Iterator[tuple[str, str]]:
+    """Those names whose value is another variable or a YAML alias, each with that variable."""
+    for name in names:
+        if (sign := _ASSIGNS.match(document.text, name.end())) is None:
+            continue
+        source = REFERENCE.match(document.text, sign.end()) or _ALIAS.match(
+            document.text, sign.end()
+        )
+        line_start = document.line_span(document.line_of(name.start()))[0]
+        binding = binding_on_line(document.text, line_start, sign.end()) if source else None
+        if source and binding and binding.use is Use.VALUE and variable_of(source):
+            yield binding.name, variable_of(source)

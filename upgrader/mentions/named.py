@@ -1,16 +1,19 @@
 """The second net: values whose variable, key or flag names the toolkit."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import chain, takewhile
 
 from upgrader import versions
 from upgrader.mentions import notation
 from upgrader.mentions.spelled import Sighting, starts_word
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
-from upgrader.syntax.model import Binding, Use
+from upgrader.syntax.model import Binding, Span, Use
+
+VERSION_FILE_BYTES = 40
 
 _VERSION_WORDS = "versions?|vers?|release|tag|major|v"
 _QUALIFIERS = (
@@ -24,14 +27,25 @@ _VALUE = re.compile(
     r"(?:(?<=[\s=:\"'(\[,*<>-])|\A|(?<=\xbf))[vV]?"
     r"(?P<number>\d{1,4}(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?)(?![\da-wyzA-Z]|\.\d)"
 )
+_REACHES = (
+    (
+        re.compile(
+            r"(?::[\d.]+)?[\"']?(?:@\S{1,60})? *:? *(?:&\S{1,80} *)?(?:#|\r?\n|=? *@?[\[({])"
+        ),
+        4_000,
+    ),
+    (re.compile(r"\S{0,20} in\b"), 40_000),  # case
+)
 _SPLIT_REACH = 300
 
 
+@cache
 def is_generic(name: str) -> bool:
     """A name that says nothing of a product, such as `default` or `BASE_TAG`."""
     return _GENERIC.fullmatch(name.lower()) is not None
 
 
+@cache
 def plain_name(name: str) -> str:
     """One form for `CUDA_VERSION`, `matrix.cuda-version` and `CudaVersion`."""
     return re.sub(r"[\W_]", "", name.rpartition(".")[2].lower())
@@ -58,44 +72,81 @@ def _name_pattern(names: tuple[str, ...], qualifiers: tuple[str, ...]) -> re.Pat
 
 def holder_of(binding: Binding) -> str:
     """The name that says what a value is: for `cuda: {default: 12.4}`, `cuda`."""
-    names = (binding.name, *binding.parents[:2])
+    names = takewhile(lambda name: name != "matrix", (binding.name, *binding.parents[:2]))
     return next((name for name in names if not is_generic(name)), binding.name)
 
 
 def named(toolkit: Toolkit, document: Document, flows: Mapping[str, str]) -> Iterator[Sighting]:
     """`flows` holds the variables that reach a spelling, each with the evidence."""
-    for found in _candidates(toolkit, document):
-        if (binding := _binding(document, found)) is None:
-            continue
-        name = holder_of(binding)
-        names = (binding.name, name, binding.anchor)
-        if names_toolkit(toolkit, name) or names_toolkit(toolkit, binding.anchor):
-            # `USE_NCCL=2` and `gpus_per_node: 8` hold a number, but no version.
-            lone = found["number"].isdigit() and len(found["number"]) < 3
-            if lone and not (
-                re.search(_VERSION_WORDS[:-2], name.lower()) or _is_bare(toolkit, name)
-            ):
-                continue
-            evidence = f"the name {name}"
-        elif binding.use is Use.KEY and (table := flows.get(f"{plain_name(binding.name)}[]")):
-            evidence = table
-        elif flowing := [each for each in names if each and plain_name(each) in flows]:
-            name, evidence = flowing[0], flows[plain_name(flowing[0])]
-        else:
-            continue
-        if reading := _read_value(toolkit, found["number"]):
+    if len(document.text) < VERSION_FILE_BYTES:  # a version file, named for its toolkit
+        regions: Iterable[Span] = [(0, len(document.text))]
+    else:
+        regions = _regions(document, _name_places(toolkit, document, flows))
+    for found in (each for span in regions for each in _VALUE.finditer(document.text, *span)):
+        reading = _read_value(toolkit, found["number"])
+        binding = _binding(document, found) if reading else None
+        if reading and binding and (claim := _claim(toolkit, binding, found["number"], flows)):
+            name, evidence = claim
             sighting = Sighting(*found.span("number"), *reading, "", evidence, name=name)
             yield from _with_minor(document, sighting)
 
 
-def _candidates(toolkit: Toolkit, document: Document) -> Iterator[re.Match[str]]:
-    for found in _values(document):
-        if _read_value(toolkit, found["number"]):
-            yield found
+def _claim(
+    toolkit: Toolkit, binding: Binding, number: str, flows: Mapping[str, str]
+) -> tuple[str, str] | None:
+    """The name that makes a value this toolkit's version, and the evidence."""
+    name = holder_of(binding)
+    if names_toolkit(toolkit, name) or names_toolkit(toolkit, binding.anchor):
+        # `USE_NCCL=2` and `gpus_per_node: 8` hold a number, but no version.
+        says_version = re.search("ver|release|tag|major", name.lower()) or _is_bare(toolkit, name)
+        is_count = number.isdigit() and len(number) < 3 and not says_version
+        return None if is_count else (name, f"the name {name}")
+    if binding.use is Use.KEY:
+        table = flows.get(f"{plain_name(binding.name)}[]")
+        return (binding.name, table) if table else None
+    flowing = (each for each in (binding.name, name, binding.anchor) if plain_name(each) in flows)
+    return next(((each, flows[plain_name(each)]) for each in flowing), None)
 
 
-def _values(document: Document) -> list[re.Match[str]]:
-    return list(_VALUE.finditer(document.text))
+def toolkit_words(toolkit: Toolkit, document: Document) -> Iterator[re.Match[str]]:
+    """The ends of the names in a file that may name the toolkit."""
+    for word in toolkit.names:
+        for found in _word_pattern(word).finditer(document.lowered):
+            if _ends_well(toolkit.names, toolkit.qualifiers, found[0]):
+                yield found
+
+
+def variable_pattern(variable: str) -> re.Pattern[str]:
+    """Finds a plain name in lower-case text, in any case style."""
+    return re.compile("[_-]?".join(variable.removesuffix("[]")) + r"(?![\w-])")
+
+
+@cache
+def _word_pattern(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(word)}[\w-]{{0,80}}")
+
+
+@cache
+def _ends_well(names: tuple[str, ...], qualifiers: tuple[str, ...], word: str) -> bool:
+    return _name_pattern(names, qualifiers).match(word) is not None
+
+
+def _name_places(toolkit: Toolkit, document: Document, flows: Iterable[str]) -> list[int]:
+    unnamed = (variable for variable in flows if not names_toolkit(toolkit, variable))
+    variables = (variable_pattern(each).finditer(document.lowered) for each in unnamed)
+    return sorted({found.end() for found in chain(toolkit_words(toolkit, document), *variables)})
+
+
+def _regions(document: Document, name_ends: list[int]) -> Iterator[Span]:
+    """Where the values of these names can be: on their line, or in the block that they open."""
+    text, reached = document.text, 0
+    for start in name_ends:
+        reach = next((far for opening, far in _REACHES if opening.match(text, start)), 0)
+        end = text.find("\n", start + reach)
+        end = len(text) if end < 0 else end
+        if end > reached:
+            yield max(start, reached), end
+            reached = end
 
 
 def _is_bare(toolkit: Toolkit, name: str) -> bool:
@@ -106,7 +157,10 @@ def _binding(document: Document, value: re.Match[str]) -> Binding | None:
     start = value.start()
     if document.in_comment(start):
         return None
-    if len(document.text) < 40 and document.text.strip("\xef\xbb\xbf \t\r\n") == value[0]:
+    if (
+        len(document.text) < VERSION_FILE_BYTES
+        and document.text.strip("\xef\xbb\xbf \t\r\n") == value[0]
+    ):
         file_name = document.path.rpartition("/")[2].removesuffix(".txt")
         return Binding(file_name.lstrip("."), start)  # a version file
     binding = document.binding_at(start)

@@ -8,16 +8,27 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Binding, Span, Use
 
-_LABEL_KEYS = ("name", "displayname", "description", "label", "title", "run-name")
+_LABEL_KEYS = (
+    "name",
+    "displayname",
+    "description",
+    "label",
+    "title",
+    "run-name",
+    "body",
+    "message",
+)
 _PRINTS = re.compile(
-    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-(?:host|output)|label|stage)\b"
-    r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, nor a lone word: those are values
+    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-\w+|label|stage)\b"
+    r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
 )
 _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(name)?|queue|resource_class|agents?|runners?")
 _LIMIT = re.compile(
     r"(?i)(?:^|[\W_])(min|minimum|oldest|requires?|required|max|maximum)(?:$|[\W_])"
 )
 _LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
+_REPOSITORY = re.compile(r"(?<![\w./-])(\w[\w./-]*(?::\d+/[\w./-]+)?):v?$")
+_HUB = re.compile(r"^(?:docker\.io/)?(?:library/)?")
 _WORD = re.compile(r"[\w.+-]*")
 
 
@@ -30,11 +41,13 @@ def role_of(toolkit: Toolkit, document: Document, sighting: Sighting) -> Role | 
         word_start, _ = word_at(document, sighting.start)
         is_label = word_start == binding.start and not {"/", ":"} & set(_value(document, binding))
         return Role.OUTSIDE if is_label and _names_machine(binding, "os") else None
+    if sighting.kind == "image" and _is_another_image(toolkit, document, sighting):
+        return None
     if sighting.kind == "build":
         return Role.BUILD
     if _defines_identifier(document, sighting, binding):
         return Role.IDENTIFIER
-    if bound_operator(document, sighting.start, binding):
+    if bound_operator(document, sighting.start):
         return Role.BOUND
     keys = (binding.name, *binding.parents[:1])
     if binding.use is not Use.VALUE or any(_LEAVES_OUT.search(key) for key in keys):
@@ -42,14 +55,14 @@ def role_of(toolkit: Toolkit, document: Document, sighting: Sighting) -> Role | 
     return _role_of_value(document, sighting, binding)
 
 
-def bound_operator(document: Document, offset: int, binding: Binding | None) -> str:
-    if binding is None or binding.use is Use.BOUND:
-        return binding.operator if binding else ""
-    if limit := _LIMIT.search(binding.name):
-        return "<=" if limit[1].lower().startswith("max") else ">="
+def bound_operator(document: Document, offset: int) -> str:
     # The `go` line of go.mod is the oldest release that may build the module.
-    is_go_line = document.path.endswith("go.mod") and document.text[offset - 4 : offset] == "\ngo "
-    return ">=" if is_go_line else ""
+    if document.path.endswith("go.mod") and document.text.endswith("\ngo ", 0, offset):
+        return ">="
+    binding = document.binding_at(offset)
+    if binding and binding.use is not Use.BOUND and (limit := _LIMIT.search(binding.name)):
+        return "<=" if limit[1].lower().startswith("max") else ">="
+    return binding.operator if binding else ""
 
 
 def word_at(document: Document, offset: int) -> Span:
@@ -84,6 +97,16 @@ def _names_machine(binding: Binding, *more: str) -> bool:
 
 def _value(document: Document, binding: Binding) -> str:
     return document.text[binding.start : binding.start + 200].split(None, 1)[0]
+
+
+def _is_another_image(toolkit: Toolkit, document: Document, sighting: Sighting) -> bool:
+    """`my-nginx` and `acme/nginx` are not `nginx`, but `cimg/python:3.12` does hold Python 3.12."""
+    found = _REPOSITORY.search(document.lowered, max(0, sighting.start - 200), sighting.start)
+    repository = found[1] if found else ""
+    if toolkit.name.startswith("image:"):
+        return _HUB.sub("", repository) != toolkit.title
+    name = repository.rpartition("/")[2]
+    return any(name.endswith((f"-{word}", f"_{word}")) for word in toolkit.names)
 
 
 def _is_hosted_label(toolkit: Toolkit, document: Document, sighting: Sighting) -> bool:

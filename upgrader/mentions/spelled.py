@@ -29,7 +29,7 @@ class Sighting:
 def spelled(toolkit: Toolkit, document: Document) -> Iterator[Sighting]:
     """In the order of the spellings, so that the first to claim a place can keep it."""
     for spelling in toolkit.spellings:
-        for found in _matches(spelling, document):
+        for found in search_near_anchors(spelling, document):
             fields = {name: text for name, text in found.groupdict().items() if text}
             near = document.lowered[max(0, found.start() - _NEAR_BYTES) : found.end() + _NEAR_BYTES]
             if spelling.near in near and (version := notation.read(toolkit, spelling.form, fields)):
@@ -43,15 +43,25 @@ def spelled(toolkit: Toolkit, document: Document) -> Iterator[Sighting]:
 def ignored_bytes(toolkit: Toolkit, document: Document) -> set[int]:
     """Where look-alikes write their versions."""
     with_version = (spelling for spelling in toolkit.ignore if spelling.form)
-    spans = (f.span("span") for s in with_version for f in _matches(s, document))
+    spans = (f.span("span") for s in with_version for f in search_near_anchors(s, document))
     return {offset for start, end in spans for offset in range(start, end)}
 
 
-def _matches(spelling: Spelling, document: Document) -> Iterator[re.Match[str]]:
-    if any(anchor in document.lowered for anchor in spelling.anchors):
-        for found in spelling.pattern.finditer(document.lowered):
-            if starts_word(document.text, found.start()):
-                yield found
+def search_near_anchors(
+    spelling: Spelling, document: Document, *, lead: bool = False
+) -> Iterator[re.Match[str]]:
+    """Most patterns would try every byte of a file; this tries only the lines that can match."""
+    anchors = spelling.anchors
+    spans = (
+        document.lines_holding(anchors[0])
+        if len(anchors) == 1
+        else sorted({s for a in anchors for s in document.lines_holding(a)})
+    )
+    if spans and (pattern := spelling.lead if lead else spelling.pattern):
+        for span in spans:
+            for found in pattern.finditer(document.lowered, *span):
+                if starts_word(document.text, found.start()):
+                    yield found
 
 
 def starts_word(text: str, offset: int) -> bool:

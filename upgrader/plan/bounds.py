@@ -30,8 +30,7 @@ def decide_bounds(draft: Draft, upgrade: Upgrade, old: list[Mention]) -> None:
 
 
 def _operator(draft: Draft, bound: Mention) -> str:
-    document = draft.document(bound)
-    return bound_operator(document, bound.start, document.binding_at(bound.start))
+    return bound_operator(draft.document(bound), bound.start)
 
 
 def _is_feature_gate(draft: Draft, bound: Mention) -> bool:

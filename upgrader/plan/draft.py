@@ -82,19 +82,19 @@ class Draft:
         if evidence not in (known := self.evidence.setdefault(mention, [])):
             known.append(evidence)
 
+    def changes_within(self, document: Document, start: int, end: int) -> list[Mention]:
+        # A CUDA image's tag names cuDNN, and a library's build suffix names CUDA.
+        names = [name for name in self.upgrades if not is_action(name)]
+        names += [other for name in names for other in self.toolkit(name).companions]
+        found = (m for name in set(names) for m in self.finder.within(name, document, start, end))
+        return sorted(filter(self.changed, found), key=lambda mention: mention.start)
+
     def text_after(self, document: Document, start: int, end: int) -> str:
         """A span as the changes so far would leave it."""
-        mentions = (
-            m for name in self._edited() for m in self.finder.within(name, document, start, end)
-        )
-        edits = [edit for m in mentions if self.changed(m) for edit in self.decisions[m].edits]
+        mentions = self.changes_within(document, start, end)
+        edits = (edit for mention in mentions for edit in self.decisions[mention].edits)
         inside = (edit for edit in edits if start <= edit.start and edit.end <= end)
         return splice(document.text[start:end], inside, origin=start)
-
-    def _edited(self) -> set[str]:
-        """A CUDA image's tag names cuDNN, and a library's build suffix names CUDA."""
-        names = [name for name in self.upgrades if not is_action(name)]
-        return {*names, *(other for name in names for other in self.toolkit(name).companions)}
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -10,9 +10,7 @@ from upgrader.plan.draft import Draft
 from upgrader.plan.model import Decision, Edit, FileChange, Plan, Verdict
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.rulebook.rule import Mode, Upgrade, is_action
-from upgrader.syntax.document import Document, as_bytes, printable
-
-_EXCERPT_WIDTH = 160
+from upgrader.syntax.document import Document, as_bytes
 
 
 def finish(draft: Draft) -> Plan:
@@ -77,16 +75,10 @@ def _outermost(edits: dict[Edit, Mention]) -> list[Edit]:
 
 def _presented(draft: Draft, decision: Decision) -> Decision:
     mention = decision.mention
-    document = draft.document(mention)
-    line_start, line_end = document.line_span(mention.line)
-    start = max(line_start, min(mention.start - _EXCERPT_WIDTH // 2, line_end - _EXCERPT_WIDTH))
-    end = min(line_end, start + _EXCERPT_WIDTH)
-    excerpt = printable(document.text[start:end]).strip()
     found_by = [f"found by {mention.found_by}"] if mention.found_by else []
+    evidence = (*found_by, *draft.evidence.get(mention, ()))
     return replace(
-        decision,
-        evidence=(*found_by, *draft.evidence.get(mention, ())),
-        excerpt="…" * (start > line_start) + excerpt + "…" * (end < line_end),
+        decision, evidence=evidence, excerpt=draft.document(mention).excerpt(mention.start)
     )
 
 

@@ -30,7 +30,9 @@ class VersionList:
     def shape(self, index: int) -> str:
         """An item without its versions: two items of one shape and version are duplicates."""
         start, end = self.listing.items[index]
-        blanks = (Edit(m.path, m.start, m.end, "") for m in self.members[index])
+        blanks = (
+            Edit(m.path, m.start, m.end, m.version.partition("-")[2]) for m in self.members[index]
+        )
         return re.sub(r"[\s\"']|cudnn\d?", "", splice(self.document.text[start:end], blanks, start))
 
 
@@ -102,10 +104,10 @@ def _add(
     for index in (index for index in adding if index not in oldest):
         start, end = each.listing.items[index]
         copy = re.sub(r"&[\w-]+ ", "", draft.text_after(each.document, start, end))
-        first, *others = filter(draft.changed, each.members[index])
+        first, *others = draft.changes_within(each.document, start, end)
         at = each.document.line_span(each.document.line_of(end))[1] if each.listing.block else end
         edit = Edit(first.path, at, at, _separator(each, index) + copy)
-        title = draft.toolkit(first.toolkit).title
+        title = draft.toolkit(upgrade.toolkit).title
         draft.change(first, f"{title} {upgrade.to} is added to the list", edit)
         for other in others:
             draft.change(other, draft.decisions[first].reason)
@@ -153,5 +155,6 @@ def _extent(each: VersionList, index: int, leaving: list[int]) -> tuple[int, int
 
 
 def _keep(draft: Draft, each: VersionList, indexes: list[int], reason: str) -> None:
-    for mention in (m for index in indexes for m in each.members[index] if m in draft.decisions):
-        draft.keep(mention, reason)
+    for index in indexes:
+        for mention in draft.changes_within(each.document, *each.listing.items[index]):
+            draft.keep(mention, reason)

@@ -63,7 +63,7 @@ class Plan:
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.questions or self.unread or self.incomplete)
+        return bool(self.questions or self.unread or (self.incomplete and not self.changes))
 
     @property
     def unverified(self) -> list[Decision]:

@@ -95,7 +95,7 @@ def _decide_workflows(draft: Draft) -> None:
             mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
             refs.decide(draft, upgrade, [mention for mention in mentions if admit(draft, mention)])
         migrate.migrate(draft)
-    if any(mention.path.startswith(".github/") for mention in draft.changes()):
+    if actions or any(mention.path.startswith(".github/") for mention in draft.changes()):
         from upgrader.plan.actions.hazards import find_hazards
 
         find_hazards(draft)

@@ -39,7 +39,11 @@ def _ask_if_unexplained(
     if document.text[start - 1 : start] in tuple("0123456789.") or document.in_comment(start):
         return
     changed = filter(draft.changed, draft.finder.in_file(toolkit.name, document.path))
-    if not _is_near_name(toolkit, document, start, list(changed)):
+    # Three numbers that moved elsewhere are no coincidence, whatever stands near them.
+    is_telling = found[0].count(".") >= 2 and any(
+        m.version == found[0] for m in draft.changes(toolkit.name)
+    )
+    if not _is_near_name(toolkit, document, start, list(changed), is_telling):
         return
     if start in ignored_bytes(toolkit, document):
         return
@@ -58,7 +62,9 @@ def _ask_if_unexplained(
         draft.ask(mention, "unclear", f"Is this number the old {toolkit.title} version?")
 
 
-def _is_near_name(toolkit: Toolkit, document: Document, start: int, changed: list[Mention]) -> bool:
+def _is_near_name(
+    toolkit: Toolkit, document: Document, start: int, changed: list[Mention], is_telling: bool
+) -> bool:
     """On its line, or as a nameless value in a job or stage where the toolkit changes."""
     line_start, line_end = document.line_span(document.line_of(start))
     words = [name for name in toolkit.names if len(name) > 2]
@@ -75,6 +81,6 @@ def _is_near_name(toolkit: Toolkit, document: Document, start: int, changed: lis
             return True
     reach = (max(line_start, start - 100), min(line_end, start + 100))
     nearby = re.compile("|".join(map(re.escape, words or toolkit.names)))
-    return any(
+    return is_telling or any(
         starts_word(document.text, f.start()) for f in nearby.finditer(document.lowered, *reach)
     )

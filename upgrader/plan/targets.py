@@ -37,14 +37,11 @@ def resolve_target(draft: Draft, upgrade: Upgrade, trial: Trial) -> Upgrade | No
             break
     chosen = min(objections, key=lambda release: len(objections[release]), default=candidates[0])
     draft.releases[upgrade.toolkit] = chosen
-    if chosen != candidates[0] and not versions.within(
-        chosen, versions.series(to) if "." in to and is_exact else "0"
-    ):
-        held_back = candidates[candidates.index(chosen) - 1]
-        title = draft.toolkit(upgrade.toolkit).title
-        draft.note(
-            f"{title} {chosen} is chosen. {held_back} is held back: {objections[held_back][0]}"
-        )
+    if newer := [
+        release for release in objections if versions.compare(release, versions.series(chosen)) > 0
+    ]:
+        title, reason = draft.toolkit(upgrade.toolkit).title, objections[newer[-1]][0]
+        draft.note(f"{title} {chosen} is chosen. {newer[-1]} is held back: {reason}")
     return upgrade if is_exact else replace(upgrade, to=chosen)
 
 

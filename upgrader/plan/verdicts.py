@@ -1,5 +1,7 @@
 """The verdict on each mention of a toolkit's old version, by its role."""
 
+import re
+
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan import identifiers, lists
@@ -95,9 +97,9 @@ def _decide_value(draft: Draft, upgrade: Upgrade, mention: Mention) -> None:
 
 
 def _slot(upgrade: Upgrade, mention: Mention) -> str:
-    """`CUDA_11_VERSION=11.3` is the slot for 11: it cannot hold 12."""
+    """`CUDA_11_VERSION=11.3` is the slot for 11: without `from`, it is not made to hold 12."""
     major = versions.parts(mention.version)[0]
-    in_name = f"{major}" in "".join(c if c.isdigit() else " " for c in mention.name).split()
+    in_name = not mention.is_spelled and major in re.findall(r"\d+", mention.name)
     leaves = versions.compare(upgrade.to or major, major) != 0
     return major if in_name and leaves and upgrade.source is None else ""
 

@@ -1,13 +1,12 @@
 """A plan for the terminal, as JSON, or as a diff."""
 
-import json
 import sys
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import Any
 
 from upgrader.plan.diff import unified_diff
 from upgrader.plan.model import Decision, FileChange, Plan, Verdict
+from upgrader.report.console import print_json
 from upgrader.report.grouping import count, group_by_reason
 from upgrader.report.terminal import Line, line, print_lines
 
@@ -19,7 +18,7 @@ def print_plans(
     plans: Sequence[Plan], form: str, *, explain: bool = False, applied: bool = False
 ) -> None:
     if form == "json":
-        print(json.dumps({"plans": [plan_data(plan) for plan in plans]}))
+        print_json({"plans": [plan_data(plan) for plan in plans]})
     elif form == "diff":
         sys.stdout.write("".join(unified_diff(plan.changes) for plan in plans))
         for plan in (plan for plan in plans if plan.needs_a_person):
@@ -99,7 +98,7 @@ def _diff_lines(change: FileChange) -> Iterator[Line]:
         header, *rows = hunk.split("\n")
         first = int(header.partition(",")[0])
         old, new = ([row[1:] for row in rows if row.startswith(sign)] for sign in "-+")
-        indent = len(commonprefix([row[: len(row) - len(row.lstrip())] for row in old + new]))
+        indent = min(len(row) - len(row.lstrip()) for row in old + new)
         old, new = ([row[indent:] for row in side] for side in (old, new))
         if len(old) == len(new):
             for number, (before, after) in enumerate(zip(old, new, strict=True), first):

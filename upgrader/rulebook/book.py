@@ -10,6 +10,7 @@ from typing import Any
 from upgrader.data import RULES_DIR
 from upgrader.errors import UpgraderError, suggest
 from upgrader.git.tree import Tree, Unreadable
+from upgrader.rulebook.bundled import read_bundled
 from upgrader.rulebook.located import Entry, read_yaml
 from upgrader.rulebook.rule import Rule, parse_rule
 from upgrader.rulebook.toolkit import Toolkit, image_toolkit, parse_toolkit, toolkit_name
@@ -61,7 +62,7 @@ class Rulebook:
         if name in self._rule_paths:
             return self._parse(name, self._read(self._rule_paths[name]))
         if file := _bundled("").get(name):
-            return self._parse(name, read_yaml(file.read_bytes(), name))
+            return self._parse(name, read_bundled(file))
         if name.lower().endswith(_SUFFIXES):
             return self._parse(_rule_id(name), self._read(name))
         if "@" in name:
@@ -127,5 +128,4 @@ def _bundled(folder: str) -> dict[str, Path]:
 
 @cache
 def _bundled_toolkit(name: str) -> Toolkit:
-    file = _bundled("toolkits")[name]
-    return parse_toolkit(read_yaml(file.read_bytes(), f"rules/toolkits/{file.name}"))
+    return parse_toolkit(read_bundled(_bundled("toolkits")[name]))

@@ -6,10 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode
-
 from upgrader.errors import UpgraderError, suggest
 
 MAX_BYTES = 64 * 1024
@@ -91,6 +87,9 @@ class Entry:
 
 
 def read_yaml(data: bytes, path: str) -> Entry:
+    from ruamel.yaml import YAML  # slow to import, and inline rules do without it
+    from ruamel.yaml.error import YAMLError
+
     if len(data) > MAX_BYTES:
         raise UpgraderError(f"is larger than {MAX_BYTES // 1024} KiB. Split it.", path)
     try:
@@ -109,7 +108,7 @@ def _tabs_as_spaces(data: bytes) -> bytes:
     return re.sub(rb"(?m)^\t+|(?<=[:-])\t+", lambda tabs: b"  " * len(tabs[0]), data)
 
 
-def _syntax_error(error: YAMLError, data: bytes, path: str) -> UpgraderError:
+def _syntax_error(error: Exception, data: bytes, path: str) -> UpgraderError:
     if (mark := getattr(error, "problem_mark", None)) is None:
         line = data.count(b"\n", 0, getattr(error, "position", 0)) + 1
         return UpgraderError("holds a character that YAML forbids. Save it as UTF-8.", path, line)
@@ -127,15 +126,15 @@ class _Converter:
         if self.count > MAX_VALUES or depth > MAX_DEPTH:
             limits = f"{MAX_VALUES} values or {MAX_DEPTH} levels"
             raise UpgraderError(f"expands to more than {limits}. Simplify it.", self.path, line)
-        if isinstance(node, ScalarNode):
+        if node.id == "scalar":
             return Entry(node.value, key, self.path, line)
-        if not isinstance(node, MappingNode):
+        if node.id == "sequence":
             items = [self.entry(n, key, n.start_mark.line + 1, depth + 1) for n in node.value]
             return Entry(items, key, self.path, line)
         entries: dict[str, Entry] = {}
         for name, value in node.value:
             at = name.start_mark.line + 1
-            if not isinstance(name, ScalarNode):
+            if name.id != "scalar":
                 raise UpgraderError("a key must be plain text. Quote it.", self.path, at)
             if name.value in entries:
                 raise UpgraderError(f"'{name.value}' is given twice. Remove one.", self.path, at)

@@ -68,9 +68,9 @@ class Spelling:
     def pattern(self) -> re.Pattern[str]:
         """For lower-case text. The group `span` holds the version."""
         before, form, after = ("".join(map(_expression, tokens)) for tokens in self._parts)
-        edge = _VERSION_END if self.form.endswith(("{version}", "{dotted}")) else r"(?!\d)"
+        edge = _VERSION_END if form else ""
         start = "" if before else r"(?<![\d.])"
-        return re.compile(f"{start}{before}(?P<span>{form}){edge if form else ''}{after}", re.ASCII)
+        return re.compile(f"{start}{before}(?P<span>{form}){edge}{after}", re.ASCII)
 
     @cached_property
     def lead(self) -> re.Pattern[str] | None:

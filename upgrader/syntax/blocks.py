@@ -2,11 +2,13 @@
 
 import re
 
-from upgrader.syntax.model import Scope
+from upgrader.syntax.model import Scope, Span
 
 _CONDITION = re.compile(r"(?i)[\s})]*(?:else ?)?(?:if|ifn?eq|when|case)\b")
 _FUNCTION = re.compile(r"(?i)\s*(?:def |function[ (]|macro ?\(|void )\s*([\w-]+)")
 _LABEL = re.compile(r":(\w+)\s*$")
+_KEY = re.compile(r"(?<![\w-])([\w-]+)(?::[\d.]+)?\" ?:")
+_SCRIPT_KEY = re.compile(r"before|after|command|cmd|run|script|environment|test|install")
 _MOST_LEVELS = 40
 
 
@@ -26,6 +28,22 @@ def blocks(text: str) -> list[Scope]:
                 opened.append((indent, offset, line))
         offset += len(line) + 1
     return scopes
+
+
+def header_name(header: str) -> str:
+    """The key that opens a JSON block; of a devcontainer feature, its last part."""
+    return found[1] if (found := _KEY.search(header[:300])) else ""
+
+
+def prose_in_toml(text: str) -> list[Span]:
+    """Strings of several lines, such as release notes, unless their key says that they run."""
+    marks = [found.start() for found in re.finditer("\"\"\"|'''", text)]
+    strings = zip(marks[::2], marks[1::2], strict=False)
+    return [
+        (start, end)
+        for start, end in strings
+        if not _SCRIPT_KEY.search(text, text.rfind("\n", 0, start) + 1, start)
+    ]
 
 
 def _scope(header: str, start: int, end: int) -> Scope:

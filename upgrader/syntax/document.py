@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from upgrader.syntax import lines
-from upgrader.syntax.blocks import blocks
+from upgrader.syntax.blocks import blocks, header_name, prose_in_toml
 from upgrader.syntax.dockerfile import Dockerfile
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Binding, Scope, Span, Use
@@ -19,6 +19,7 @@ MAX_LINE_BYTES = 20_000
 MAX_LINES = 30_000  # the YAML grammar counts rows in 16 bits
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
+_EXCERPT_WIDTH = 160
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
@@ -50,6 +51,7 @@ class Document:
         self._shells: dict[int, Shell] = {}
         self._bindings: dict[int, Binding | None] = {}
         self._scopes: dict[int, list[Scope]] = {}
+        self._holding: dict[str, list[Span]] = {}
         self._comments: dict[int, int] = {}
 
     @cached_property
@@ -88,6 +90,10 @@ class Document:
     def _blocks(self) -> list[Scope]:
         return blocks(self.text)
 
+    @cached_property
+    def _prose(self) -> list[Span]:
+        return prose_in_toml(self.text) if self.path.endswith(".toml") else []
+
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset) or 1
 
@@ -99,6 +105,27 @@ class Document:
     def line_text(self, line: int) -> str:
         return self.text[slice(*self.line_span(line))]
 
+    def excerpt(self, offset: int) -> str:
+        """The line around a byte, fit to print."""
+        line_start, line_end = self.line_span(self.line_of(offset))
+        start = max(line_start, min(offset - _EXCERPT_WIDTH // 2, line_end - _EXCERPT_WIDTH))
+        end = min(line_end, start + _EXCERPT_WIDTH)
+        text = printable(self.text[start:end]).strip()
+        return "…" * (start > line_start) + text + "…" * (end < line_end)
+
+    def lines_holding(self, word: str) -> list[Span]:
+        """The lines with this lower-case word in them."""
+        if word not in self._holding:
+            text, spans = self.lowered, []
+            at = text.find(word)
+            while at >= 0:
+                end = text.find("\n", at)
+                end = len(text) if end < 0 else end
+                spans.append((text.rfind("\n", 0, at) + 1, end))
+                at = text.find(word, end)
+            self._holding[word] = spans
+        return self._holding[word]
+
     def newline_at(self, offset: int) -> str:
         """The line end in use at a place, for lines that are added there."""
         end = self.text.find("\n", offset)
@@ -106,6 +133,8 @@ class Document:
         return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
 
     def in_comment(self, offset: int) -> bool:
+        if any(start <= offset < end for start, end in self._prose):
+            return True
         line = self.line_of(offset)
         if line not in self._comments:
             self._comments[line] = lines.comment_start(self.line_text(line))
@@ -158,6 +187,9 @@ class Document:
         found = on_line or lines.inline_list(self.text, offset)
         if found and in_yaml and found.start > in_yaml.start:
             return replace(found, parents=(in_yaml.name, *in_yaml.parents))
+        if found and self.kind is Kind.LINES and "json" in self.path:
+            headers = (self.text[s.start : s.header_end] for s in self.scopes_at(offset)[:2])
+            return replace(found, parents=tuple(map(header_name, headers)))
         return in_yaml or found
 
     def _shell_at(self, offset: int) -> Shell | None:

@@ -19,7 +19,9 @@ _SKIPPED_FOLDER = re.compile(
 # A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
 _THIRD_PARTY = re.compile(r"(^|/)(third[_-]?party|3rd[_-]?party|extern|external)/[^/]+/")
 _OWN_RECIPE = re.compile(r"(^|/)(cmake|ci|docker|\.github|\.ci)/")
-_GENERATED = re.compile(r"[._-]lock(\.|$)|^lock\.|^upgrader\.ya?ml$|^(mvnw|gradlew|configure)\b")
+_GENERATED = re.compile(
+    r"[._-]lock(\.|$)|^lock\.|^upgrader\.ya?ml$|^(mvnw|gradlew|configure)(\.(cmd|bat))?$"
+)
 _TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample", "example")
 _BY_EXTENSION = {
     **dict.fromkeys(("dockerfile", "docker", "containerfile"), Kind.DOCKERFILE),

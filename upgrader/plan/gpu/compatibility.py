@@ -13,7 +13,8 @@ from upgrader.plan.reach import covers
 from upgrader.syntax.document import Document
 
 _ARCH_LIST = re.compile(
-    r"(?:cuda_?arch(?:_list|itectures|s|_bin)?|compute_capabilities)[\"']?[=: ]{1,3}[\"']?([\d.;, +ptxrealviu-]{2,200})"
+    r"(?:cuda_?arch(?:_list|itectures|s|_bin)?|compute_capabilities)"
+    r"[\"']?[=: ]{1,3}[\"']?([\d.;, +ptxrealviu-]{2,200})"
 )
 _GENCODE = re.compile(r"(?:arch=|-arch[= ])(?:compute|sm)_(\d{2,3})")
 _SETS_VERSION = (Role.PIN, Role.MEMBER)
@@ -78,7 +79,7 @@ def _check_architectures(draft: Draft, moved: list[Mention]) -> None:
             pin = _moving_cuda(draft, place, or_alone=True)
             if pin and versions.compare(pin.version, last) <= 0:
                 asked.add(architecture)
-                question = f"CUDA {target} cannot compile for sm_{architecture}; {last} is the last that can."
+                question = f"After CUDA {last}, nvcc cannot compile for sm_{architecture}."
                 remedy = f"Take it off the list, or stay on CUDA {last}."
                 draft.hazard(place, "architecture", question, remedy)
 
@@ -89,7 +90,7 @@ def _note_driver(draft: Draft, moved: list[Mention]) -> None:
     before = (facts.series_facts(draft.catalog, m.version).get("min_driver") for m in moved)
     if needed and any(old and versions.compare(needed, old) > 0 for old in before):
         draft.note(
-            f"CUDA {versions.series(target)} needs Linux driver {needed} or newer on every machine that runs it."
+            f"CUDA {versions.series(target)} needs Linux driver {needed} or newer wherever it runs."
         )
 
 
@@ -138,7 +139,7 @@ def _check_cudnn_gpus(draft: Draft) -> None:
             if crosses and any(
                 int(sm) < oldest for _, sm in architectures(draft.document(mention))
             ):
-                question = f"cuDNN {since} dropped GPUs older than sm_{oldest}, which this file builds for."
+                question = f"cuDNN {since} dropped GPUs before sm_{oldest}; this builds for them."
                 draft.hazard(
                     mention, "architecture", question, f"Stay below cuDNN {since}, or drop them."
                 )

@@ -122,7 +122,8 @@ def _use_published_infix(draft: Draft, tag: _Tag) -> None:
     draft.confirmed.add(cudnn)
     if major != cudnn.version and "cudnn" not in draft.upgrades:
         draft.note(
-            f"CUDA {version} images hold cuDNN {major}, not {cudnn.version}. Binaries built for one do not load the other."
+            f"CUDA {version} images hold cuDNN {major}, not {cudnn.version}. "
+            "Binaries built for one do not load the other."
         )
 
 

@@ -3,15 +3,18 @@
 import re
 
 from upgrader import versions
+from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.named import plain_name
 from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
-from upgrader.plan.pins import ALSO_ANSWER
+from upgrader.plan.pins import ALSO_ANSWER, write
 
 _URL_START = re.compile(r"https?://developer\.(?:download\.)?nvidia\.com/compute/cuda/[\w./]*$")
 _PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z-]+?)(?P<dev>-dev|-devel)?-$")
-_PINNED = re.compile(r"=(\d+(?:\.\d+){2,3})-\d")
+_PINNED = re.compile(r"[=_-](\d+(?:\.\d+){2,3})")
+_MOST_UPDATES = 9
 # These were `cuda-cufft-10-2` and are `libcufft-11-0`.
 _LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg")
 _METAPACKAGES = (
@@ -26,16 +29,41 @@ _METAPACKAGES = (
 
 def name_installers(draft: Draft) -> None:
     for mention in draft.changes("cuda"):
-        if not mention.is_spelled or mention.role is Role.BUILD or mention in draft.confirmed:
+        if mention.role is Role.BUILD or mention in draft.confirmed:
             continue
-        release = draft.release("cuda")
-        if mention.kind == "installer":
+        release, numbers = draft.release("cuda"), versions.numbers(mention.version)
+        if numbers[0] >= 11 and len(numbers) > 2 and numbers[2] > _MOST_UPDATES:
+            _name_component(draft, mention, release)
+        elif not mention.is_spelled:
+            continue
+        elif mention.kind == "installer":
             _name_installer(draft, mention, release)
         elif mention.kind == "package":
             _name_package(draft, mention, release)
         elif mention.kind == "local repository":
             question = "This installer's name holds a driver version. What is the new name?"
             draft.ask(mention, "local-repository", question, ALSO_ANSWER)
+
+
+def _name_component(draft: Draft, mention: Mention, release: str) -> None:
+    """12.4.99 is no release of CUDA, but the version of one of its parts."""
+    words = re.split(r"[\W_]", mention.name.lower())
+    known = (v for word in words if (v := _component_version(draft, word, release)))
+    if version := next(known, None):
+        write(draft, mention, version, f"its version in CUDA {release}")
+    else:
+        _ask_for_component(draft, mention, release)
+
+
+def _component_version(draft: Draft, name: str, release: str) -> str | None:
+    known = draft.catalog.releases("cuda").get(release, {}).get("components", {})
+    version = release if name in _METAPACKAGES else known.get(name) or known.get(f"lib{name}")
+    return version if version and len(versions.parts(version)) >= 3 else None
+
+
+def _ask_for_component(draft: Draft, mention: Mention, release: str) -> None:
+    question = f"Each part of CUDA has a version of its own. What is this one's in {release}?"
+    draft.ask(mention, "component-version", question, ALSO_ANSWER)
 
 
 def _name_installer(draft: Draft, mention: Mention, release: str) -> None:
@@ -76,13 +104,14 @@ def _name_package(draft: Draft, mention: Mention, release: str) -> None:
     if name in _LIBRARIES and package["prefix"] == "cuda-" and versions.major(release) >= 11:
         edits.append(Edit(mention.path, *package.span("prefix"), "lib"))
     if pinned := _PINNED.match(document.text, mention.end):
-        known = draft.catalog.releases("cuda").get(release, {}).get("components", {})
-        version = release if name in _METAPACKAGES else known.get(name) or known.get(f"lib{name}")
-        if version is None or len(versions.parts(version)) < 3:
-            question = (
-                f"Each part of CUDA has its own version. What is that of {name} in {release}?"
-            )
-            draft.ask(mention, "component-version", question, ALSO_ANSWER)
+        if (version := _component_version(draft, name, release)) is None:
+            _ask_for_component(draft, mention, release)
             return
         edits.append(Edit(mention.path, *pinned.span(1), version))
+    elif document.text.startswith(("=$", "-$"), mention.end):
+        variable = REFERENCE.match(document.text, mention.end + 1)
+        moving = {plain_name(other.name) for other in draft.changes("cuda")}
+        if variable and variable_of(variable) not in moving:
+            _ask_for_component(draft, mention, release)
+            return
     draft.change(mention, draft.decisions[mention].reason, *edits)

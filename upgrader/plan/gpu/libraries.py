@@ -73,7 +73,7 @@ def _use_first_revision(draft: Draft, mention: Mention) -> None:
 
 
 def _use_cudnn_9_names(draft: Draft, mention: Mention) -> list[Mention]:
-    """From 9 the CUDA major is in the package's name, not after its version. Gives lost suffixes."""
+    """From 9 the CUDA major is in the name, not in a suffix. Gives the suffixes that go."""
     if not versions.major(mention.version) < 9 <= versions.major(draft.version_after(mention)):
         return []
     document, edits = draft.document(mention), list(draft.decisions[mention].edits)
@@ -145,6 +145,12 @@ def _use_published_build(draft: Draft, suffix: Mention) -> None:
     if build and versions.compare(build, draft.version_after(suffix)) != 0:
         write(draft, suffix, build, f"{name} is published as built for CUDA {build}")
         draft.new_versions[suffix] = build
+    if build and not draft.changed(suffix) and not draft.changed(library):
+        draft.keep(suffix, f"{name} has no build for CUDA {cuda}; this one works with it")
+        if newer := facts.library_built_for(draft.catalog, library.toolkit, cuda):
+            draft.note(
+                f"For CUDA {cuda}'s own build, add '{library.toolkit}: {newer}' to 'upgrade'."
+            )
     if build not in confirmed:
         for mention in filter(draft.changed, (suffix, library)):
             draft.doubt(mention, f"nothing confirms a build of {name} for CUDA {build or cuda}")

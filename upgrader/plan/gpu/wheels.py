@@ -11,9 +11,10 @@ from upgrader.plan.pins import ALSO_ANSWER, write
 from upgrader.syntax.document import Document
 
 _TORCH = re.compile(
-    r"(?<![a-z_-])(?:py)?torch(?:==|-|[_-]?ver(?:sion)?[\"']?[=: ]{1,3}[\"']?)(\d\.\d{1,2}\.\d{1,2})(?![\d.]*dev)"
+    r"(?<![a-z_-])(?:py)?torch(?:==|-|[_-]?ver(?:sion)?[\"']?[=: ]{1,3}[\"']?)"
+    r"(\d\.\d{1,2}\.\d{1,2})(?![\d.]*dev)"
 )
-_COMPLETE_SINCE = "1.13.1"
+COMPLETE_SINCE = "1.13.1"
 
 
 def name_wheels(draft: Draft) -> None:
@@ -131,7 +132,7 @@ def check_torch(draft: Draft) -> None:
         releases = draft.catalog.releases("pytorch")
         listed = releases.get(torch, {}).get("indexes", ())
         answer = draft.catalog.live(Query(Source.WHEELS, index, "torch"), needed=not listed)
-        is_sure = answer or (listed and versions.compare(torch, _COMPLETE_SINCE) >= 0)
+        is_sure = answer or (listed and versions.compare(torch, COMPLETE_SINCE) >= 0)
         if torch in answer["versions"] if answer else index in listed:
             continue
         if not is_sure:
@@ -140,7 +141,8 @@ def check_torch(draft: Draft) -> None:
         served = versions.ascending(v for v in releases if index in releases[v].get("indexes", ()))
         nearest = next((v for v in served if versions.compare(v, torch) > 0), "".join(served[-1:]))
         vision = releases.get(nearest, {}).get("torchvision")
-        remedy = f"Move torch to {nearest}{f' and torchvision to {vision}' if vision else ''}, under 'also'."
+        with_vision = f" and torchvision to {vision}" if vision else ""
+        remedy = f"Move torch to {nearest}{with_vision}, under 'also'."
         question = f"The index {index} has no torch {torch}."
         if not any(torch in swap.old for swap in draft.rule.also):
             draft.hazard(

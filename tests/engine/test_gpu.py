@@ -1,0 +1,176 @@
+"""Names as they were published, and what works with what."""
+
+import pytest
+
+from tests.planning import plan_for, upgrade
+from upgrader.catalog.queries import Query, Source
+
+URL = "https://developer.download.nvidia.com/compute/cuda"
+
+
+@pytest.mark.parametrize(
+    ("rule", "old", "new"),
+    [
+        (
+            "cuda@12.4",
+            "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04",
+            "nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04",
+        ),
+        (
+            "cuda@12.3",
+            "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04",
+            "nvidia/cuda:12.3.2-cudnn9-devel-ubuntu22.04",
+        ),
+        ("cuda@11.8", "nvidia/cuda:10.2-devel-ubuntu18.04", "nvidia/cuda:11.8.0-devel-ubuntu18.04"),
+        ("cuda@12.4", "cuda_12.1.0_530.30.02_linux.run", "cuda_12.4.1_550.54.15_linux.run"),
+        (
+            "cuda@11.8",
+            f"{URL}/10.2/Prod/local_installers/cuda_10.2.89_441.22_win10.exe",
+            f"{URL}/11.8.0/local_installers/cuda_11.8.0_522.06_windows.exe",
+        ),
+        ("cuda@11.8", "cuda-cufft-dev-10-2 cuda-nvcc-10-2", "libcufft-dev-11-8 cuda-nvcc-11-8"),
+        ("cuda@12.2.1", "cuda-cudart-11-8=11.8.89-1", "cuda-cudart-12-2=12.2.128-1"),
+        ("cuda@12.2.1", "libcurand-devel-11-8-10.3.0.86-1", "libcurand-devel-12-2-10.3.3.129-1"),
+        ("cuda@12.2.1", "cuda-nvcc=11.8.89 cuda-nvtx=11.8", "cuda-nvcc=12.2.128 cuda-nvtx=12.2"),
+        ("cuda@12.3", "libcudnn8=8.9.6.50-1+cuda11.8", "libcudnn8=8.9.6.50-1+cuda12.2"),
+        ("cuda@12.5", "whl/cu118", "whl/cu124"),
+        ("cuda@12.4", "cupy-cuda117 cupy-cuda11x", "cupy-cuda12x cupy-cuda12x"),
+        ("cuda@13.0", "nvidia-cublas-cu12 nvidia-cudnn-cu12", "nvidia-cublas nvidia-cudnn-cu13"),
+        (
+            "cudnn@9.1.0.70",
+            "libcudnn8=8.9.6.50-1+cuda12.2 libcudnn8-dev=8.9.6.50-1+cuda12.2",
+            "libcudnn9-cuda-12=9.1.0.70-1 libcudnn9-dev-cuda-12=9.1.0.70-1",
+        ),
+        ("nccl@2.20.5", "libnccl2=2.19.3-2+cuda12.3", "libnccl2=2.20.5-1+cuda12.4"),
+        ("tensorrt@8.6.1.6", "libnvinfer8=8.5.3-1+cuda11.8", "libnvinfer8=8.6.1.6-1+cuda11.8"),
+        ("rocm@6.2", "amdgpu-install_6.1.60102-1_all.deb", "amdgpu-install_6.2.60200-1_all.deb"),
+        (
+            "rocm@7.0.2",
+            "amdgpu-install_6.4.60401-1_all.deb",
+            "amdgpu-install_7.0.2.70002-1_all.deb",
+        ),
+        (
+            "rocm@7.2.1",
+            "repo.radeon.com/amdgpu/6.4.1/ubuntu",
+            "repo.radeon.com/amdgpu/30.30.1/ubuntu",
+        ),
+        ("rocm@6.3.4", "whl/rocm6.1", "whl/rocm6.3"),
+    ],
+)
+def test_published_names(rule, old, new):
+    outcome = upgrade({"a.sh": f"get {old}\n"}, rule)
+    assert (outcome.files["a.sh"], outcome.asked) == (f"get {new}\n", [])
+
+
+def test_a_tag_made_of_variables_is_looked_up_whole():
+    text = "ARG V=11.8.0\nFROM nvidia/cuda:${V}-cudnn8-devel-ubuntu22.04\n"
+    outcome = upgrade({"Dockerfile": text}, "cuda@12.4")
+    assert (
+        outcome.files["Dockerfile"]
+        == "ARG V=12.4.1\nFROM nvidia/cuda:${V}-cudnn-devel-ubuntu22.04\n"
+    )
+    assert not outcome.plan.unverified
+
+
+def test_an_infix_shared_with_a_version_that_stays_is_asked():
+    text = (
+        "cuda: [11.8.0, 12.1.1]\nimage: nvidia/cuda:${{ matrix.cuda }}-cudnn8-devel-ubuntu22.04\n"
+    )
+    outcome = upgrade({"a.yml": text}, "cuda@12.4")
+    assert (outcome.asked, outcome.plan.changes) == ([("no-image", 1)], ())
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "code", "words"),
+    [
+        (
+            "cuda@12.4",
+            "FROM nvidia/cuda:11.8.0-devel-ubuntu18.04",
+            "no-image",
+            "12.4.1-devel-ubuntu20.04 or 12.1.0-devel-ubuntu18.04",
+        ),
+        ("cuda@12.7", "FROM a\nENV CUDA=12.1", "no-release", "12.8"),
+        (
+            "cuda@12.4",
+            "FROM a\nRUN pip install torch==2.1.0 -i https://x/whl/cu118",
+            "torch-wheel",
+            "torch to 2.4.0 and torchvision to 0.19.0",
+        ),
+        (
+            "cuda@12.4",
+            "FROM a\nRUN apt install libcudnn8=8.6.0.163-1+cuda11.8",
+            "no-build",
+            "cudnn: 8.8",
+        ),
+        (
+            "cuda@12.4",
+            "FROM a\nENV CUDA=11.8\nENV CUDNN_VERSION=8.6.0.163",
+            "library-build",
+            "cudnn: 8.8",
+        ),
+        (
+            "cuda@12.4",
+            "FROM a\nENV CUDA=11.8 TORCH_CUDA_ARCH_LIST='3.7;8.0'",
+            "architecture",
+            "sm_37",
+        ),
+        (
+            "cuda@13.0",
+            "FROM a\nENV CUDA=12.8\nRUN nvcc -gencode arch=compute_70,code=sm_70",
+            "architecture",
+            "12.9",
+        ),
+        (
+            "gcc@13",
+            "FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\nRUN apt install g++-11",
+            "compiler",
+            "GCC 11",
+        ),
+        ("cuda@12.6", "FROM a\nRUN conda install pytorch-cuda=12.1", "no-wheel", "12.4"),
+        ("cuda@12.4", "FROM a\nRUN apt install libcublas-11-8=$BLAS", "component-version", "also"),
+        (
+            "rocm@7.1",
+            "FROM a\nRUN get repo.radeon.com/amdgpu/6.4.1/ubuntu",
+            "no-installer",
+            "amdgpu/",
+        ),
+        ("rocm@7.14", "FROM rocm/dev-ubuntu-24.04:6.4.1-complete", "rocm-layout", "another host"),
+    ],
+)
+def test_incompatibilities_are_asked_with_the_nearest_choice(rule, text, code, words):
+    questions = upgrade({"Dockerfile": text + "\n"}, rule).plan.questions
+    assert {question.code for question in questions} == {code}
+    assert words in f"{questions[0].reason} {questions[0].answer}"
+
+
+def test_an_accepted_hazard_is_not_asked_again():
+    files = {"a.sh": "CUDA=11.8\nTORCH_CUDA_ARCH_LIST=3.7\n"}
+    assert not plan_for(files, "upgrade: {cuda: 12.4}\naccept: architecture").questions
+
+
+def test_a_withdrawn_tag_and_a_newer_driver_are_warnings():
+    plan = plan_for({"Dockerfile": "FROM nvidia/cuda:10.2-devel-ubuntu18.04\n"}, "cuda@11.2.1")
+    assert not plan.questions
+    assert "withdrawn" in plan.unverified[0].unverified
+    assert "driver 450" in plan.notes[0]
+
+
+def test_latest_says_what_holds_back_a_newer_release():
+    outcome = upgrade({"Dockerfile": "FROM nvidia/cuda:11.8.0-devel-ubuntu20.04\n"}, "cuda@latest")
+    assert outcome.files["Dockerfile"] == "FROM nvidia/cuda:12.9.1-devel-ubuntu20.04\n"
+    assert outcome.plan.resolved.upgrades[0].to == "12.9.1"
+    assert "is held back: There is no image nvidia/cuda:13.0.0" in outcome.plan.notes[0]
+
+
+def test_a_range_picks_the_newest_that_has_the_pinned_torch():
+    files = {"a.sh": "pip install torch==2.5.1 -i https://x/whl/cu118\n"}
+    assert "whl/cu124" in upgrade(files, "cuda@>=12,<13").files["a.sh"]
+
+
+@pytest.mark.parametrize(("exists", "asked"), [(True, []), (False, [("no-image", 1)])])
+def test_the_registry_decides_what_the_catalog_does_not_know(exists, asked):
+    files = {"Dockerfile": "FROM nvidia/cuda:12.8.1-devel-ubuntu24.04\n"}
+    assert plan_for(files, "cuda@13.9.0").unverified
+    query = Query(Source.IMAGE, "nvidia/cuda", "13.9.0-devel-ubuntu24.04")
+    outcome = upgrade(files, "cuda@13.9.0", {query: {"exists": exists, "digest": ""}})
+    assert (outcome.asked, outcome.plan.unverified) == (asked, [])

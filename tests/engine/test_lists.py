@@ -1,0 +1,113 @@
+"""Lists of versions, in each mode."""
+
+import pytest
+
+from tests.planning import upgrade
+
+
+def rule(mode, source="12.1"):
+    wanted = {"drop": f"{{from: {source}}}"}.get(mode, f"{{from: {source}, to: 12.4}}")
+    return f"upgrade: {{cuda: {wanted if source else '12.4'}}}\nmode: {mode}"
+
+
+@pytest.mark.parametrize(
+    ("mode", "source", "old", "new"),
+    [
+        ("replace", "", 'cuda: ["11.8", "12.1"]', 'cuda: ["11.8", "12.4"]'),
+        ("replace", "11.8", 'cuda: ["11.8", "12.1"]', 'cuda: ["12.4", "12.1"]'),
+        ("replace", "12.1", 'cuda: ["12.1", "12.4"]', 'cuda: ["12.4"]'),
+        ("replace", "11", "cuda: [11.7, 11.8]", "cuda: [12.4]"),
+        ("add", "12.1", 'cuda: [ "11.8", "12.1" ]', 'cuda: [ "11.8", "12.1", "12.4" ]'),
+        ("add", "", "cuda: [12.1.1]", "cuda: [12.1.1, 12.4.1]"),
+        ("add", "12.1", "cuda:\n  - 12.1 # now\nx: 1\n", "cuda:\n  - 12.1 # now\n  - 12.4\nx: 1\n"),
+        ("add", "12.1", "cuda:\r\n- 12.1\r\n", "cuda:\r\n- 12.1\r\n- 12.4\r\n"),
+        (
+            "add",
+            "12.1",
+            "cuda: {options: [12.1, 11.8], default: 12.1}",
+            "cuda: {options: [12.1, 12.4, 11.8], default: 12.1}",
+        ),
+        ("rotate", "12.1", "cuda: [11.8, 12.1]", "cuda: [12.1, 12.4]"),
+        ("rotate", "", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n- 12.4\n"),
+        ("rotate", "", "cuda: [12.1]", "cuda: [12.4]"),
+        ("drop", "11", "cuda: [11.7, 12.1, 11.8]", "cuda: [12.1]"),
+        ("drop", "11.8", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n"),
+    ],
+)
+def test_yaml_lists(mode, source, old, new):
+    assert upgrade({"a.yml": old}, rule(mode, source)).files["a.yml"] == new
+
+
+@pytest.mark.parametrize(
+    ("path", "mode", "old", "new"),
+    [
+        ("a.sh", "add", "CUDA_VERSIONS=(11.8 12.1)", "CUDA_VERSIONS=(11.8 12.1 12.4)"),
+        (
+            "a.sh",
+            "add",
+            "for cuda in 11.8 12.1; do :; done",
+            "for cuda in 11.8 12.1 12.4; do :; done",
+        ),
+        ("a.sh", "rotate", "all=('cpu' 'cu118' 'cu121')", "all=('cpu' 'cu121' 'cu124')"),
+        ("a.sh", "add", "cuda=(\n  12.1\n)", "cuda=(\n  12.1\n  12.4\n)"),
+        (
+            "Jenkinsfile",
+            "add",
+            "cudaVersions = ['11.8', '12.1']",
+            "cudaVersions = ['11.8', '12.1', '12.4']",
+        ),
+        ("a.yml", "add", """cuda: '["12.1"]'""", """cuda: '["12.1", "12.4"]'"""),
+    ],
+)
+def test_other_lists(path, mode, old, new):
+    assert upgrade({path: old}, rule(mode)).files[path] == new
+
+
+MATRIX = """\
+matrix:
+  cuda: ["11.8", "12.1"]
+  include:
+    - cuda: "11.8"
+      gcc: 9
+    - cuda: "12.1"
+      image: nvidia/cuda:12.1.1-cudnn8-devel-ubuntu22.04
+
+  exclude:
+    - {cuda: "11.8", os: arm}
+    - {cuda: "12.1", os: windows}
+"""
+
+
+def test_rows_are_added_with_their_published_names():
+    assert upgrade({"a.yml": MATRIX}, rule("add")).files["a.yml"] == (
+        MATRIX.replace('"12.1"]', '"12.1", "12.4"]').replace(
+            "\n\n",
+            '\n    - cuda: "12.4"\n      image: nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04\n\n',
+        )
+        + '    - {cuda: "12.4", os: windows}\n'
+    )
+
+
+def test_rows_are_dropped_whole():
+    text = upgrade({"a.yml": MATRIX}, rule("drop", "11.8")).files["a.yml"]
+    assert text == (
+        MATRIX.replace('["11.8", ', "[")
+        .replace('    - cuda: "11.8"\n      gcc: 9\n', "")
+        .replace('    - {cuda: "11.8", os: arm}\n', "")
+    )
+
+
+def test_an_exclusion_does_not_move_onto_a_version_that_was_there_before():
+    text = "matrix:\n  cuda: [12.1, 12.4]\n  exclude:\n  - {cuda: 12.1, os: arm}\n"
+    assert "{cuda: 12.4" not in upgrade({"a.yml": text}, rule("replace")).files["a.yml"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("cuda: [12.1]", "empty-list"),
+        ("cuda: {options: [12.1, 12.4], default: 12.1}", "dropped-default"),
+    ],
+)
+def test_dropping_leaves_nothing_dangling(text, code):
+    assert upgrade({"a.yml": text}, rule("drop")).asked == [(code, 1)]
