@@ -1,5 +1,7 @@
 """A small GPU project for the bot to work on."""
 
+from tests.github.ci import Job
+
 RULE = ".github/upgrades/cuda.yml"
 SETTINGS = ".github/upgrader.yml"
 BRANCH = "upgrader/cuda"
@@ -39,3 +41,12 @@ def writes(hub):
 def comment_on(pull, kind="checks"):
     (comment,) = [each for each in pull.comments if each.body.startswith(f"<!-- upgrader:{kind} ")]
     return comment.body
+
+
+def failed_job(step, *output):
+    """A job whose log is laid out as the Actions runner's is."""
+    lines = ["##[group]Run ./setup", "##[endgroup]", "error: harmless, in an earlier step"]
+    lines += ["##[group]Run ./job || echo error", "shell: /usr/bin/bash", "##[endgroup]", *output]
+    lines += ["##[error]Process completed with exit code 1.", "Post job cleanup."]
+    log = "".join(f"2026-01-05T10:00:00.1234567Z {line}\n" for line in lines)
+    return Job("failure", {"Set up": "success", step: "failure"}, log)

@@ -1,5 +1,8 @@
 """`run --local`: branches in the repository, and the text on standard output."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.bot.support import BRANCH, FILES, RULE, dockerfile, rule
@@ -51,6 +54,18 @@ def test_a_folder_without_git_is_refused(upgrader, tmp_path):
     result = upgrader("run", "--offline", "-C", tmp_path)
     assert result.status == 2
     assert "upgrader apply" in result.err
+
+
+def test_a_branch_called_upgrader_is_named_as_the_obstacle(local, repo):
+    repo.git("branch", "upgrader")
+    assert "beside the branch 'upgrader'" in local().err
+
+
+def test_does_not_import_pygithub(local, repo):
+    command = [sys.executable, "-X", "importtime", "-m", "upgrader", "run", "--local", "--offline"]
+    done = subprocess.run(command, cwd=repo.path, capture_output=True, text=True, check=True)
+    assert " jinja2\n" in done.stderr
+    assert " github\n" not in done.stderr
 
 
 def test_offline_does_not_reach_for_github_com(local, repo):

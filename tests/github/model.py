@@ -17,6 +17,7 @@ class Token:
     login: str
     permissions: dict  # exceptions to "write", by names like `pull_requests`
     expires: datetime | None = None
+    scopes: str | None = None  # of a classic token
 
     @property
     def is_app(self):
@@ -80,3 +81,4 @@ class Protection:
     merge_methods: list | None = None
     reviews: int = 0
     queue: bool = False
+    restrictions: list = field(default_factory=list)  # ruleset rules without parameters

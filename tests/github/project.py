@@ -26,6 +26,7 @@ class Project(Bare):
         self.signed = set()  # commits that GitHub made and signed
         self.archived = self.fork = False
         self.has_issues = True
+        self.workflow_state = "active"
         self.has_drafts = True
         self.has_rulesets = True
         self.actions_may_open_pulls = True

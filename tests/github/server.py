@@ -28,6 +28,7 @@ class GitHub:
     def __init__(self, folder):
         self.folder = Path(folder)
         self.projects, self.tokens, self.apps = {}, {}, {}
+        self.app_permissions = {}  # what an installation says it has
         self.requests = []
         self.crashes = []  # mistakes in this server
         self.ids = count(5_000_000_000)

@@ -60,8 +60,14 @@ def repository(project):
 
 
 def label(project, name):
-    empty = dict.fromkeys(("description", "archived_at", "archived_by"))
-    own = {"name": name, "color": "ededed", "default": False, "url": f"{project.api}/labels/1"}
+    empty = dict.fromkeys(("archived_at", "archived_by"))
+    own = {
+        "name": name,
+        "color": "ededed",
+        "description": "",
+        "default": False,
+        "url": f"{project.api}/labels/1",
+    }
     return own | empty | ids(user_id(name))
 
 

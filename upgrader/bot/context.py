@@ -69,6 +69,8 @@ class Bot:
         return self.planner([rule], self.project(commit), self.settings)[0]
 
     def move(self, branch: str, commit: str | None) -> None:
+        if (clash := PREFIX.rstrip("/")) in self.branches.heads:
+            raise UpgraderError(f"git allows no {branch} beside the branch '{clash}'. Rename that.")
         if not self.dry_run:
             self.branches.move(branch, commit)
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 
+from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW
 from upgrader.forge.checks import ACTIONS, Check, Reported, Requirement, Run
 
 SETTLE = timedelta(seconds=30)  # after a push, one quick bot's green is not the whole of CI
 GRACE = timedelta(minutes=3)  # how long a check may take to appear
-BOT_WORKFLOW = ".github/workflows/upgrader.yml"  # it may be the very job that is judging
-LINT_WORKFLOW = ".github/workflows/upgrader-check.yml"  # it can object, but it tests nothing
 TIMED_OUT = "exceeded the maximum execution time"
 
 
@@ -71,10 +70,13 @@ def current_items(reported: Reported) -> list[Item]:
     namesakes: dict[object, list[Item]] = defaultdict(list)
     for check in reported.checks:
         owner = by_suite.get(check.suite) if check.app == ACTIONS else None
-        if not (owner and owner.suite in dropped):
-            item = Item(check.name, state_of(check.result), check.url, check, owner)
-            namesakes[check.app, item.key, owner and owner.event].append(item)
-    items = [item for group in namesakes.values() for item in _newest(group)]
+        item = Item(check.name, state_of(check.result), check.url, check, owner)
+        namesakes[check.app, item.key, owner and owner.event].append(item)
+    items = []
+    for group in namesakes.values():
+        live = [item for item in group if not (item.run and item.run.suite in dropped)]
+        only_skipped = all(item.state is State.SKIPPED for item in live)
+        items += _newest(group if only_skipped else live) if live else []
     items += [item for run in latest for item in _beyond_its_jobs(run, items)]
     return sorted((i for i in items if i.key[0] != BOT_WORKFLOW), key=lambda item: item.key)
 

@@ -5,11 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import islice, product
 
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from upgrader.mentions.project import Project
 from upgrader.plan.model import FileChange
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.yaml import Node
 
+BOT_WORKFLOW = ".github/workflows/upgrader.yml"  # it may be the very job that is judging
+LINT_WORKFLOW = ".github/workflows/upgrader-check.yml"  # it can object, but it tests nothing
 MOST_JOBS = 256  # GitHub's limit for a matrix
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
@@ -50,16 +56,36 @@ def requirements_to_rename(renamed: Mapping[str, str], required: Iterable[str]) 
 
 def untriggered(changes: Iterable[FileChange]) -> list[str]:
     """Changed workflows that no pull request starts."""
-    paths = []
-    for change in changes:
-        root = _root(change.path, change.new) if is_workflow(change.path) else None
-        if on := root and root.get("on"):
-            events = {n.name for n in on.children} if on.is_map else {n.text for n in on.items}
-            # A push without a filter runs for the bot's branch too.
-            filters = any(on.get("push", key) for key in ("branches", "tags"))
-            if events.isdisjoint(_EVENTS) and ("push" not in events or filters):
-                paths.append(change.path)
-    return paths
+    roots = {c.path: _root(c.path, c.new) for c in changes if is_workflow(c.path)}
+    triggers = {path: on for path, root in roots.items() if (on := root and root.get("on"))}
+    return [path for path, on in triggers.items() if not _starts(on, _EVENTS)]
+
+
+def ci_workflows(project: Project) -> list[str]:
+    """The names of the workflows that run for the bot's pull requests."""
+    names = set()
+    for path, document in project.documents.items():
+        root = document.yaml.get() if is_workflow(path) and path != BOT_WORKFLOW else None
+        if root and (on := root.get("on")) and _starts(on, {"pull_request"}):
+            names.add(plain(name) if (name := root.get("name")) and name.text else path)
+    return sorted(names - {""})
+
+
+def plain(node: Node) -> str:
+    """A scalar's value, where its `text` has one character a byte and keeps escapes."""
+    quote = int(node.style.endswith("quote_scalar"))
+    source = node.file.text[node.start - quote : node.end + quote]
+    try:
+        return str(YAML(typ="base").load(source.encode("latin-1"))).strip()
+    except YAMLError:  # then GitHub cannot read the workflow either
+        return ""
+
+
+def _starts(on: Node, wanted: set[str]) -> bool:
+    events = {n.name for n in on.children} if on.is_map else {n.text for n in on.items}
+    # A push without a filter runs for the bot's branch too.
+    filters = any(on.get("push", key) for key in ("branches", "tags"))
+    return bool(events & wanted) or ("push" in events and not filters)
 
 
 def _root(path: str, data: bytes) -> Node | None:

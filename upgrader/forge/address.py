@@ -10,7 +10,7 @@ from upgrader.errors import UpgraderError
 from upgrader.git.tree import git_output
 
 _NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)
-_REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
+_REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)(?::\d+)?[:/]+([^/]+/[^/]+?)(?:\.git)?/?")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,15 @@ def find_repository(host: Host, folder: Path, option: str | None = None) -> str 
         if not _NAME.fullmatch(given):
             raise UpgraderError(f"'{given}' is no repository. Write it as OWNER/NAME.")
         return given
-    origin = os.fsdecode(git_output(folder, "remote", "get-url", "origin") or b"").strip()
-    found = _REMOTE.fullmatch(origin)
+    return repository_at(host, origin_of(folder))
+
+
+def origin_of(folder: Path) -> str:
+    return os.fsdecode(git_output(folder, "remote", "get-url", "origin") or b"").strip()
+
+
+def repository_at(host: Host, url: str) -> str | None:
+    found = _REMOTE.fullmatch(url)
     if found and found[1].lower().removeprefix("ssh.") == host.name and _NAME.fullmatch(found[2]):
         return found[2]
     return None

@@ -12,14 +12,14 @@ from threading import RLock
 from time import monotonic, sleep, time
 from typing import Any, TypeVar
 
+import requests
 from github import Auth, Github, GithubException
-from requests import RequestException
 from requests.utils import parse_header_links
 
 from upgrader import __version__
 from upgrader.errors import UpgraderError
 from upgrader.forge.address import Host
-from upgrader.forge.model import RefusedError
+from upgrader.forge.model import RateLimitedError, RefusedError
 from upgrader.git.remote import WORKFLOWS_ADVICE
 from upgrader.retry import attempts
 
@@ -43,14 +43,13 @@ _ADVICE = {
 }
 
 
-class RateLimitedError(UpgraderError):
-    """Nothing more can be done in this run, and more requests could get the token banned."""
-
-
 class RenewingAuth(Auth.Auth):
     """An App installation's token. PyGithub renews it by the clock; this also does on demand."""
 
-    def __init__(self, installation: Callable[[], Auth.AppInstallationAuth]) -> None:
+    def __init__(
+        self, installation: Callable[[], Auth.AppInstallationAuth], permissions: dict[str, str]
+    ) -> None:
+        self.permissions = permissions
         self._installation = installation
         self._current = installation()
 
@@ -114,6 +113,20 @@ class Api:
         """One try of a REST call, for `read` or `write`."""
         return self.client.requester.requestJsonAndCheck(verb, path, input=body)[1]
 
+    def tail(self, path: str, size: int) -> bytes:
+        """One try, for `read`: the end of the file that a REST call redirects to."""
+        status, headers, _ = self.client.requester.requestJson("GET", path)
+        if status != 302:
+            raise GithubException(status, {}, headers)
+        tail = b""
+        # The address is signed, and is another host's: it gets no token.
+        with requests.get(headers["location"], stream=True, timeout=TIMEOUT) as answer:
+            if not answer.ok:
+                raise GithubException(answer.status_code, {})
+            for chunk in answer.iter_content(size):
+                tail = (tail + chunk)[-size:]
+        return tail
+
     def pages(self, path: str, needs: str, key: str = "", **query: str) -> list[Any]:
         """Every item of a REST list; `key` names the list if the answer is an object."""
         requester = self.client.requester
@@ -151,7 +164,7 @@ class Api:
                 return result
             try:
                 return call()
-            except (RequestException, JSONDecodeError) as error:
+            except (requests.RequestException, JSONDecodeError) as error:
                 problem = type(error).__name__
             except GithubException as error:
                 problem = f"{error.status} {_message(error)}"

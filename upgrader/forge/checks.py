@@ -6,13 +6,9 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-import requests
-from github import GithubException
-
 from upgrader.errors import UpgraderError
-from upgrader.forge.api import TIMEOUT
 from upgrader.forge.github import GitHubForge
-from upgrader.forge.model import RefusedError
+from upgrader.forge.model import RateLimitedError, RefusedError
 
 LOG_TAIL = 2 * 1024 * 1024
 ACTIONS = "github-actions"
@@ -142,23 +138,11 @@ class CheckReader:
 
     def log(self, check: Check) -> str | None:
         """The end of a job's log, or None if it has expired or cannot be had."""
-
-        def download() -> str:
-            path = f"{self._path}/actions/jobs/{check.id}/logs"
-            status, headers, _ = self._api.client.requester.requestJson("GET", path)
-            if status != 302:
-                raise GithubException(status, {}, headers)
-            tail = b""
-            # The address is signed, and is another host's: it gets no token.
-            with requests.get(headers["location"], stream=True, timeout=TIMEOUT) as answer:
-                if not answer.ok:
-                    raise GithubException(answer.status_code, {})
-                for chunk in answer.iter_content(LOG_TAIL):
-                    tail = (tail + chunk)[-LOG_TAIL:]
-            return tail.decode("utf-8-sig", "replace")
-
+        download = partial(self._api.tail, f"{self._path}/actions/jobs/{check.id}/logs", LOG_TAIL)
         try:
-            return self._api.read(download, "actions: read")
+            return self._api.read(download, "actions: read").decode("utf-8-sig", "replace")
+        except RateLimitedError:
+            raise
         except UpgraderError:
             return None
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 
 from github import Auth
 from jwt import PyJWTError
@@ -41,11 +42,12 @@ def _installation(host: Host, target: str, app_id: str, key: str) -> RenewingAut
     api = Api(host, app)
     path = f"/{'repos' if '/' in target else 'orgs'}/{target}/installation"
     try:
-        number = api.read(lambda: api.request("GET", path), "metadata: read")["id"]
+        found = api.read(lambda: api.request("GET", path), "metadata: read")
     except RefusedError as error:
         raise UpgraderError(
             f"App {app_id} cannot act on {target} ({error.status}). Check UPGRADER_APP_ID and "
             "UPGRADER_APP_PRIVATE_KEY, and install the App there."
         ) from error
     requester = api.client.requester
-    return RenewingAuth(lambda: Auth.AppInstallationAuth(app, number, requester=requester))
+    installation = partial(Auth.AppInstallationAuth, app, found["id"], requester=requester)
+    return RenewingAuth(installation, found["permissions"])

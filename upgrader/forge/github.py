@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upgrader.forge import queries
-from upgrader.forge.api import Api
 from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing
 from upgrader.git.repository import Identity
+
+if TYPE_CHECKING:  # a local run does without PyGithub, which is slow to import
+    from upgrader.forge.api import Api
 
 BRANCHES_PER_QUERY = 30
 RECENT_PAGES = 20
@@ -21,7 +23,7 @@ _CONTENTS = "contents: write"
 
 
 class GitHubForge:
-    def __init__(self, api: Api, name: str) -> None:
+    def __init__(self, api: "Api", name: str) -> None:
         self.api, self.name = api, name
         self.url = f"{api.host.server}/{name}"
         self.path = f"/repos/{name}"
@@ -90,6 +92,11 @@ class GitHubForge:
         files = self.api.pages(f"{self.path}/pulls/{pull.number}/files", _READ)
         return [file["filename"] for file in files if file["status"] != "removed"]
 
+    def merge_base(self, base: str, head: str) -> str:
+        """A shallow clone cannot know it."""
+        call = partial(self.api.request, "GET", f"{self.path}/compare/{base}...{head}?per_page=1")
+        return str(self.api.read(call, "contents: read")["merge_base_commit"]["sha"])
+
     def can_write(self, login: str) -> bool:
         try:
             level = self.api.read(lambda: self._repo.get_collaborator_permission(login), _READ)
@@ -131,13 +138,15 @@ class GitHubForge:
 
     def route(self, pull: PullRequest, routing: Routing) -> list[str]:
         issue, review = self._repo.get_issue(pull.number), self._repo.get_pull(pull.number)
+        path = f"{self.path}/issues/{pull.number}"
         steps: dict[str, Any] = {}
         if routing.labels:
-            steps["add the labels"] = partial(issue.add_to_labels, *routing.labels)
+            labels = {"labels": routing.labels}
+            steps["add the labels"] = partial(self.api.request, "POST", f"{path}/labels", labels)
         if routing.assignees:
             steps["assign it"] = partial(issue.add_to_assignees, *routing.assignees)
         if routing.milestone:
-            path, body = f"{self.path}/issues/{pull.number}", {"milestone": routing.milestone}
+            body = {"milestone": routing.milestone}
             steps["set the milestone"] = partial(self.api.request, "PATCH", path, body)
         # One by one, since a single name that GitHub refuses would cancel all the others.
         for name in routing.reviewers:

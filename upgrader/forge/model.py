@@ -20,6 +20,10 @@ class RefusedError(UpgraderError):
         self.status = status
 
 
+class RateLimitedError(UpgraderError):
+    """Nothing more can be done in this run, and more requests could get the token banned."""
+
+
 @dataclass(frozen=True)
 class Comment:
     id: int

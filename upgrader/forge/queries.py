@@ -13,7 +13,7 @@ from upgrader.forge.model import Comment, PullRequest
 
 # What only some tokens may read.
 CHECK_FIELDS = frozenset({"statusCheckRollup", "checkSuites"})
-OPTIONAL = CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules"}
+OPTIONAL = CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules", "requestedReviewer"}
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"

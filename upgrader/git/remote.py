@@ -20,7 +20,6 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=bl
 _FINAL = re.compile(
     r"Authentication failed|could not read Username|not found|error: 40[0-4]|denied"
 )
-_LEASE_LOST = re.compile(r"stale info|cannot lock ref|failed to update ref|fetch first")
 _UNSURE = "Unable to determine if workflow"  # a time-out on GitHub's side; a retry may pass
 
 WORKFLOWS_ADVICE = (
@@ -32,8 +31,8 @@ _CONTENTS_ADVICE = "Check that the token is valid and has 'contents: write' on t
 
 
 class RemoteBranches:
-    def __init__(self, folder: Path, url: str, token: Callable[[], str]) -> None:
-        """`folder` is empty, and the caller removes it."""
+    def __init__(self, folder: Path, url: str, token: Callable[[bool], str]) -> None:
+        """`folder` is empty, and the caller removes it. `token(True)` gets a new one if it can."""
         self._url, self._token = url, token
         self._depths: dict[str, int] = {}
         self.repository = Repository(folder, self._environment)
@@ -71,10 +70,17 @@ class RemoteBranches:
         lease = f"--force-with-lease={ref}:{self.heads.get(branch, '')}"
         # Repeating is safe: git finds a branch that is already there up to date.
         done = self._repeat("push", "--porcelain", lease, "origin", f"{commit or ''}:{ref}")
-        if done.status:
-            raise _refusal(branch, done)
+        if done.status and (now := self._position(ref)) != commit:  # else only the answer was lost
+            raise (
+                _refusal(branch, done)
+                if now == self.heads.get(branch)
+                else BranchMovedError(branch)
+            )
         self.heads.pop(branch, None)
         self.heads.update({branch: commit} if commit else {})
+
+    def _position(self, ref: str) -> str | None:
+        return self._network("ls-remote", "origin", ref).partition("\t")[0] or None
 
     def _network(self, *arguments: str, lines: Iterable[str] = ()) -> str:
         done = self._repeat(*arguments, stdin="".join(f"{line}\n" for line in lines).encode())
@@ -87,13 +93,15 @@ class RemoteBranches:
         for _ in attempts():
             done = self.repository.attempt(*arguments, stdin=stdin)
             rejected = b"rejected]" in done.out and _UNSURE.encode() not in done.out
-            if not done.status or rejected or _FINAL.search(done.err):
+            if not done.status or rejected:
+                break
+            if _FINAL.search(done.err) and self._token(False) == self._token(True):
                 break
         return done
 
     def _environment(self) -> dict[str, str]:
         """Settings go through the environment, so the token is in no argument and no file."""
-        login = b64encode(f"x-access-token:{self._token()}".encode()).decode()
+        login = b64encode(f"x-access-token:{self._token(False)}".encode()).decode()
         config = [
             ("remote.origin.url", self._url),
             ("remote.origin.promisor", "true"),
@@ -134,8 +142,6 @@ class _FetchingTree:
 def _refusal(branch: str, done: Output) -> UpgraderError:
     rejection = re.search(r"rejected\] \((.*)\)", os.fsdecode(done.out))
     reason = rejection[1] if rejection else done.err
-    if _LEASE_LOST.search(reason):
-        return BranchMovedError(branch)
     if re.search(r"`workflows?` (permission|scope)", reason):
         advice = WORKFLOWS_ADVICE
     elif rejection:

@@ -21,7 +21,7 @@ def installation(request, org=None):
         "app_id": int(app),
         "app_slug": "upgrader",
         "events": [],
-        "permissions": {},
+        "permissions": hub.app_permissions,
         "target_id": 1,
         "target_type": "Organization",
         "repository_selection": "all",

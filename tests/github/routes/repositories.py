@@ -36,7 +36,8 @@ def rules(request, name):
         raise RefusalError(
             403, "Upgrade to GitHub Pro or make this repository public to enable this feature."
         )
-    protection, found = request.project.protection[name], []
+    protection = request.project.protection[name]
+    found = [{"type": kind} for kind in protection.restrictions]
     for check in protection.ruleset_checks:
         context, app = (check, None) if isinstance(check, str) else check
         checks = [{"context": context} | ({"integration_id": app} if app else {})]

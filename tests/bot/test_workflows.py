@@ -1,0 +1,36 @@
+"""The names that GitHub gives a matrix's checks."""
+
+import pytest
+
+from upgrader.bot.workflows import renamed_jobs, requirements_to_rename
+from upgrader.plan.model import FileChange
+
+
+@pytest.mark.parametrize(
+    ("name", "matrix", "renamed"),
+    [
+        ("", "{cuda: [11.8, 12.1]}", {"job (11.8)": "job (12.4)"}),
+        ("GPU", "{os: [a], cuda: ['11.8']}", {"GPU (a, 11.8)": "GPU (a, 12.4)"}),
+        ("CUDA ${{ matrix.on.cuda }}", "{on: [{cuda: 11.8}]}", {"CUDA 11.8": "CUDA 12.4"}),
+        ("on ${{ matrix.os }}", "{os: [a], cuda: [11.8]}", {}),
+        ("", "{include: [{os: a, cuda: 11.8}]}", {"job (a, 11.8)": "job (a, 12.4)"}),
+        ("", "{os: [a], include: [{os: a, cuda: 11.8}]}", {}),
+        ("", "{os: [a, b], cuda: [11.8], exclude: [{os: a}]}", {"job (b, 11.8)": "job (b, 12.4)"}),
+        ("CUDA 11.8", "'${{ fromJSON(needs.a.outputs.b) }}'", {"CUDA 11.8": "CUDA 12.4"}),
+    ],
+)
+def test_renamed_jobs(name, matrix, renamed):
+    old = f"jobs:\n  job:\n    strategy:\n      matrix: {matrix}\n"
+    old += f"    name: {name}\n" if name else ""
+    change = FileChange(
+        ".github/workflows/ci.yml", old.encode(), old.replace("11.8", "12.4").encode()
+    )
+    assert renamed_jobs([change]) == renamed
+
+
+def test_a_called_workflows_checks_are_renamed_in_either_part():
+    renamed = {"build (11.8)": "build (12.4)", "gone": ""}
+    assert requirements_to_rename(renamed, ["build (11.8) / test", "gone", "lint"]) == [
+        ["build (11.8) / test", "build (12.4) / test"],
+        ["gone", ""],
+    ]
