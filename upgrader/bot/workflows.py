@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from upgrader.mentions.project import Project
 from upgrader.plan.model import FileChange
-from upgrader.syntax.document import Document
+from upgrader.syntax.document import Document, as_bytes
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.yaml import Node
 
@@ -76,7 +76,7 @@ def plain(node: Node) -> str:
     quote = int(node.style.endswith("quote_scalar"))
     source = node.file.text[node.start - quote : node.end + quote]
     try:
-        return str(YAML(typ="base").load(source.encode("latin-1"))).strip()
+        return str(YAML(typ="base").load(as_bytes(source))).strip()
     except YAMLError:  # then GitHub cannot read the workflow either
         return ""
 

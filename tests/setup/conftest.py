@@ -1,0 +1,1 @@
+from tests.github.fixtures import hub  # noqa: F401
