@@ -11,6 +11,7 @@ from graphql.language import FieldNode, FragmentDefinitionNode, FragmentSpreadNo
 from tests.github.web import RefusalError
 
 _TYPES = {403: "FORBIDDEN", 404: "NOT_FOUND"}
+_NEVER_NULL = ("issues", "pullRequests")
 
 parsed = lru_cache(maxsize=64)(lambda query: parse(query, no_location=True))
 
@@ -41,6 +42,8 @@ def execute(query, variables, root):
                 found = found(**_arguments(field, variables)) if callable(found) else found
                 result[key] = resolve(found, field, [*path, key])
             except RefusalError as refusal:
+                if field.name.value in _NEVER_NULL:  # so what holds it becomes null
+                    raise
                 kind = _TYPES.get(refusal.response.status, "UNPROCESSABLE")
                 errors.append({"type": kind, "path": [*path, key], "message": str(refusal)})
                 result[key] = None

@@ -20,6 +20,7 @@ from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, Stock, take_inventory
 from upgrader.report.escape import Markdown
+from upgrader.report.inventory import why_due
 from upgrader.report.markdown import ROOM, size
 
 TITLE = "Upgrade dashboard"
@@ -163,12 +164,7 @@ def _row(bot: Bot, result: RuleResult, backports: Sequence[PullRequest]) -> Row:
 def _offers(project: Project, stocks: Sequence[Stock], notes: Sequence[str]) -> Iterator[Offer]:
     """A later offer for a toolkit takes an earlier one's place."""
     suggestions = {stock.toolkit: stock.suggestion for stock in stocks}
-    for stock in stocks:
-        if stock.suggestion:
-            in_use = ", ".join(dict.fromkeys(use.version for use in stock.uses))
-            yield Offer(
-                stock.suggestion, stock.toolkit, f"{stock.title} {in_use} is {stock.standing}"
-            )
+    yield from (Offer(s.suggestion, s.toolkit, why_due(s)) for s in stocks if s.suggestion)
     for uses in deprecations(notes).actions:
         action = "/".join(uses.lower().partition("@")[0].split("/")[:2])
         # A warning may be about what is mended since, or nested in someone else's action.

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, Stock
+from upgrader.report.inventory import why_due
 from upgrader.rulebook.book import RULES_FOLDER
 from upgrader.rulebook.rule import Upgrade, is_action
 from upgrader.rulebook.settings import SETTINGS_PATHS
@@ -73,7 +74,7 @@ def starters(
     for name, group in _groups(project, stocks):
         upgrades = [_upgrade(project, stock) for stock in group]
         active = any(map(_is_urgent, group))
-        reasons = [_reason(stock) for stock in group]
+        reasons = [why_due(stock) for stock in group]
         text = render("rule", upgrades=upgrades, reasons=reasons, active=active, name=name)
         purpose = reasons[0] if len(group) == 1 else f"{len(group)} actions are out of date"
         files.append(
@@ -102,11 +103,6 @@ def _is_urgent(stock: Stock) -> bool:
     """What is merely behind is the maintainers' choice, and GPU builds are dear."""
     ending = stock.standing in (Standing.RETIRED, Standing.RETIRING)
     return ending or any(use.reason for use in stock.uses if use.standing is Standing.OUTDATED)
-
-
-def _reason(stock: Stock) -> str:
-    use = next(use for use in stock.uses if use.standing is stock.standing)
-    return f"{stock.title} {use.version} is {use.standing}"
 
 
 def _pattern(name: str) -> str:

@@ -159,3 +159,10 @@ def _summary(stocks: Sequence[Stock], layout: _Layout) -> Iterator[Line]:
     if due:
         yield line("'plan' shows the edits and writes nothing; 'apply' makes them.", "dim")
     yield line(f"Every place of a toolkit: {layout.command('scan', stocks[0].toolkit)}", "dim")
+
+
+def why_due(stock: Stock) -> str:
+    """Names the most urgent versions: `Python 3.8 and 3.9 are retired`."""
+    *others, last = dict.fromkeys(u.version for u in stock.uses if u.standing is stock.standing)
+    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+    return f"{stock.title} {subject} {stock.standing}"
