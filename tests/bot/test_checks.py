@@ -266,6 +266,7 @@ def test_green_is_reported_with_what_it_did_not_exercise(run, project):
     assert pull.body.count("do not start") == 1
     assert "do not start `.github/workflows/nightly.yml`" in pull.body
     project.ci.run(pull.head, {"build": "success"}, calls=["called.yml"])
+    project.ci.run(pull.head, {"label": "success"}, "nightly.yml", event="pull_request_target")
     run()
     assert "Checks passed" in comment_on(pull)
     assert comment_on(pull).count("Not exercised") == 1

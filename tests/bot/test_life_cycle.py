@@ -33,6 +33,7 @@ def test_opens_a_pull_request_and_then_writes_nothing(run, project, pull, hub):
     assert project.git("ls-tree", BRANCH, "ci/build.sh").startswith("100755")
     assert project.git("log", "-1", "--format=%an", BRANCH) == "upgrader[bot]"
     assert "Dockerfile:1" in pull.body
+    assert "cuda-11.8` → `export CUDA_HOME=/usr/local/cuda-12.4`" in pull.body
     assert "upgrader apply cuda" in pull.body
     assert "No checks yet" in comment_on(pull)
     assert "cuda on main: unchanged" in run().out

@@ -63,12 +63,11 @@ def test_verified_commits_keep_modes_and_stay_the_bots(run, project):
 
 
 def test_a_template_can_extend_ours(run, project):
-    own = (
-        '{% extends "default/pull.md" %}{% block summary %}Ask @acme/gpu: {{ base }}{% endblock %}'
-    )
+    own = '{% extends "default/pull.md" %}{% block summary %}{{ super() }}Ask @acme/gpu: {{ base }}{% endblock %}'
     project.commit("main", {TEMPLATE: b"\xef\xbb\xbf" + own.encode()})
     run()
     assert "Ask @acme/gpu: main" in project.pulls[1].body
+    assert "\n**Upgrade CUDA" in project.pulls[1].body
     assert "What changed" in project.pulls[1].body
 
 
@@ -116,3 +115,12 @@ def test_another_bots_pull_request_is_linked(run, project, branch, title, body, 
     project.open_pull(branch, title=title, body=body, who="other[bot]")
     run()
     assert ("same toolkit: #1." in project.pulls[2].body) is linked
+
+
+def test_a_cooldown_holds_back_a_release_that_the_bot_would_choose(run, project):
+    project.commit("main", {SETTINGS: "cooldown: 9999w", RULE: rule("'>=12.4,<12.5'")})
+    run()
+    assert not project.pulls
+    project.commit("main", {SETTINGS: "cooldown: 1h"})
+    run()
+    assert "12.4" in project.pulls[1].title

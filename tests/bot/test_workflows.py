@@ -2,7 +2,7 @@
 
 import pytest
 
-from upgrader.bot.workflows import renamed_jobs, requirements_to_rename
+from upgrader.bot.workflows import renamed_jobs, requirements_to_rename, untriggered
 from upgrader.plan.model import FileChange
 
 
@@ -34,3 +34,19 @@ def test_a_called_workflows_checks_are_renamed_in_either_part():
         ["build (11.8) / test", "build (12.4) / test"],
         ["gone", ""],
     ]
+
+
+@pytest.mark.parametrize(
+    ("on", "runs"),
+    [
+        ("[schedule, pull_request]", True),
+        ("push", True),
+        ("{push: {branches: ['**']}}", True),
+        ("{push: {branches: [main]}}", False),
+        ("{push: {tags: [v*]}}", False),
+        ("pull_request_target", False),
+    ],
+)
+def test_untriggered(on, runs):
+    change = FileChange(".github/workflows/ci.yml", b"", f"on: {on}\n".encode())
+    assert untriggered([change]) == ([] if runs else [change.path])

@@ -21,6 +21,10 @@ _ENDS_IN_TRAILER = re.compile(r"\n([\w-]+: .+|\(cherry picked from .+)\Z")
 def commit_message(bot: Bot, title: str, rule_id: str) -> str:
     values = {"title": escape.title(title), "rule": rule_id}
     message = re.sub(r"\{(title|rule)\}", lambda name: values[name[1]], bot.settings.commit.message)
+    return signed_off(bot, message)
+
+
+def signed_off(bot: Bot, message: str) -> str:
     if bot.settings.commit.sign_off:
         return with_trailer(message, f"Signed-off-by: {bot.identity}")
     return message

@@ -126,7 +126,8 @@ def overall(items: Iterable[Item], missing: bool, unreadable: bool, age: timedel
 
 def unexercised(workflows: Iterable[str], runs: Iterable[Run]) -> list[str]:
     """Those of the workflow files that did not run, by themselves or called by another."""
-    ran = [run for run in runs if run.result != "skipped"]
+    # `pull_request_target` reports on the head commit, but runs the default branch's file.
+    ran = [run for run in runs if run.result != "skipped" and run.event != "pull_request_target"]
     paths = {run.path for run in ran}
     paths |= {call.partition("@")[0].split("/", 2)[-1] for run in ran for call in run.calls}
     return sorted(set(workflows) - paths)

@@ -21,7 +21,8 @@ MOST_JOBS = 256  # GitHub's limit for a matrix
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _MATRIX_VALUE = re.compile(r"\$\{\{\s*matrix\.([\w.-]+)\s*\}\}")
 # A called workflow may have a caller that runs.
-_EVENTS = {"pull_request", "pull_request_target", "workflow_call", "merge_group"}
+# `pull_request_target` is left out: it runs the default branch's file.
+_EVENTS = {"pull_request", "workflow_call"}
 
 Row = Mapping[str, str]
 
@@ -85,7 +86,11 @@ def _starts(on: Node, wanted: set[str]) -> bool:
     events = {n.name for n in on.children} if on.is_map else {n.text for n in on.items}
     # A push without a filter runs for the bot's branch too.
     filters = any(on.get("push", key) for key in ("branches", "tags"))
-    return bool(events & wanted) or ("push" in events and not filters)
+    patterns = (
+        [node.text for node in listed.items] if (listed := on.get("push", "branches")) else []
+    )
+    ours = any(pattern.startswith(("**", "upgrader/")) for pattern in patterns)
+    return bool(events & wanted) or ("push" in events and (ours or not filters))
 
 
 def _root(path: str, data: bytes) -> Node | None:

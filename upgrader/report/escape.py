@@ -19,11 +19,14 @@ _VERBATIM = re.compile(r"(`[^`]+`|https?://[^\s<>`]*[\w/])")
 class Markdown(str):
     """Text that is Markdown already, so a template inserts it as it is."""
 
+    def __html__(self) -> str:
+        return self
+
 
 def text(value: object) -> Markdown:
     """One line that shows the value. Its `code spans` and web addresses stay what they are."""
-    if isinstance(value, Markdown):
-        return value
+    if hasattr(type(value), "__html__"):
+        return Markdown(value)
     parts = _VERBATIM.split(one_line(value))
     parts[::2] = map(_escaped, parts[::2])
     parts[1::2] = map(_verbatim, parts[1::2])

@@ -12,6 +12,7 @@ from upgrader.errors import UpgraderError
 from upgrader.git.tree import Tree
 from upgrader.plan.model import Decision
 from upgrader.report import escape
+from upgrader.report.entries import entries
 from upgrader.report.grouping import count, group_by_reason
 
 ROOM = 60_000  # of GitHub's 65,536 characters; the rest is for markers
@@ -36,11 +37,17 @@ class Templates:
             ),
             undefined=StrictUndefined,
             finalize=escape.text,
+            autoescape=True,  # marks what blocks and macros give, so that it is escaped only once
             trim_blocks=True,
             lstrip_blocks=True,
         )
         self._jinja.filters |= {"code": escape.code, "block": escape.block, "link": escape.link}
-        self._jinja.filters |= {"plural": count, "by_reason": _by_reason, "sentence": _sentence}
+        self._jinja.filters |= {
+            "plural": count,
+            "by_reason": _by_reason,
+            "entries": entries,
+            "sentence": _sentence,
+        }
 
     def render(self, name: str, /, room: int = ROOM, **values: Any) -> str:
         """A template cuts its lists to `limit` items, which shrinks until the text fits."""

@@ -1,0 +1,44 @@
+"""Decisions as the entries of a list: lines that read and change alike share one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from upgrader.mentions.model import Mention
+from upgrader.plan.model import Decision, FileChange
+
+LONGEST_LINE = 160
+
+
+@dataclass(frozen=True)
+class Entry:
+    before: str
+    after: str  # empty if the line stays, or does not become one other line
+    evidence: tuple[str, ...]
+    mentions: tuple[Mention, ...]
+
+
+def entries(decisions: Iterable[Decision], changes: Iterable[FileChange] = ()) -> list[Entry]:
+    files = {change.path: change for change in changes}
+    groups: dict[tuple[str, str, tuple[str, ...]], list[Mention]] = {}
+    for decision in decisions:
+        mention = decision.mention
+        after = _new_lines(files[mention.path]).get(mention.line) if mention.path in files else ""
+        # How it was found matters to whoever writes a toolkit, not to a reviewer.
+        evidence = tuple(fact for fact in decision.evidence if not fact.startswith("found by"))
+        groups.setdefault((decision.excerpt, after or "", evidence), []).append(mention)
+    return [Entry(*key, tuple(mentions)) for key, mentions in groups.items()]
+
+
+@lru_cache(maxsize=8)
+def _new_lines(change: FileChange) -> dict[int, str]:
+    """What each changed line becomes, by its old number."""
+    old, new = (
+        data.decode("utf-8-sig", "replace").split("\n") for data in (change.old, change.new)
+    )
+    lines: dict[int, str] = {}
+    for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "replace" and end - start == last - first:
+            lines |= dict(enumerate(map(str.strip, new[first:last]), start + 1))
+    return {number: line for number, line in lines.items() if len(line) <= LONGEST_LINE}
