@@ -9,6 +9,7 @@ from upgrader.bot.backport.local import local_work
 from upgrader.bot.backport.model import Backport, Note, Outcome
 from upgrader.bot.backport.sweep import backport, backport_pulls, sweep
 from upgrader.bot.context import Bot
+from upgrader.bot.pulls import text_of
 from upgrader.cli import options
 from upgrader.cli.connect import add_local, add_repo, open_bot, pull_number
 from upgrader.errors import UpgraderError
@@ -94,7 +95,9 @@ def backport_lines(results: Sequence[Backport]) -> Iterator[str]:
         words += [f": {each.pull.url or each.pull.branch}"] if each.pull else []
         words += [f" ({each.reason})"] if each.reason and not each.error else []
         yield "".join(words)
-        if each.details:
+        if each.pull and not each.pull.number:
+            yield f"\n# {each.pull.title}\n\n{text_of(each.pull)}\n"
+        elif each.details:
             yield indent(as_plain(each.details), "  ")
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from upgrader.bot.backport import earlier, rules
 from upgrader.bot.backport.model import Carried, Note, Step, Work
 from upgrader.bot.backport.reapply import Reapplying
-from upgrader.bot.commits import commit_message, with_trailer
+from upgrader.bot.commits import commit_message, signed_off, with_trailer
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
 from upgrader.git.pick import pick
@@ -17,6 +17,7 @@ from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Role
 from upgrader.plan.findings.search import search
 from upgrader.plan.model import Verdict
+from upgrader.rulebook.rule import Rule
 
 _SEAL = re.compile(r"(?m)^Upgrader-Seal: .*\n?")
 
@@ -51,32 +52,41 @@ def with_markers(bot: Bot, works: Sequence[Work], branch: str) -> list[Step]:
     carried = Carried()
     for work in works:
         picked = pick(bot.branches.repository, work.whole, _head(bot, branch, carried))
-        _add(bot, branch, carried, Step(picked.tree, _message(work.whole), work.whole.author))
+        _add(bot, branch, carried, Step(picked.tree, _message(bot, work.whole), work.whole.author))
     return carried.steps
 
 
 def _carry_work(bot: Bot, work: Work, branch: str, carried: Carried) -> None:
-    repository = bot.branches.repository
     start, made, known = _head(bot, branch, carried), len(carried.steps), len(carried.skipped)
-    has_own_target = bool(rules.own_toolkits(work.rule, branch))
-    reapplied = carried.found = False
-    for commit in () if len(work.commits) > 1 and _holds(bot, start, work) else work.commits:
-        head = _head(bot, branch, carried)
-        picked, message = pick(repository, commit, head), _message(commit)
-        tree = picked.tree
-        if picked.conflicts or has_own_target:
-            tree = Reapplying(bot, branch, commit, work.rule, carried).onto(head, picked)
-            message = _message(commit, branch, carried.title if not reapplied else "")
-            reapplied = carried.reapplied = True
-        if carried.conflicts:
-            return
-        _add(bot, branch, carried, Step(tree, message, commit.author))
+    carried.found = False
+    if work.rule and rules.own_toolkits(work.rule, branch):
+        rule, carried.reapplied = rules.given_rule(work.rule, branch), True
+        tree = Reapplying(bot, branch, work.whole, work.rule, carried).anew(start, rule)
+        message = _message(bot, work.whole, branch, carried.title)
+        _add(bot, branch, carried, Step(tree, message, work.whole.author))
+    elif len(work.commits) == 1 or not _holds(bot, start, work):
+        _pick_each(bot, work, branch, carried)
+    if carried.conflicts:
+        return
     if work.rule:
-        _finish(bot, work, branch, carried, start)
+        _finish(bot, work, work.rule, branch, carried, start)
     elif len(carried.steps) > made:
         carried.needs += earlier.of_same_upgrade(bot, work, bot.tip(branch), carried.steps[-1].tree)
     if len(carried.steps) == made and not carried.found:
         carried.conflicts += carried.skipped[known:]  # none of it has a place here
+
+
+def _pick_each(bot: Bot, work: Work, branch: str, carried: Carried) -> None:
+    for commit in work.commits:
+        head = _head(bot, branch, carried)
+        picked = pick(bot.branches.repository, commit, head)
+        tree, message = picked.tree, _message(bot, commit, branch if picked.conflicts else "")
+        if picked.conflicts:
+            tree = Reapplying(bot, branch, commit, work.rule, carried).onto(head, picked)
+            carried.reapplied = True
+        if carried.conflicts:
+            return
+        _add(bot, branch, carried, Step(tree, message, commit.author))
 
 
 def _holds(bot: Bot, head: str, work: Work) -> bool:
@@ -85,15 +95,17 @@ def _holds(bot: Bot, head: str, work: Work) -> bool:
     return not picked.conflicts and picked.tree == repository.read_commit(head).tree
 
 
-def _finish(bot: Bot, work: Work, branch: str, carried: Carried, start: str) -> None:
+def _finish(
+    bot: Bot, work: Work, original: Rule, branch: str, carried: Carried, start: str
+) -> None:
     """The branch can have places, and hazards, that the original's base did not."""
-    assert work.rule
-    rule = rules.given_rule(work.rule, branch)
+    rule = rules.given_rule(original, branch)
     before = bot.plan(rule, start)
+    carried.unverified += before.unverified
     changed = {(d.mention.path, d.mention.line) for d in before.having(Verdict.CHANGE)}
     hazards = [d for d in before.questions if (d.mention.path, d.mention.line) in changed]
     tree = bot.branches.repository.read_commit(_head(bot, branch, carried)).tree
-    tree = Reapplying(bot, branch, work.whole, work.rule, carried).apply(rule, tree)
+    tree = Reapplying(bot, branch, work.whole, original, carried).apply(rule, tree)
     questions = {(d.mention.path, d.reason): d for d in hazards}
     after = bot.plan(rule, tree).questions
     asked = {(d.mention.path, d.reason) for d in after}
@@ -130,8 +142,8 @@ def _add(bot: Bot, branch: str, carried: Carried, step: Step) -> None:
         carried.steps.append(step)
 
 
-def _message(commit: Commit, redone_on: str = "", title: str = "") -> str:
+def _message(bot: Bot, commit: Commit, redone_on: str = "", title: str = "") -> str:
     subject, _, rest = _SEAL.sub("", commit.message).strip().partition("\n\n")
     note = redone_on and f"The change was made again on {redone_on}, not picked as it was."
     message = "\n\n".join(filter(None, (title or subject, note, rest)))
-    return with_trailer(message, f"(cherry picked from commit {commit.sha})")
+    return signed_off(bot, with_trailer(message, f"(cherry picked from commit {commit.sha})"))

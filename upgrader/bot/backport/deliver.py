@@ -64,8 +64,8 @@ def deliver(bot: Bot, works: Sequence[Work], target: str) -> Backport:
     result = replace(result, details=bot.templates.render("backport-details.md", backport=result))
     steps = carried.steps
     if carried.conflicts:
-        opted_in = bot.settings.backport.conflicts == "draft"
-        steps = with_markers(bot, works, target) if opted_in and not forecast else []
+        wanted = not forecast and _takes_markers(bot, works, target, pull)
+        steps = with_markers(bot, works, target) if wanted else []
     elif steps:
         result = replace(result, diff=_diff(bot, tip, steps[-1].tree))
     elif pull:
@@ -89,6 +89,19 @@ def _obstacle(bot: Bot, branch: str, pull: PullRequest | None) -> str:
     return ""
 
 
+def _takes_markers(bot: Bot, works: Sequence[Work], target: str, pull: PullRequest | None) -> bool:
+    """Never for a pull request that is ready for review, or after GitHub has refused a draft."""
+    branch = branch_for([work.name for work in works], target)
+    refused = any(
+        pulls.state_of(each).get("draft") and not each.draft for each in bot.pulls([branch])
+    )
+    return (
+        bot.settings.backport.conflicts == "draft"
+        and (pull.draft if pull else not refused)
+        and not any(rules.own_toolkits(work.rule, target) for work in works)
+    )
+
+
 def _build(bot: Bot, branch: str, tip: str, steps: Sequence[Step]) -> None:
     recipe = digest(tip, *((step.tree, step.message) for step in steps))
     if branch in bot.branches.heads and recipe_of(bot, branch) == recipe:
@@ -104,7 +117,7 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
     carried, target = result.carried, result.branch
     rule = works[0].rule if len(works) == 1 else None
     by_rule = all(work.rule for work in works)
-    unsure = any(d.unverified for d in carried.finished) or carried.left or carried.conflicts
+    unsure = carried.unverified or carried.left or carried.conflicts
     data = {
         "kind": "backport",
         "pulls": [work.pull.number for work in works if work.pull],
@@ -120,9 +133,6 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
     values = {"backport": result, "works": works, "place": partial(place, bot.forge.url, target)}
     routing = _routing(bot, [work.pull for work in works if work.pull])
     proposal = pulls.Proposal(branch, target, title, "backport.md", values, data, draft, routing)
-    if carried.conflicts and result.pull and not result.pull.draft and not bot.dry_run:
-        bot.forge.set_draft(result.pull, True)
-        bot.remember(replace(result.pull, draft=True))
     pull = pulls.publish(bot, proposal)
     if carried.conflicts and not pull.draft:
         pulls.close(bot, pull, "it holds conflict markers, and GitHub refused to make it a draft")

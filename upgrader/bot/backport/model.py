@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from upgrader.forge.model import PullRequest
 from upgrader.git.repository import Commit, Identity
-from upgrader.plan.model import Decision
+from upgrader.plan.model import Decision, Plan
 from upgrader.rulebook.rule import Rule
 
 
@@ -86,7 +86,8 @@ class Carried:
     found: bool = False  # some of the work has its place on the branch
     conflicts: list[Note] = field(default_factory=list)
     skipped: list[Note] = field(default_factory=list)  # parts of the work that have no place
-    finished: list[Decision] = field(default_factory=list)  # edits that a rule made
+    plans: list[Plan] = field(default_factory=list)  # of the rules that made edits on the branch
+    unverified: list[Decision] = field(default_factory=list)
     left: list[Note] = field(default_factory=list)  # what a person must still look at
     needs: list[str] = field(default_factory=list)  # earlier changes that the branch lacks
 
@@ -129,7 +130,11 @@ class Backport:
     @property
     def error(self) -> str:
         failed = self.outcome is Outcome.FAILED
-        return f"backport of {self.source} to {self.branch}: {self.reason}" if failed else ""
+        return (
+            f"backport of {self.source} to {self.branch}: {self.reason}"
+            if failed and self.reason
+            else ""
+        )
 
     @property
     def needs_a_person(self) -> bool:

@@ -17,7 +17,6 @@ from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError
 from upgrader.git.pick import Picked, Sides
 from upgrader.git.repository import Commit
-from upgrader.plan.model import Verdict
 from upgrader.plan.reach import kept_by
 from upgrader.rulebook.rule import Rule
 from upgrader.syntax.document import Document, as_bytes, as_text, printable
@@ -47,24 +46,30 @@ class Reapplying:
             path: self._resolve(path, sides, by_rule=ruled.get(path, False))
             for path, sides in picked.conflicts.items()
         }
-        if own := rules.own_toolkits(self.rule, self.branch):
-            files |= self._untouched(head, ruled)
         if self.carried.conflicts:
             return picked.tree
         tree = self._with(picked.tree, files)
         paths = self._changed_paths()
-        self.carried.found |= bool(own or set(paths) - set(picked.conflicts))
+        self.carried.found |= bool(set(paths) - set(picked.conflicts))
         if self.rule:
             wanted = [rules.given_rule(self.rule, self.branch)]
         else:
             wanted = rules.exact_rules(self.bot, self.commit, head, paths)
         for rule in wanted:
             tree = self.apply(rule, tree)
-        self._judge_stuck(tree, ruled, has_own_target=bool(own))
+        self._judge_stuck(tree, ruled)
         if not wanted:  # only an upgrade is still of use when parts of it are missing
             self.carried.conflicts += self.carried.dropped[known:]
             self.carried.left += self._still_named(tree)
         return tree
+
+    def anew(self, head: str, rule: Rule) -> str:
+        """The rule and nothing else: any other edit may hold the version that is not wanted."""
+        ruled = self._files_of_rule()
+        why = "edits besides the rule's, which may hold the other target"
+        self.carried.skipped += [Note(p, why) for p in self._changed_paths() if not ruled.get(p)]
+        self.carried.found = True
+        return self.apply(rule, self.bot.branches.repository.read_commit(head).tree)
 
     def apply(self, rule: Rule, tree: str) -> str:
         plan = self.bot.plan(rule, tree)
@@ -75,7 +80,8 @@ class Reapplying:
             own = rules.own_toolkits(self.rule, self.branch)
             self.carried.conflicts += rules.jumps(plan, original, own)
             self.carried.title = plan.title if own else self.carried.title
-        self.carried.finished += plan.having(Verdict.CHANGE)
+        self.carried.plans += [plan] if plan.changes else []
+        self.carried.unverified += plan.unverified
         return self._with(tree, {change.path: change.new for change in plan.changes})
 
     def _files_of_rule(self) -> dict[str, bool]:
@@ -111,22 +117,13 @@ class Reapplying:
         ]
         return as_bytes(merged.text)
 
-    def _untouched(self, head: str, ruled: Mapping[str, bool]) -> dict[str, bytes | None]:
-        """With a target of its own, the branch must get none of the original's versions."""
-        tree = self.bot.branches.tree(head)
-        files = tree.read(ruled.keys() & set(tree.paths))
-        why = "edits besides the rule's were not carried over, as they may hold the other target"
-        self.carried.skipped += [Note(path, why) for path in sorted(files) if not ruled[path]]
-        self.carried.conflicts[:] = [n for n in self.carried.conflicts if n.path not in files]
-        return {path: data for path, data in files.items() if isinstance(data, bytes)}
-
-    def _judge_stuck(self, tree: str, ruled: Mapping[str, bool], has_own_target: bool) -> None:
+    def _judge_stuck(self, tree: str, ruled: Mapping[str, bool]) -> None:
         """Lines that neither the merge nor a rule could move."""
         files = self.bot.branches.tree(tree).read({path for path, _ in self._stuck})
         for path, stuck in self._stuck:
             data = files[path]
             moved = isinstance(data, bytes) and stuck.line not in split_lines(as_text(data))
-            if moved or (has_own_target and path in ruled):
+            if moved:
                 continue
             note = Note(path, printable(stuck.why), stuck.number, stuck.apart)
             harmless = path.endswith(_PROSE) or (ruled.get(path) and not stuck.apart)

@@ -12,6 +12,7 @@ from upgrader.git.repository import Commit
 from upgrader.mentions.find import Finder
 from upgrader.plan.infer import infer_rules
 from upgrader.plan.model import Decision, Plan, Verdict
+from upgrader.plan.planner import mentions_of
 from upgrader.rulebook.rule import Keep, Mode, Rule, Upgrade, is_action, rule_for_branch
 
 
@@ -39,8 +40,7 @@ def exact_rules(bot: Bot, commit: Commit, head: str, paths: Collection[str]) -> 
     found = []
     for rule in inferred_rules(bot, commit):
         (upgrade,) = rule.upgrades
-        # As a range, an action's release lets `@v3` become `@v4` and not `@v4.1.1`.
-        to = f"=={upgrade.to}" if is_action(upgrade.toolkit) else upgrade.to
+        to = _usual_ref(bot, commit, upgrade) if is_action(upgrade.toolkit) else upgrade.to
         moved = (d.mention for d in _moved(bot.plan(_widened(rule), head), upgrade))
         starts = [m.version for m in moved if m.path in paths and m.version.count(".") > 1]
         for source in dict.fromkeys([upgrade.source, *starts]):
@@ -67,6 +67,15 @@ def jumps(plan: Plan, original: Plan, own: Collection[str]) -> Iterator[Note]:
 def _moved(plan: Plan, upgrade: Upgrade) -> list[Decision]:
     changed = plan.having(Verdict.CHANGE)
     return [d for d in changed if d.mention.toolkit == upgrade.toolkit and d.mention.version]
+
+
+def _usual_ref(bot: Bot, commit: Commit, upgrade: Upgrade) -> str | None:
+    """`v4`, where the commit wrote that in most places and `v4.1.1` in one."""
+    mentions = mentions_of(Finder(bot.project(commit.tree)), Catalog({}), upgrade.toolkit)
+    refs = [
+        m.version for m in mentions if m.version and versions.within(upgrade.to or "", m.version)
+    ]
+    return max(sorted(set(refs)), key=refs.count, default=upgrade.to)
 
 
 def _widened(rule: Rule) -> Rule:

@@ -18,6 +18,7 @@ from upgrader.bot.markers import digest
 from upgrader.errors import UpgraderError, explain
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, RateLimitedError, RefusedError
+from upgrader.git.branches import BranchMovedError
 
 # For this long after asking, someone waits for an answer even if there is nothing to do.
 _FRESH = timedelta(days=1)
@@ -67,8 +68,10 @@ class _Sweep:
 
     def run(self) -> list[Backport]:
         settings = self.bot.settings.backport
-        since = self.forge.api.now - settings.look_back
-        recent = self.forge.recent_pulls(since) if settings.limit else []
+        if not settings.limit:
+            return []
+        recent = self.forge.recent_pulls(self.forge.api.now - settings.look_back)
+        since = self.forge.api.now - settings.look_back  # by GitHub's clock, which that answer told
         due = [each for pull in sorted(recent, key=_merge_order) for each in self._due(pull, since)]
         # What was never tried goes before forecasts and retries, which must not use up the limit.
         due.sort(key=lambda each: self._has_waited(*each[:2]))
@@ -169,8 +172,8 @@ class _Sweep:
         """A first run says nothing about what was done without it."""
         if result.outcome not in _IDLE or ledger.read(pull):
             return True
-        if result.outcome is Outcome.EXISTS:
-            return bool(result.pull and pulls.state_of(result.pull))
+        if result.pull:
+            return bool(pulls.state_of(result.pull))
         return self.forge.api.now - max(asked, pull.merged_at or asked) < _FRESH
 
     def _rebuild_conflicting(self) -> list[Backport]:
@@ -202,6 +205,9 @@ def _guarded(
         return deliver(bot, works(), target)
     except RateLimitedError:
         raise
+    except BranchMovedError as error:  # another run is doing the job, so this one has not failed
+        bot.warnings.append(str(error))
+        return Backport(source, target, Outcome.FAILED)
     except Exception as error:
         return Backport(source, target, Outcome.FAILED, explain(error))
 

@@ -1,0 +1,2 @@
+upgrade:
+  actions/checkout: v4

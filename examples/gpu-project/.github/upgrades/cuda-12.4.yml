@@ -1,0 +1,3 @@
+upgrade:
+  cuda: {from: 12.1, to: 12.4}
+backport: [release/1.0]

@@ -1,0 +1,212 @@
+"""Where a cherry-pick conflicts, the upgrade is made again, or it stops and says why."""
+
+import random
+
+import pytest
+
+from tests.backport.support import dockerfile
+from upgrader.bot.backport.merge import merge_file
+from upgrader.bot.backport.words import merge_line
+
+CI = ".github/workflows/ci.yml"
+
+
+def go(version, rest=""):
+    return f"ARG GOLANG_VERSION={version}\n{rest}FROM golang:${{GOLANG_VERSION}}\n"
+
+
+def jobs(**versions):
+    text = "on: push\njobs:\n"
+    for name, version in versions.items():
+        text += f"  {name}:\n    env:\n      GO_VERSION: {version}\n"
+    return text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "own"),
+    [
+        pytest.param("go: 1.24.4", "go: 1.24.5", "go: 1.23.10", id="an older series"),
+        pytest.param("go: 1.24.4", "go: 1.24.5", "go: 1.25.0", id="a newer series"),
+        pytest.param("cuda: 11.8", "cuda: 12.4", "cuda: 10.2", id="older than the start"),
+        pytest.param("apt cuda-11-2", "apt cuda-11-8", "apt cuda-10-2", id="half a version"),
+        pytest.param("timeout: 10", "timeout: 30", "timeout: 20", id="a plain number"),
+        pytest.param("go: 1.24.5", "go: 1.24.4", "go: 1.24.6", id="a revert"),
+        pytest.param(
+            "FROM cuda:12.4.0-ubuntu22.04",
+            "FROM cuda:12.4.1-ubuntu22.04",
+            "FROM cuda:12.4.0-ubuntu18.04",
+            id="a tag that nobody wrote",
+        ),
+        pytest.param(*(f"SHA256={digit * 64}" for digit in "abc"), id="another checksum"),
+        pytest.param("py: [3.9, 3.10]", "py: [3.10, 3.11]", "py: [3.8, 3.9]", id="a rotation"),
+    ],
+)
+def test_a_line_that_must_not_change(old, new, own):
+    merged = merge_line(old, new, own)
+    assert merged.line == own
+    assert merged.trouble
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "own", "expected"),
+    [
+        ("go: 1.24.4", "go: 1.24.5", "  go: '1.24.1' # why", "  go: '1.24.5' # why"),
+        ("go: 1.24.4", "go: 1.24.5", "go: 1.24.9", "go: 1.24.9"),
+        ("go: 1.24.4", "go: 1.24.5", "go: 1.24", "go: 1.24"),
+        ("cuda: 12.1", "cuda: 12.4", "cuda: 12.2", "cuda: 12.4"),
+        ("go: [1.24.4]", "go: [1.24.5]", "go: [1.23.1, 1.24.2]", "go: [1.23.1, 1.24.5]"),
+        ("go: [1.24.4]", "go: [1.24.5]", "go: [1.24.4, 1.24.5]", "go: [1.24.4, 1.24.5]"),
+        ("a = 1.2.0; b = 1.2.0", "a = 1.2.1; b = 1.2.0", "b = 1.2.0; a = 1.2.0", None),
+        ("- uses: a/b@v3", "- uses: a/b@v4", "  uses: a/b@v2", "  uses: a/b@v4"),
+        (
+            f"uses: a/b@{'a' * 40} # v4.1.2",
+            f"uses: a/b@{'b' * 40} # v4.2.0",
+            f"uses: a/b@{'c' * 40} # v4.0.0",
+            f"uses: a/b@{'b' * 40} # v4.2.0",
+        ),
+        (
+            "os: [mac, old, win]",
+            "os: [mac, new, win]",
+            "os: [bsd, old, win]",
+            "os: [bsd, new, win]",
+        ),
+    ],
+)
+def test_a_line_that_takes_the_change(old, new, own, expected):
+    merged = merge_line(old, new, own)
+    assert (merged.line, merged.trouble) == (expected or "b = 1.2.0; a = 1.2.1", "")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_merging_agrees_with_each_side_and_keeps_the_branchs_other_lines(seed):
+    chance = random.Random(seed)
+    names = ["".join(chance.choices("abcdefgh", k=8)) for _ in range(12)]
+    base = [f"{name}==1.{chance.randrange(9)}.2\n" for name in names]
+    theirs = [line.replace(".2\n", ".5\n") if chance.random() < 0.5 else line for line in base]
+    ours, expected = [], []
+    for old, new in zip(base, theirs, strict=True):
+        extra = ["# only on the branch\n"] * (chance.random() < 0.3)
+        here = chance.random() < 0.8
+        ours += extra + [old] * here
+        expected += extra + [new] * here
+    end = chance.choice(["\n", "\r\n"])
+    base, theirs = "".join(base), "".join(theirs)
+    ours, expected = ("".join(lines).replace("\n", end) for lines in (ours, expected))
+    assert merge_file(base, base, theirs).text == theirs
+    assert merge_file(base, ours, base).text == ours
+    assert merge_file(base, ours, theirs).text == expected
+    assert merge_file(base, expected, theirs).text == expected
+
+
+def test_a_differing_neighbour_and_a_missing_file(carried, repo):
+    result = carried(
+        {"Dockerfile": dockerfile(), "Dockerfile.new": dockerfile(), "notes.txt": "a\n"},
+        {"Dockerfile": dockerfile(packages="curl"), "Dockerfile.new": None},
+        {name: dockerfile("12.4.1") for name in ("Dockerfile", "Dockerfile.new")}
+        | {"notes.txt": "b\n"},
+    )
+    assert result["outcome"] == "reapplied"
+    assert repo.read("Dockerfile") == dockerfile("12.4.1", "curl")
+    assert repo.read("notes.txt") == "b\n"
+    assert not (repo.path / "Dockerfile.new").exists()
+    assert [note["path"] for note in result["skipped"]] == ["Dockerfile.new"]
+    assert f"(cherry picked from commit {repo.git('rev-parse', 'main')})" in repo.git("log", "-1")
+
+
+def test_another_starting_version_and_a_file_that_only_the_branch_has(carried, repo):
+    carried(
+        {"Dockerfile": go("1.24.4")},
+        {"Dockerfile": go("1.24.2"), "Dockerfile.old": go("1.24.2"), "Dockerfile.x": go("1.24.1")},
+        {"Dockerfile": go("1.24.5")},
+    )
+    assert repo.read("Dockerfile") == repo.read("Dockerfile.old") == go("1.24.5")
+    assert repo.read("Dockerfile.x") == go("1.24.1")
+
+
+def test_another_series_stops_and_asks(carried):
+    result = carried(*({"Dockerfile": go(version)} for version in ("1.24.4", "1.23.10", "1.24.5")))
+    assert (result["outcome"], result["diff"], result["pull"]) == ("conflict", "", None)
+    assert "1.23.10" in result["conflicts"][0]["reason"]
+
+
+def test_the_branchs_series_moves_if_the_commit_moves_it_elsewhere(carried, repo):
+    carried(
+        {"Dockerfile": go("1.24.4"), CI: jobs(old="1.23.10")},
+        {"Dockerfile": go("1.23.10")},
+        {"Dockerfile": go("1.24.5"), CI: jobs(old="1.23.11")},
+    )
+    assert repo.read("Dockerfile") == go("1.23.11")
+
+
+def test_a_job_that_the_commit_spared_is_spared(carried, repo):
+    carried(
+        {CI: jobs(linux="1.24.4", windows="1.24.4"), "Dockerfile": go("1.24.4")},
+        {CI: jobs(windows="1.24.4"), "Dockerfile": go("1.24.4", "ARG A\n")},
+        {CI: jobs(linux="1.24.5", windows="1.24.4"), "Dockerfile": go("1.24.5")},
+    )
+    assert repo.read(CI) == jobs(windows="1.24.4")
+    assert repo.read("Dockerfile") == go("1.24.5", "ARG A\n")
+
+
+def test_the_branchs_keep_comment_holds(carried, repo):
+    kept = "# upgrader: keep\n" + go("1.24.4", "ARG A\n")
+    files = ("Dockerfile", "Dockerfile.b")
+    carried(
+        dict.fromkeys(files, go("1.24.4")), {"Dockerfile": kept}, dict.fromkeys(files, go("1.24.5"))
+    )
+    assert (repo.read("Dockerfile"), repo.read("Dockerfile.b")) == (kept, go("1.24.5"))
+
+
+def test_line_ends_a_byte_order_mark_and_the_mode_stay(carried, repo):
+    def saved(version):
+        return b"\xef\xbb\xbf" + go(version).replace("\n", "\r\n").encode().rstrip()
+
+    carried(
+        {"Dockerfile": go("1.24.4")}, {"Dockerfile": saved("1.24.4")}, {"Dockerfile": go("1.24.5")}
+    )
+    assert (repo.path / "Dockerfile").read_bytes() == saved("1.24.5")
+
+
+def test_other_hunks_come_along(carried, repo):
+    carried(
+        {"Dockerfile": go("1.24.4") + "RUN a\nRUN b\n"},
+        {"Dockerfile": go("1.24.3") + "RUN a\nRUN b\n"},
+        {"Dockerfile": go("1.24.5") + "RUN a\nENV GOFLAGS=-mod=mod\nRUN b\n"},
+    )
+    assert repo.read("Dockerfile") == go("1.24.5") + "RUN a\nENV GOFLAGS=-mod=mod\nRUN b\n"
+
+
+def test_program_source_is_never_merged_by_line(carried):
+    result = carried(
+        {"a.py": "A = 1\nB = 1\n"}, {"a.py": "A = 1\nB = 2\n"}, {"a.py": "A = 2\nB = 1\n"}
+    )
+    assert (result["outcome"], result["conflicts"][0]["path"]) == ("conflict", "a.py")
+
+
+def test_only_an_upgrade_may_lose_a_part(carried):
+    result = carried({"a.py": "a\n", "b.py": "b\n"}, {"b.py": None}, {"a.py": "x\n", "b.py": "y\n"})
+    assert (result["outcome"], result["conflicts"][0]["path"]) == ("conflict", "b.py")
+
+
+def test_an_upgrade_with_no_place_at_all_is_not_called_present(carried):
+    result = carried(
+        {"Dockerfile": go("1.24.4")}, {"Dockerfile": None}, {"Dockerfile": go("1.24.5")}
+    )
+    assert result["outcome"] == "conflict"
+
+
+@pytest.mark.parametrize("own", [go("1.24.5"), go("1.24.5", "ARG A\n"), go("1.24.7")])
+def test_already_there_is_no_conflict(carried, own):
+    result = carried(
+        {"Dockerfile": go("1.24.4")}, {"Dockerfile": own}, {"Dockerfile": go("1.24.5")}
+    )
+    assert (result["outcome"], result["pull"]) == ("present", None)
+
+
+def test_a_clean_pick_lists_what_it_leaves(carried, repo):
+    result = carried(
+        {"Dockerfile": go("1.24.4")}, {"Dockerfile.old": go("1.24.4")}, {"Dockerfile": go("1.24.5")}
+    )
+    assert result["outcome"] == "picked"
+    assert [note["path"] for note in result["left"]] == ["Dockerfile.old"]
+    assert repo.read("Dockerfile.old") == go("1.24.4")
