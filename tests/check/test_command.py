@@ -7,6 +7,9 @@ import pytest
 from jsonschema.validators import validator_for
 from ruamel.yaml import YAML
 
+from tests.check.harness import WORKFLOW, jobs, steps
+from tests.live.site import Page, Site
+
 OLD = "FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\nENV CUDA_HOME=/usr/local/cuda-11.8\n"
 HALF_DONE = OLD.replace("11.8.0", "12.4.1")
 HOOKS = YAML(typ="safe").load(Path(__file__).parents[2] / ".pre-commit-hooks.yaml")
@@ -122,3 +125,20 @@ def test_hooks_work_from_the_first_commit_on(upgrader, repo, hook):
     repo.commit({})
     repo.write({"Dockerfile": HALF_DONE})
     assert upgrader(*command).status == 1
+
+
+def test_unknown_commits_are_looked_up_unless_offline(upgrader, repo, monkeypatch):
+    sha = "1" * 40
+    repo.commit({WORKFLOW: jobs(steps(f"- uses: a/b@{sha} # v2.0.0"))})
+    tags = [
+        {"name": "v1.0.0", "commit": {"sha": sha}},
+        {"name": "v2.0.0", "commit": {"sha": "2" * 40}},
+    ]
+    with Site() as site:
+        monkeypatch.setenv("GITHUB_API_URL", site.url)
+        for path, body in {"tags": tags, "git/matching-refs/heads/v": [], "releases": []}.items():
+            site.pages[f"/repos/a/b/{path}"] = Page(body)
+        assert upgrader("check", "-C", repo.path, "--offline").status == 0
+        assert site.seen == []
+        assert "[sha-comment]" in upgrader("check", "-C", repo.path).out
+        assert "upgrader plan a/b@v2.0.0" in upgrader("scan", "-C", repo.path).out

@@ -126,6 +126,31 @@ def test_jobs_pick_their_own_python_unless_most_of_them_move():
     assert since(files, WORKFLOW, "3.11", "3.12", 2) == [("left-behind", WORKFLOW, 17)]
 
 
+def test_another_row_of_an_azure_matrix():
+    rows = "".join(f"    {name}:\n      cuda_version: '11.8'\n" for name in ("oldest", "newest"))
+    files = {"azure-pipelines.yml": f"strategy:\n  matrix:\n{rows}"}
+    assert since(files, "azure-pipelines.yml", "11.8", "12.4", 1) == []
+
+
+def test_a_new_line_that_sets_the_variable_again():
+    pin = "ENV CUDNN_VERSION=8.6.0.163\n"
+    new = pin.replace("8.6.0.163", "8.9.7.29")
+    before = {f"{folder}/Dockerfile": IMAGE + pin for folder in "abcde"}
+    after = before | {"a/Dockerfile": IMAGE + new, "b/Dockerfile": IMAGE + new + pin}
+    assert found(after, before) == [("left-behind", "b/Dockerfile", 3)]
+
+
+def test_a_range_of_one_series_moves_whole_and_an_open_one_stays():
+    text = """
+        TENSORRT_VERSION=10.7.0
+        pip install 'tensorrt>=10.7.0,<10.8.0'
+        pip install 'tensorrt>=10.7'
+    """
+    after = edited(before := {"a.sh": text}, "a.sh", "VERSION=10.7", "VERSION=10.9")
+    (finding,) = check(after, before)
+    assert (finding.place.line, finding.fix) == (2, "Write `'tensorrt>=10.9.0,<10.10.0'`.")
+
+
 def test_an_action_in_a_composite_action():
     job, action = steps("- uses: actions/checkout@v3"), ".github/actions/a/action.yml"
     files = {WORKFLOW: jobs(job, job), action: "runs:\n  steps:\n  - uses: actions/checkout@v3\n"}

@@ -5,6 +5,7 @@ import pytest
 
 from tests.check.harness import WORKFLOW, jobs, steps, tree
 from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.cuda import lacks_build
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, take_inventory
@@ -52,6 +53,12 @@ def test_an_image_counts_once_and_comments_and_bounds_not_at_all():
     assert stock(FILES, "image:golang") is None
     assert stock(FILES, "image:nginx").standing is Standing.UNKNOWN
     assert stock({"a.sh": "# python3.8\npip install 'tensorrt>=8.6'\n"}, "tensorrt") is None
+
+
+def test_a_library_moves_no_further_than_its_cuda_allows():
+    files = {"Dockerfile": "FROM nvidia/cuda:9.2-devel\nENV NCCL_VERSION=2.2.13\n"}
+    to = stock(files, "nccl").suggestion.rpartition("..")[2]
+    assert not lacks_build(Catalog(), "nccl", to, "9.2")
 
 
 def test_only_the_withdrawn_image_is_retired():

@@ -52,7 +52,7 @@ def infer_upgrades(changes: Changes, new: Finder) -> list[Inferred]:
             source,
             to,
             tuple(moves),
-            tuple(m for m in changes.written if _is_at(m, toolkit, to)),
+            tuple(m for m in changes.written if _arrives(m, toolkit, source, to)),
             Mode.ROTATE if all(_rotates(move, new) for move in moves) else Mode.REPLACE,
         )
         for (toolkit, source, to), moves in sorted(groups.items())
@@ -88,6 +88,11 @@ def _joins(move: Move, toolkit: str, source: str, to: str) -> bool:
 
 def _is_at(mention: Mention, toolkit: str, version: str) -> bool:
     return mention.toolkit == toolkit and versions.compare(mention.version, version) == 0
+
+
+def _arrives(mention: Mention, toolkit: str, source: str, to: str) -> bool:
+    """`libcudnn7` does not tell 7.4 from 7.1."""
+    return _is_at(mention, toolkit, to) and not versions.within(source, mention.version)
 
 
 def _rotates(move: Move, new: Finder) -> bool:

@@ -8,17 +8,18 @@ from enum import StrEnum
 from upgrader import versions
 from upgrader.catalog.actions import action_tags, retirement
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.cuda import Status, image_status
+from upgrader.catalog.cuda import Status, image_status, lacks_build
 from upgrader.mentions.actions import action_mentions
 from upgrader.mentions.find import Finder
 from upgrader.mentions.images import image_toolkits
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.gpu.libraries import LIBRARIES
 from upgrader.plan.images import image_around
-from upgrader.rulebook.rule import LATEST
+from upgrader.plan.infer import setting_of
 
 SOON = timedelta(days=180)
 _WORTH_MOVING_TO = timedelta(days=365)  # of support left
+_STEP_BY_STEP = ("cuda", "rocm", *LIBRARIES)  # each major changes much else
 _NAMED_BY_MAJOR = ("node", "gcc", "clang")
 
 
@@ -106,6 +107,10 @@ def _toolkit_stock(finder: Finder, catalog: Catalog, name: str, mentions: list[M
         for use in _uses(finder, catalog, series, groups[series], otherwise.get(series, usual))
     )
     title = finder.project.rulebook.toolkit(name).title
+    if name in LIBRARIES:
+        cudas = (setting_of(mention, finder)["cuda"] for mention in groups[in_use[-1]])
+        if cuda := versions.newest(set().union(*cudas)):
+            released = [each for each in released if not lacks_build(catalog, name, each, cuda)]
     return Stock(name, title, uses, newest, _suggestion(catalog, name, uses, released, newest))
 
 
@@ -168,9 +173,8 @@ def _suggestion(
     current = uses[-1].version.partition("-")[0]
     if not newest or versions.compare(current, newest) >= 0:
         return ""
-    if toolkit in LIBRARIES:  # the planner picks one that is built for the CUDA in use
-        return f"{toolkit}@{LATEST}"
-    return f"{toolkit}@{current}..{_next_step(current, released) if '.' in newest else newest}"
+    to = _next_step(current, released) if toolkit in _STEP_BY_STEP else newest
+    return to and f"{toolkit}@{current}..{to}"
 
 
 def _refuge(

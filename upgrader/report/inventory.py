@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import Any
 
 from upgrader.mentions.project import Project
-from upgrader.plan.findings.model import place_of
 from upgrader.plan.inventory import Standing, Stock, Use
 from upgrader.report.grouping import count
 from upgrader.report.terminal import Line, line, print_lines
@@ -88,10 +87,10 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
     others = [use for use in stock.uses if use.standing in quiet and not layout.every_place]
     shown = [use for use in stock.uses if use not in others]
     width = max(5, *(len(use.version) for use in shown))
-    state_width = max(len(_state(use)) for use in shown)
+    state_width = max(len(_state(use, stock)) for use in shown)
     for use in shown:
         colour = _SECTIONS[use.standing][1]
-        state = _state(use).ljust(state_width + 2 if state_width else 0)
+        state = _state(use, stock).ljust(state_width + 2 if state_width else 0)
         head = [(f"    {use.version:<{width}}  ", f"bold {colour}"), (state, colour)]
         yield head + _places(use, layout)
         if layout.every_place:
@@ -103,12 +102,13 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
     yield line()
 
 
-def _state(use: Use) -> str:
+def _state(use: Use, stock: Stock) -> str:
     if use.standing is Standing.RETIRED and use.retired:
         return f"since {use.retired}"
     if use.standing is Standing.RETIRING:
         return f"retires {use.retired}"
-    usual = "out of date" if use.standing is Standing.OUTDATED else ""
+    needs_saying = use.standing is Standing.OUTDATED and stock.standing is not Standing.OUTDATED
+    usual = "out of date" if needs_saying else ""
     return usual if use.retired else use.reason or usual
 
 
@@ -121,7 +121,7 @@ def _places(use: Use, layout: _Layout) -> Line:
 
 def _place_lines(use: Use, project: Project) -> Iterator[Line]:
     for mention in use.mentions:
-        excerpt = place_of(project, mention).excerpt
+        excerpt = project.document(mention.path).excerpt(mention.start)
         yield [(f"      {mention.path}:{mention.line}", "cyan"), (f"  {excerpt}", "")]
 
 

@@ -19,7 +19,7 @@ from upgrader.rulebook.rule import is_action
 
 LEFT_BEHIND = "left-behind"
 
-_CAN_LAG = (Role.PIN, Role.MEMBER, Role.LABEL, Role.SELECTOR)
+_CAN_LAG = (Role.PIN, Role.MEMBER, Role.LABEL, Role.SELECTOR, Role.BUILD, Role.BOUND)
 
 
 def find_leftovers(
@@ -50,9 +50,13 @@ def _lags(draft: Draft, upgrade: Inferred, mention: Mention) -> bool:
     if is_action(mention.toolkit):
         is_source = versions.compare(mention.version, upgrade.source) == 0
         return is_source and versions.compare(mention.version, upgrade.to) != 0
-    # Wheels for an earlier CUDA of the same major work, and often there are no others.
-    if mention.kind == "wheel index" and mention.toolkit == "cuda":
-        moved_one = any(each.kind == mention.kind for each in upgrade.arrivals)
+    if mention.role is Role.BOUND and mention.kind != "wheel":  # others are feature gates
+        return False
+    # Builds for an earlier CUDA of the same major work, and often there are no others.
+    if mention.kind in ("wheel index", "build") and mention.toolkit == "cuda":
+        moved_one = mention.kind != "build" and any(
+            m.kind == mention.kind for m in upgrade.arrivals
+        )
         if not moved_one and versions.major(mention.version) == versions.major(upgrade.to):
             return False
     return is_old(draft, draft.upgrades[upgrade.toolkit], mention)
@@ -72,25 +76,29 @@ def _left_behind(finder: Finder, plan: Plan, decision: Decision, leftover: Lefto
     project, mention, moved = finder.project, leftover.mention, leftover.moved
     name = mention.toolkit
     title = name if is_action(name) else project.rulebook.toolkit(name).title
+    in_file = [d for d in plan.decisions if d.mention.path == mention.path]
+    on_line = [decision, *(d for d in in_file if d.mention.line == mention.line)]
+    edits = tuple(dict.fromkeys(edit for each in on_line for edit in each.edits))
     # A checksum or an input that must change along with it is not this finding's to edit.
-    others = (d for d in plan.having(Verdict.CHANGE) if d.mention.path == mention.path)
-    stands_alone = all(d.mention.toolkit == name and d.mention.version for d in others) and all(
-        project.document(e.path).line_of(e.start) == mention.line for e in decision.edits
-    )
-    is_sure = leftover.is_beside and stands_alone and not decision.unverified
+    stands_alone = all(
+        d in on_line or (d.mention.toolkit == name and d.mention.version)
+        for d in in_file
+        if d.edits
+    ) and all(project.document(e.path).line_of(e.start) == mention.line for e in edits)
+    is_doubted = any(d.unverified or d.verdict is Verdict.ASK for d in on_line)
+    is_sure = leftover.is_beside and stands_alone and not is_doubted
     if decision.verdict is Verdict.ASK:
         fix = f"{sentence(decision.reason)} {KEEP_ANSWER}"
+    elif stands_alone and edits:
+        fix = in_words(project, edits)
     else:
-        fix = (
-            in_words(project, decision.edits)
-            if stands_alone
-            else f"Run 'upgrader apply {plan.rule.id}'."
-        )
+        fix = f"'upgrader plan {plan.rule.id}' shows all that changes with it."
+    to = next((each.to for each in plan.resolved.upgrades if each.toolkit == name), moved.version)
     return Finding(
         LEFT_BEHIND,
-        f"{title} {mention.version} is left behind: the change moves to {moved.version}.",
+        f"{title} {mention.version} is left behind: the change moves to {to}.",
         place_of(project, mention),
         place_of(project, moved),
         fix,
-        decision.edits if is_sure else (),
+        edits if is_sure else (),
     )

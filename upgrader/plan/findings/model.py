@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from upgrader.mentions.model import Mention
 from upgrader.mentions.project import Project
 from upgrader.plan.model import Edit
-from upgrader.syntax.document import Document, printable
+from upgrader.syntax.document import Document
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Place:
 
     @classmethod
     def at(cls, document: Document, offset: int) -> "Place":
-        return cls(document.path, document.line_of(offset), offset, _excerpt(document, offset))
+        return cls(document.path, document.line_of(offset), offset, document.excerpt(offset))
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,6 @@ class Finding:
     related: Place | None  # None if the line contradicts itself or the catalog
     fix: str  # in words
     edits: tuple[Edit, ...] = ()  # only if they are sure
-
-
-def _excerpt(document: Document, offset: int) -> str:
-    return printable(document.line_text(document.line_of(offset))).strip()[:160]
 
 
 def place_of(project: Project, mention: Mention) -> Place:

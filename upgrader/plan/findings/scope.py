@@ -30,12 +30,14 @@ class Leftover:
 def select_leftovers(upgrade: Inferred, old: list[Mention], finder: Finder) -> list[Leftover]:
     """What stands beside a move is left behind; the rest only if the change swept most of it up."""
     wanted = conditions(upgrade, finder) if old else {}
-    moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
+    moved = [move.new for move in upgrade.moves if move.new.role in _VALUES]
     found, elsewhere = [], []
     for mention in (m for m in old if not _is_one_of_several(m, finder)):
         if mention.role is Role.SELECTOR:
             beside = _tested(mention, moved, old, finder)
-        elif (beside := _neighbour(mention, moved, finder)) is None and mention.role in _VALUES:
+        elif (beside := _neighbour(mention, upgrade, finder)) is None:
+            if mention.role is Role.LABEL or _is_other_row(mention, moved, finder):
+                continue
             if _is_set_apart(mention, wanted, finder):
                 continue
             if (beside := _runner_of(mention, moved, wanted, finder)) is None:
@@ -43,7 +45,7 @@ def select_leftovers(upgrade: Inferred, old: list[Mention], finder: Finder) -> l
         found += [Leftover(mention, beside, is_beside=True)] if beside else []
     return found + [
         Leftover(mention, min(moved, key=partial(_distance, mention)), is_beside=False)
-        for mention in _swept(upgrade, moved, elsewhere, finder)
+        for mention in _swept(upgrade, elsewhere, finder)
     ]
 
 
@@ -74,13 +76,23 @@ def _is_one_of_several(mention: Mention, finder: Finder) -> bool:
     )
 
 
-def _neighbour(mention: Mention, moved: list[Mention], finder: Finder) -> Mention | None:
-    """A move in the same job, stage, function or branch."""
+def _neighbour(mention: Mention, upgrade: Inferred, finder: Finder) -> Mention | None:
+    """A move in the same job, stage, function or branch, or a new value of the same variable."""
     if mention.kind == "runner":  # a job's other labels are its other rows
         return None
     unit = _unit(mention, finder)
+    moved = [move.new for move in upgrade.moves if move.new.role in _VALUES]
+    if mention.found_by.startswith("the name"):
+        moved += [each for each in upgrade.arrivals if each.name == mention.name]
     near = (m for m in moved if m.path == mention.path and _unit(m, finder) == unit)
     return min(near, key=partial(_distance, mention), default=None)
+
+
+def _is_other_row(mention: Mention, moved: list[Mention], finder: Finder) -> bool:
+    def is_in_row(each: Mention) -> bool:
+        return any(unit.kind == "matrix row" for unit in _units(each, finder))
+
+    return is_in_row(mention) and any(m.path == mention.path and is_in_row(m) for m in moved)
 
 
 def _is_set_apart(mention: Mention, wanted: dict[str, set[str]], finder: Finder) -> bool:
@@ -124,10 +136,9 @@ def _runner_of(
     return next((each for each in moved if each.path in users), None)
 
 
-def _swept(
-    upgrade: Inferred, moved: list[Mention], left: list[Mention], finder: Finder
-) -> list[Mention]:
-    """Those that the moves outnumber, in the whole tree or in their own file."""
+def _swept(upgrade: Inferred, left: list[Mention], finder: Finder) -> list[Mention]:
+    """Those that the new version's places outnumber, in the whole tree or in their own file."""
+    moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
     is_one_pin = upgrade.toolkit in _SHARED or len(versions.parts(upgrade.source)) >= 3
     weight = 1 if is_one_pin else 2
 
