@@ -10,7 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.bot.support import BRANCH, QUESTION, RULE, comment_on, rule
 from tests.github.model import ACTIONS_BOT
 from tests.github.web import Response
-from upgrader.forge.address import find_host, find_repository
+from upgrader.forge.address import find_repository
+from upgrader.host import find_host
 
 ACTION_RULE = {
     ".github/upgrades/checkout.yml": "upgrade: {actions/checkout: v4}",

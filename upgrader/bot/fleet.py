@@ -10,7 +10,7 @@ from pathlib import Path
 from upgrader.bot.context import Bot
 from upgrader.bot.run import RunResult, run_repository
 from upgrader.errors import UpgraderError, explain
-from upgrader.forge.api import RateLimitedError
+from upgrader.forge.model import RateLimitedError
 from upgrader.git.tree import MemoryTree, Tree
 from upgrader.mentions.examples import check_own_examples
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook

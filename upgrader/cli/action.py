@@ -13,10 +13,10 @@ from upgrader.cli import main as command_line
 from upgrader.cli.check import findings
 from upgrader.cli.connect import github_bot
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import find_host
 from upgrader.forge.credentials import sign_in
 from upgrader.forge.github import GitHubForge
 from upgrader.git.tree import MemoryTree
+from upgrader.host import find_host
 from upgrader.report.console import print_problems, print_text
 from upgrader.report.escape import Markdown
 from upgrader.report.findings import print_findings

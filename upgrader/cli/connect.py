@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 from upgrader.bot.context import Bot, Planner
 from upgrader.cli.planning import plan_rules
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import find_host, find_repository
+from upgrader.forge.address import find_repository
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.local import LocalForge
 from upgrader.git.branches import LocalBranches
 from upgrader.git.remote import RemoteBranches
 from upgrader.git.tree import open_tree
+from upgrader.host import find_host
 from upgrader.mentions.project import Project
 from upgrader.plan.model import Plan
 from upgrader.rulebook.rule import Rule

@@ -16,8 +16,9 @@ from upgrader.bot.workflows import is_workflow
 from upgrader.cli import options
 from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import Host, find_host, origin_of, repository_at
+from upgrader.forge.address import origin_of, repository_at
 from upgrader.git.tree import FolderTree, git_output, open_tree
+from upgrader.host import Host, find_host
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, take_inventory

@@ -16,12 +16,10 @@ from upgrader.bot.fleet import RepositoryResult, Shared
 from upgrader.bot.reconcile import Outcome
 from upgrader.cli.connect import github_bot
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import Host, find_host, find_repository
-from upgrader.forge.api import Api
-from upgrader.forge.credentials import sign_in
+from upgrader.forge.address import find_repository
 from upgrader.forge.github import GitHubForge
-from upgrader.forge.owners import repositories_of
 from upgrader.git.tree import MemoryTree
+from upgrader.host import Host, find_host
 from upgrader.rulebook.book import Rulebook
 
 
@@ -58,6 +56,9 @@ def matrix(args: Namespace) -> str:
 
 
 def run_all(args: Namespace) -> list[RepositoryResult]:
+    from upgrader.forge.api import Api  # PyGithub is slow to import
+    from upgrader.forge.credentials import sign_in
+
     host = _host(args)
     shared = fleet.load_shared(args.shared) if args.shared else Shared()
     # An id may be a repository's own; an inline rule can be checked once for all.
@@ -94,9 +95,12 @@ def _rows(repository: RepositoryResult) -> Iterator[tuple[str, str, str, str, st
         held = each.reason if each.outcome in (Outcome.HELD, Outcome.DECLINED) else ""
         rule = each.branch.removeprefix(PREFIX) or each.rule
         yield name, rule, each.outcome, checks, each.pull.url if each.pull else held
+    for backport in (each for each in result.backports if not each.forecast):
+        what = f"{backport.source} to {backport.branch}"
+        yield name, what, backport.outcome, "", backport.pull.url if backport.pull else ""
     if result.errors and all(each.outcome is not Outcome.FAILED for each in result.rules):
         yield name, "", Outcome.FAILED, "", ""
-    elif not result.rules:
+    elif not (result.rules or result.backports):
         yield name, "", "without rules", "", ""
 
 
@@ -108,6 +112,9 @@ def _host(args: Namespace) -> Host:
 
 
 def _names(args: Namespace, host: Host) -> Sequence[str]:
+    from upgrader.forge.credentials import sign_in
+    from upgrader.forge.owners import repositories_of
+
     text = args.repos or ""
     if text.startswith("@"):
         try:

@@ -1,42 +1,15 @@
-"""Which GitHub and which repository, from the options, the environment and `origin`."""
+"""Which repository, from the options, the environment and `origin`."""
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import git_output
+from upgrader.host import Host
 
 _NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)
 _REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)(?::\d+)?[:/]+([^/]+/[^/]+?)(?:\.git)?/?")
-
-
-@dataclass(frozen=True)
-class Host:
-    server: str
-    api: str
-    graphql: str
-    configured: bool  # named by the environment, not assumed
-
-    @property
-    def name(self) -> str:
-        return urlsplit(self.server).hostname or ""
-
-    @property
-    def is_cloud(self) -> bool:
-        return self.name == "github.com" or self.name.endswith(".ghe.com")
-
-
-def find_host() -> Host:
-    """Any one of the three variables is enough to work out the others."""
-    server, api, graphql = (_address(f"GITHUB_{key}_URL") for key in ("SERVER", "API", "GRAPHQL"))
-    given = server or api or graphql
-    server = server or re.sub(r"(?<=://)api\.|(/api)?/(v3|graphql)$", "", given)
-    host = Host(server or "https://github.com", api, graphql, configured=bool(given))
-    api = api or (host.server.replace("://", "://api.") if host.is_cloud else f"{server}/api/v3")
-    return Host(host.server, api, graphql or f"{api.removesuffix('/v3')}/graphql", bool(given))
 
 
 def find_repository(host: Host, folder: Path, option: str | None = None) -> str | None:
@@ -57,10 +30,3 @@ def repository_at(host: Host, url: str) -> str | None:
     if found and found[1].lower().removeprefix("ssh.") == host.name and _NAME.fullmatch(found[2]):
         return found[2]
     return None
-
-
-def _address(variable: str) -> str:
-    value = os.environ.get(variable, "").strip().rstrip("/")
-    if value and not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?(/[\w./-]*)?", value):
-        raise UpgraderError(f"{variable} is no address. Write it like https://github.example.com.")
-    return value

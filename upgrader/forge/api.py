@@ -18,9 +18,9 @@ from requests.utils import parse_header_links
 
 from upgrader import __version__
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import Host
 from upgrader.forge.model import RateLimitedError, RefusedError
 from upgrader.git.remote import WORKFLOWS_ADVICE
+from upgrader.host import Host
 from upgrader.retry import attempts
 
 API_VERSION = "2022-11-28"  # later versions lack a merged pull request's commit

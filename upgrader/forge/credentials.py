@@ -8,9 +8,9 @@ from github import Auth
 from jwt import PyJWTError
 
 from upgrader.errors import UpgraderError
-from upgrader.forge.address import Host
 from upgrader.forge.api import Api, RenewingAuth
 from upgrader.forge.model import RefusedError
+from upgrader.host import Host, find_token
 
 
 def sign_in(host: Host, target: str) -> Api:
@@ -20,7 +20,7 @@ def sign_in(host: Host, target: str) -> Api:
         return Api(host, _installation(host, target, app_id, key))
     if app_id or key:
         raise UpgraderError("an App needs both UPGRADER_APP_ID and UPGRADER_APP_PRIVATE_KEY.")
-    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+    token = find_token()
     if not token:
         raise UpgraderError(
             f"no token for {host.name}. Set GITHUB_TOKEN or GH_TOKEN. "

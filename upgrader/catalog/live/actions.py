@@ -1,7 +1,6 @@
 """An action's releases and its `action.yml`, from GitHub's REST API."""
 
 import base64
-import os
 import re
 from urllib.parse import urlencode
 
@@ -10,6 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from upgrader.catalog.live.web import NoAnswerError, Reply, Web, pages, path
 from upgrader.catalog.queries import Answer, Query
+from upgrader.host import find_token
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _VERSION_BRANCH = re.compile(r"refs/heads/(v\d+(?:\.\d+)*)", re.ASCII)
@@ -64,5 +64,5 @@ def _split(api: str, action: str) -> tuple[str, str]:
 
 
 def _get(web: Web, url: str) -> Reply:
-    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+    token = find_token()
     return web.get(url, f"Bearer {token}" if token else "", "application/vnd.github+json")

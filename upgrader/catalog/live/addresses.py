@@ -1,8 +1,7 @@
 """Where each query goes."""
 
-import os
-
 from upgrader.catalog.queries import Query, Source
+from upgrader.host import find_host
 from upgrader.rulebook.settings import LookupSettings
 
 NVIDIA = "https://developer.download.nvidia.com/compute"
@@ -18,14 +17,7 @@ def address(query: Query, lookups: LookupSettings) -> str:
         return lookups.nvidia or NVIDIA
     if query.source == Source.WHEELS:
         return lookups.pytorch or PYTORCH
-    return github_api()
-
-
-def github_api() -> str:
-    """From the environment alone, like the token, so that no repository can redirect it."""
-    server = (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
-    usual = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
-    return (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
+    return find_host().api
 
 
 def registry_name(host: str) -> str:

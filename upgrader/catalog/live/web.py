@@ -2,15 +2,15 @@
 
 import json
 import re
-import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
+from threading import Thread
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import requests
-import urllib3
 
 from upgrader import __version__
 from upgrader.catalog.live.cache import Cache
@@ -75,10 +75,7 @@ class Web:
         """Let queries share a download or a token: one makes it and the others wait."""
         mine: Future[T] = Future()
         if (shared := self._shared.setdefault(key, mine)) is mine:
-            try:
-                mine.set_result(make())
-            except Exception as error:
-                mine.set_exception(error)
+            _settle(mine, make)
         result: T = shared.result()
         return result
 
@@ -86,27 +83,19 @@ class Web:
         host = origin(url)
         if host in self._unreachable or self.cache.is_silent(host):
             raise NoAnswerError(f"{host} cannot be reached")
-        deadline = time.monotonic() + self.timeout
+        # Sockets time each address and each byte anew, and name resolution not at all.
+        reply: Future[Reply] = Future()
+        request = partial(_request, method, url, headers, self.timeout)
+        Thread(target=_settle, args=(reply, request), daemon=True).start()
         try:
-            with requests.request(
-                method,
-                url,
-                headers=headers,
-                auth=lambda request: request,  # or requests would add a login from ~/.netrc
-                timeout=(min(self.timeout, CONNECT_TIMEOUT), self.timeout),
-                allow_redirects=False,
-                stream=True,
-            ) as response:
-                next_page = response.links.get("next", {}).get("url", "")
-                body = _body(response, deadline)
-                return Reply(url, response.status_code, response.headers, body, next_page)
-        except requests.Timeout as error:
+            return reply.result(self.timeout)
+        except (TimeoutError, requests.Timeout) as error:
             self.cache.note_silence(host)
             raise NoAnswerError(f"{host} timed out") from error
         except requests.ConnectionError as error:
             self._unreachable.add(host)
             raise NoAnswerError(f"{host} cannot be reached") from error
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        except requests.RequestException as error:
             # Not the error's own text, which may quote a header.
             raise NoAnswerError(f"{url} failed with {type(error).__name__}") from error
 
@@ -136,11 +125,27 @@ def path(text: str) -> str:
     return text
 
 
-def _body(response: requests.Response, deadline: float) -> bytes:
-    """A socket's time-out starts anew with each byte, so a slow drip needs a deadline."""
-    body = bytearray()
-    while chunk := response.raw.read1(1 << 16, decode_content=True):
-        body += chunk
-        if len(body) > MAX_BYTES or time.monotonic() > deadline:
-            raise NoAnswerError(f"{response.url} is too large or too slow")
-    return bytes(body)
+def _settle(future: Future[T], make: Callable[[], T]) -> None:
+    try:
+        future.set_result(make())
+    except Exception as error:
+        future.set_exception(error)
+
+
+def _request(method: str, url: str, headers: dict[str, str], timeout: int) -> Reply:
+    with requests.request(
+        method,
+        url,
+        headers=headers,
+        auth=lambda request: request,  # or requests would add a login from ~/.netrc
+        timeout=(min(timeout, CONNECT_TIMEOUT), timeout),
+        allow_redirects=False,
+        stream=True,
+    ) as response:
+        body = bytearray()
+        for chunk in response.iter_content(1 << 16):
+            body += chunk
+            if len(body) > MAX_BYTES:
+                raise NoAnswerError(f"{url} is larger than {MAX_BYTES >> 20} MiB")
+        next_page = response.links.get("next", {}).get("url", "")
+        return Reply(url, response.status_code, response.headers, bytes(body), next_page)
