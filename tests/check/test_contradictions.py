@@ -8,7 +8,7 @@ BASE = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04 AS base\n"
 TORCH = "RUN pip install torch{} --index-url https://download.pytorch.org/whl/{}\n"
 CHECKOUT = bundled_tags(Catalog(), "actions/checkout").commit("4.1.1")
 MATRIX = ["strategy:", "  matrix:", "    python: ['3.11', 3.12]"]
-CHOICE = "on:\n  workflow_dispatch:\n    inputs:\n      cuda:\n        default: '{}'\n        options: ['12.4', '12.6']\n"  # noqa: E501
+CHOICE = "on:\n  workflow_dispatch:\n    inputs:\n      cuda:\n        default: '{}'\n        options: ['12.4', '12.6']\n"
 
 
 def dockerfile(text):

@@ -70,6 +70,11 @@ def test_the_only_other_build_is_left_behind_but_not_fixed_unasked():
     assert fixed(after, before) == {}
 
 
+def test_a_downgrade_means_only_its_own_build():
+    files = {"Dockerfile": IMAGE, "a/Dockerfile": IMAGE}
+    assert since(files, "Dockerfile", "11.8.0", "11.7.1") == []
+
+
 def test_a_rule_reaches_further_than_a_guess():
     files = dict.fromkeys(["Dockerfile", "a/Dockerfile", "b/Dockerfile"], IMAGE)
     files[".github/upgrades/r.yml"] = "upgrade: {cuda: 12.4.1}"

@@ -36,7 +36,7 @@ def in_words(project: Project, edits: Sequence[Edit]) -> str:
         return f"Add {_quoted(''.join(edit.text for edit in here))}."
     start = max(start, document.text.rfind(" ", start, first) + 1)
     end = space if (space := document.text.find(" ", last, end)) >= 0 else max(end, last)
-    return f"Write {_quoted(splice(document.text[start:end], here, start))}."
+    return f"Write {_quoted(splice(document.text[start:end], here, start).rstrip(',;'))}."
 
 
 def _quoted(text: str) -> str:

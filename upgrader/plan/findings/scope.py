@@ -138,6 +138,8 @@ def _runner_of(
 
 def _swept(upgrade: Inferred, left: list[Mention], finder: Finder) -> list[Mention]:
     """Those that the new version's places outnumber, in the whole tree or in their own file."""
+    if versions.compare(upgrade.to, upgrade.source) < 0:  # a step back is for where it hurts
+        return []
     moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
     is_one_pin = upgrade.toolkit in _SHARED or len(versions.parts(upgrade.source)) >= 3
     weight = 1 if is_one_pin else 2
