@@ -176,6 +176,19 @@ def test_other_hunks_come_along(carried, repo):
     assert repo.read("Dockerfile") == go("1.24.5") + "RUN a\nENV GOFLAGS=-mod=mod\nRUN b\n"
 
 
+def test_a_name_that_no_toolkit_describes_moves_in_the_whole_file(carried, repo):
+    def script(box, version, rest=""):
+        return f"#!/bin/sh\nup fedora/{box}-base\nget tool {version}\n{rest}"
+
+    result = carried(
+        {"vm.sh": script(41, "1.2.3")},
+        {"vm.sh": script(41, "1.2.3", "down fedora/41-base\nget other 1.2.3\n")},
+        {"vm.sh": script(43, "1.2.4")},
+    )
+    assert repo.read("vm.sh") == script(43, "1.2.4", "down fedora/43-base\nget other 1.2.3\n")
+    assert [note["line"] for note in result["left"]] == [5]
+
+
 def test_program_source_is_never_merged_by_line(carried):
     result = carried(
         {"a.py": "A = 1\nB = 1\n"}, {"a.py": "A = 1\nB = 2\n"}, {"a.py": "A = 2\nB = 1\n"}

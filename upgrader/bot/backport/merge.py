@@ -9,7 +9,6 @@ from upgrader.bot.backport.lines import bare, counterparts, indentation, outline
 from upgrader.bot.backport.words import is_swap, merge_line
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_NAME = re.compile(r"(?<![\w./@-])(?=[\w./@-]*[0-9])[\w./@-]{5,}", re.ASCII)
 _COLLIDES = "the branch has changed these lines too"
 
 
@@ -47,17 +46,6 @@ def merge_file(base: str, ours: str, theirs: str, kept: frozenset[int] = frozens
     )
     merger.result.text = text if ours.endswith("\n") else text.removesuffix(usual)
     return merger.result
-
-
-def retired_words(base: str, theirs: str) -> set[str]:
-    """Names with a number in them that the change takes out of the file altogether."""
-    return set(_NAME.findall(base)) - set(_NAME.findall(theirs))
-
-
-def lines_holding(text: str, words: set[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(split_lines(text), 1):
-        if found := words.intersection(_NAME.findall(line)):
-            yield number, min(found)
 
 
 def only_versions_move(base: str, theirs: str) -> bool:

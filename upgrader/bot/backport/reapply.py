@@ -1,18 +1,17 @@
 """Make a commit's upgrade again on a branch where picking it conflicts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from upgrader.bot.backport import rules
 from upgrader.bot.backport.merge import (
     Stuck,
-    lines_holding,
     merge_file,
     only_versions_move,
-    retired_words,
     split_lines,
 )
 from upgrader.bot.backport.model import Carried, Note
+from upgrader.bot.backport.renames import renamed, retired_names, still_named
 from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError
 from upgrader.git.pick import Picked, Sides
@@ -36,7 +35,7 @@ class Reapplying:
     rule: Rule | None
     carried: Carried
     _stuck: list[tuple[str, Stuck]] = field(default_factory=list)
-    _retired: dict[str, set[str]] = field(default_factory=dict)
+    _retired: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
     def onto(self, head: str, picked: Picked) -> str:
         """The tree after the commit."""
@@ -60,7 +59,7 @@ class Reapplying:
         self._judge_stuck(tree, ruled)
         if not wanted:  # only an upgrade is still of use when parts of it are missing
             self.carried.conflicts += self.carried.dropped[known:]
-            self.carried.left += self._still_named(tree)
+            tree = self._follow_names(tree)
         return tree
 
     def anew(self, head: str, rule: Rule) -> str:
@@ -106,7 +105,7 @@ class Reapplying:
             return None
         merged = merge_file(as_text(base), as_text(ours), as_text(theirs), _kept(path, ours))
         self.carried.found |= merged.found
-        self._retired[path] = retired_words(as_text(base), as_text(theirs))
+        self._retired[path] = retired_names(as_text(base), as_text(theirs))
         self._stuck += [(path, stuck) for stuck in merged.stuck]
         if by_rule:
             return ours
@@ -129,12 +128,18 @@ class Reapplying:
             harmless = path.endswith(_PROSE) or (ruled.get(path) and not stuck.apart)
             (self.carried.skipped if harmless else self.carried.conflicts).append(note)
 
-    def _still_named(self, tree: str) -> Iterator[Note]:
-        """No toolkit describes what moved, so only its very name can be looked for."""
+    def _follow_names(self, tree: str) -> str:
+        """In the files that conflicted, the branch's other uses of a name go the same way."""
+        files = {}
         for path, data in self.bot.branches.tree(tree).read(self._retired).items():
-            text = as_text(data) if isinstance(data, bytes) else ""
-            for number, word in lines_holding(text, self._retired[path]):
-                yield Note(path, f"`{word}` is still here, and the original replaced it", number)
+            if isinstance(data, bytes) and not path.endswith(_PROSE):
+                text = renamed(as_text(data), self._retired[path], _kept(path, data))
+                files[path] = as_bytes(text)
+                self.carried.left += [
+                    Note(path, f"`{name}` is still here, and the original replaced it", number)
+                    for number, name in still_named(text, self._retired[path])
+                ]
+        return self._with(tree, files)
 
     def _changed_paths(self) -> list[str]:
         ends = (self.commit.parents[0], self.commit.tree)
