@@ -42,6 +42,7 @@ jobs:
       || github.actor != 'dependabot[bot]' && (
       github.event_name == 'push'
       || github.event.pull_request.head.repo.full_name == github.repository
+      && (github.event.pull_request.state == 'closed' || contains(github.event.label.name, 'backport'))
       || github.event.issue.pull_request && contains(github.event.comment.body, '/backport')
       || github.event_name == 'issues' && github.event.sender.type != 'Bot'
       && contains(github.event.issue.body, '<!-- upgrader:dashboard')

@@ -80,7 +80,8 @@ def act(hub, project, repo, tmp_path):
 def pull_event(project, pull, action):
     head = {"sha": pull.head, "ref": pull.branch, "repo": {"full_name": project.name}}
     ends = {"head": head, "base": {"sha": project.heads[pull.base], "ref": pull.base}}
-    return {"action": action, "number": pull.number, "pull_request": ends}
+    state = {"state": "open" if pull.state == "open" else "closed"}
+    return {"action": action, "number": pull.number, "pull_request": ends | state}
 
 
 def test_schedule_then_a_backport_label(act, project):
@@ -113,12 +114,18 @@ def test_check_on_a_pull_request(act, project):
     assert "file=ci/build.sh,line=2" in act("pull_request", event, CHECK, status=1)
 
 
+def labelled(source, label):
+    pull = {"state": "open", "head": {"repo": {"full_name": source}}}
+    return {"action": "labeled", "pull_request": pull, "label": {"name": label}}
+
+
 @pytest.mark.parametrize(
     ("name", "event"),
     [
         ("issue_comment", {"issue": {"pull_request": {"url": "x"}}, "comment": {"body": "Thanks"}}),
         ("issues", {"issue": {"body": "A bug"}, "sender": {"type": "User"}}),
-        ("pull_request", {"pull_request": {"head": {"repo": {"full_name": "someone/trainer"}}}}),
+        ("pull_request", labelled("someone/trainer", "backport v1.x")),
+        ("pull_request", labelled("acme/trainer", "bug")),
     ],
 )
 def test_other_events_start_no_job(act, hub, name, event):
