@@ -37,6 +37,7 @@ def jobs(**versions):
             "FROM cuda:12.4.0-ubuntu18.04",
             id="a tag that nobody wrote",
         ),
+        pytest.param("a >=2.5,<2.6", "a >=2.6,<2.7", "a>=2.4,<2.5", id="another range"),
         pytest.param(*(f"SHA256={digit * 64}" for digit in "abc"), id="another checksum"),
         pytest.param("py: [3.9, 3.10]", "py: [3.10, 3.11]", "py: [3.8, 3.9]", id="a rotation"),
     ],
@@ -56,7 +57,8 @@ def test_a_line_that_must_not_change(old, new, own):
         ("cuda: 12.1", "cuda: 12.4", "cuda: 12.2", "cuda: 12.4"),
         ("go: [1.24.4]", "go: [1.24.5]", "go: [1.23.1, 1.24.2]", "go: [1.23.1, 1.24.5]"),
         ("go: [1.24.4]", "go: [1.24.5]", "go: [1.24.4, 1.24.5]", "go: [1.24.4, 1.24.5]"),
-        ("a = 1.2.0; b = 1.2.0", "a = 1.2.1; b = 1.2.0", "b = 1.2.0; a = 1.2.0", None),
+        ("a = 1.2; b = 1.2", "a = 1.3; b = 1.2", "b = 1.2; a = 1.2", "b = 1.2; a = 1.3"),
+        ("torch >=2.5,<2.6", "torch >=2.6,<2.7", "torch>=2.5, <2.6", "torch>=2.6, <2.7"),
         ("- uses: a/b@v3", "- uses: a/b@v4", "  uses: a/b@v2", "  uses: a/b@v4"),
         (
             f"uses: a/b@{'a' * 40} # v4.1.2",
@@ -74,7 +76,7 @@ def test_a_line_that_must_not_change(old, new, own):
 )
 def test_a_line_that_takes_the_change(old, new, own, expected):
     merged = merge_line(old, new, own)
-    assert (merged.line, merged.trouble) == (expected or "b = 1.2.0; a = 1.2.1", "")
+    assert (merged.line, merged.trouble) == (expected, "")
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -187,6 +189,12 @@ def test_a_name_that_no_toolkit_describes_moves_in_the_whole_file(carried, repo)
     )
     assert repo.read("vm.sh") == script(43, "1.2.4", "down fedora/43-base\nget other 1.2.3\n")
     assert [note["line"] for note in result["left"]] == [5]
+
+
+def test_an_inferred_upgrade_writes_no_tag_that_was_never_published(carried):
+    old = dockerfile().replace("22.04", "18.04")
+    result = carried(*({"Dockerfile": text} for text in (dockerfile(), old, dockerfile("12.4.1"))))
+    assert result["outcome"] == "conflict"
 
 
 def test_program_source_is_never_merged_by_line(carried):

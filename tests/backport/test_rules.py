@@ -81,6 +81,31 @@ def test_a_persons_edits_do_not_bring_the_other_target_along(project, upgrade):
     assert (backport.draft, "`train.py`" in backport.body) == (True, True)
 
 
+def test_a_clean_pick_does_not_override_the_rules_where(project, upgrade):
+    def image(cuda, cudnn):
+        return f"FROM nvidia/cuda:{cuda}-devel-ubuntu18.04\n\n\nENV CUDNN_VERSION={cudnn}\n"
+
+    for branch, cuda in (("main", "10.2"), (RELEASE, "10.1")):
+        project.commit(branch, {"Dockerfile": image(cuda, "7.6.5.32")})
+    pull = upgrade("upgrade: {cudnn: {from: 7, to: 8.0.4.30}}\nwhere: {cuda: 10.2}\n")
+    assert backports(project) == []
+    assert "the rule does not move `ENV CUDNN_VERSION=7.6.5.32` here" in report(pull)
+
+
+def test_a_tag_that_was_never_published_is_not_written(project, upgrade):
+    def image(system):
+        return f"ARG CUDA_VERSION=11.8.0\n\n\nFROM nvidia/cuda:${{CUDA_VERSION}}-devel-{system}\n"
+
+    for branch, system in (("main", "ubuntu22.04"), (RELEASE, "ubuntu18.04")):
+        project.commit(branch, {"Dockerfile": image(system)})
+    upgrade(rule())
+    (backport,) = backports(project)
+    assert (backport.draft, project.read(backport.head, "Dockerfile")) == (
+        True,
+        image("ubuntu18.04"),
+    )
+
+
 def test_a_question_on_the_branch_makes_a_draft(project, upgrade):
     project.commit(RELEASE, QUESTION)
     upgrade(rule())

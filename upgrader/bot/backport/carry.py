@@ -39,11 +39,12 @@ def carry(bot: Bot, works: Sequence[Work], branch: str) -> Carried:
     if carried.steps and not carried.conflicts and not all(work.rule for work in works):
         others = [work for work in works if not work.rule]
         found = _leftovers(bot, others, bot.tip(branch), carried.steps[-1].tree)
-        carried.left += {note.place: note for note in reversed(found)}.values()
+        told = {note.place: note for note in reversed(found)}
+        carried.left = [*(n for n in carried.left if n.place not in told), *told.values()]
     names = {work.name for work in works}
     carried.needs = [name for name in dict.fromkeys(carried.needs) if name not in names]
     carried.left = sorted(set(carried.left), key=lambda note: (note.path, note.line, note.why))
-    carried.skipped = list(dict.fromkeys(carried.skipped))
+    carried.skipped = [n for n in dict.fromkeys(carried.skipped) if n not in carried.conflicts]
     return carried
 
 
@@ -72,20 +73,19 @@ def _carry_work(bot: Bot, work: Work, branch: str, carried: Carried) -> None:
         _finish(bot, work, work.rule, branch, carried, start)
     elif len(carried.steps) > made:
         carried.needs += earlier.of_same_upgrade(bot, work, bot.tip(branch), carried.steps[-1].tree)
-    if len(carried.steps) == made and not carried.found:
-        carried.conflicts += carried.skipped[known:]  # none of it has a place here
+    if len(carried.steps) == made:  # it is present only if nothing that matters was skipped
+        skipped = carried.skipped[known:]
+        carried.conflicts += [note for note in skipped if not (carried.found and note.harmless)]
 
 
 def _pick_each(bot: Bot, work: Work, branch: str, carried: Carried) -> None:
     for commit in work.commits:
         head = _head(bot, branch, carried)
         picked = pick(bot.branches.repository, commit, head)
-        tree, message = picked.tree, _message(bot, commit, branch if picked.conflicts else "")
-        if picked.conflicts:
-            tree = Reapplying(bot, branch, commit, work.rule, carried).onto(head, picked)
-            carried.reapplied = True
+        tree = Reapplying(bot, branch, commit, work.rule, carried).onto(head, picked)
         if carried.conflicts:
             return
+        message = _message(bot, commit, "" if tree == picked.tree else branch)
         _add(bot, branch, carried, Step(tree, message, commit.author))
 
 
@@ -120,13 +120,15 @@ def _leftovers(bot: Bot, works: Sequence[Work], tip: str, tree: str) -> list[Not
         Finder(bot.project(tree)), bot.branches.tree(tip), bot.settings.check, Catalog({})
     )
     notes = [Note(f.place.path, f.message, f.place.line, answer=f.fix) for f in found]
-    for rule in (rule for work in works for rule in rules.inferred_rules(bot, work.whole)):
-        plan = bot.plan(replace(rule, paths=(), keep=bot.settings.check.keep), tree)
-        notes += [
-            Note.of(replace(decision, reason="still on the old version"))
-            for decision in plan.having(Verdict.CHANGE)
-            if decision.mention.role in (Role.PIN, Role.MEMBER)
-        ]
+    for work in works:
+        for rule in rules.inferred_rules(bot, work.whole):
+            everywhere = replace(rule, paths=(), keep=bot.settings.check.keep)
+            spared = {d.excerpt for d in bot.plan(everywhere, work.whole.tree).decisions}
+            for decision in bot.plan(everywhere, tree).having(Verdict.CHANGE):
+                alike = ", as in the original" if decision.excerpt in spared else ""
+                why = f"still on the old version{alike}"
+                if decision.mention.role in (Role.PIN, Role.MEMBER):
+                    notes.append(Note.of(replace(decision, reason=why)))
     return notes
 
 

@@ -23,8 +23,8 @@ class Outcome(StrEnum):
 _SUMMARIES = {
     Outcome.PICKED: ("picked", "it will pick cleanly"),
     Outcome.REAPPLIED: (
-        "made again, since a cherry-pick conflicts",
-        "a cherry-pick will conflict, but the change can be made again",
+        "made again, since a cherry-pick does not fit",
+        "a cherry-pick will not fit, but the change can be made again",
     ),
     Outcome.PRESENT: ("the branch has it already",),
     Outcome.CONFLICT: ("it conflicts", "it will conflict"),

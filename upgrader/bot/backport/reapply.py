@@ -4,12 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from upgrader.bot.backport import rules
-from upgrader.bot.backport.merge import (
-    Stuck,
-    merge_file,
-    only_versions_move,
-    split_lines,
-)
+from upgrader.bot.backport.merge import Stuck, merge_file, only_versions_move, split_lines
 from upgrader.bot.backport.model import Carried, Note
 from upgrader.bot.backport.renames import renamed, retired_names, still_named
 from upgrader.bot.context import Bot
@@ -38,10 +33,13 @@ class Reapplying:
     _retired: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
     def onto(self, head: str, picked: Picked) -> str:
-        """The tree after the commit."""
-        known = len(self.carried.dropped)
-        ruled = self._files_of_rule()
-        files = {
+        """The tree after the commit; the pick's own if there is nothing wrong with it."""
+        known, ruled = len(self.carried.dropped), self._files_of_rule()
+        undone = self._overreach(head, picked, [path for path in ruled if ruled[path]])
+        if not (picked.conflicts or undone):
+            return picked.tree
+        self.carried.reapplied = True
+        files = undone | {
             path: self._resolve(path, sides, by_rule=ruled.get(path, False))
             for path, sides in picked.conflicts.items()
         }
@@ -57,10 +55,10 @@ class Reapplying:
         for rule in wanted:
             tree = self.apply(rule, tree)
         self._judge_stuck(tree, ruled)
+        self._note_unmoved(tree, [path for path in files if ruled.get(path)])
         if not wanted:  # only an upgrade is still of use when parts of it are missing
             self.carried.conflicts += self.carried.dropped[known:]
-            tree = self._follow_names(tree)
-        return tree
+        return tree if self.rule else self._follow_names(tree, rename=not wanted)
 
     def anew(self, head: str, rule: Rule) -> str:
         """The rule and nothing else: any other edit may hold the version that is not wanted."""
@@ -86,9 +84,36 @@ class Reapplying:
     def _files_of_rule(self) -> dict[str, bool]:
         """The files that the rule edits, each with whether the commit did just that to it."""
         changes = self.bot.plan(self.rule, self.commit.parents[0]).changes if self.rule else ()
-        tree = self.bot.branches.tree(self.commit.tree)
-        after = tree.read({change.path for change in changes}.intersection(tree.paths))
+        after = self._read(self.commit.tree, [change.path for change in changes])
         return {c.path: after.get(c.path) == c.new for c in changes if after.get(c.path) != c.old}
+
+    def _overreach(self, head: str, picked: Picked, ruled: list[str]) -> dict[str, bytes | None]:
+        """The branch's own files, where a clean pick edits a line that the rule would not.
+
+        The rule's `where` may not hold on the branch, or the new name may not exist there.
+        """
+        if not (self.rule and ruled):
+            return {}
+        plan = self.bot.plan(rules.given_rule(self.rule, self.branch), head)
+        own, after = self._read(head, ruled), self._read(picked.tree, ruled)
+        planned = own | {change.path: change.new for change in plan.changes}
+        return {
+            path: own[path]
+            for path in (own.keys() & after.keys()) - picked.conflicts.keys()
+            if _lines(after[path]) - _lines(own[path]) - _lines(planned[path])
+        }
+
+    def _note_unmoved(self, tree: str, ruled: list[str]) -> None:
+        """Lines that the original changed, and that the rule leaves as they are on the branch."""
+        ends = (self.commit.parents[0], self.commit.tree, tree)
+        before, after, own = (self._read(name, ruled) for name in ends)
+        for path in sorted(before.keys() & after.keys() & own.keys()):
+            gone, kept = _lines(before[path]) - _lines(after[path]), _kept(path, own[path])
+            self.carried.skipped += [
+                Note(path, f"the rule does not move `{_shown(line)}` here", n, harmless=n in kept)
+                for n, line in enumerate(split_lines(as_text(own[path])), 1)
+                if line in gone
+            ]
 
     def _resolve(self, path: str, sides: Sides, by_rule: bool) -> bytes | None:
         """A file that the rule will edit anew is merged only to learn where the branch differs."""
@@ -118,26 +143,26 @@ class Reapplying:
 
     def _judge_stuck(self, tree: str, ruled: Mapping[str, bool]) -> None:
         """Lines that neither the merge nor a rule could move."""
-        files = self.bot.branches.tree(tree).read({path for path, _ in self._stuck})
+        files = self._read(tree, [path for path, _ in self._stuck])
         for path, stuck in self._stuck:
-            data = files[path]
-            moved = isinstance(data, bytes) and stuck.line not in split_lines(as_text(data))
-            if moved:
+            if path in files and stuck.line not in _lines(files[path]):
                 continue
             note = Note(path, printable(stuck.why), stuck.number, stuck.apart)
             harmless = path.endswith(_PROSE) or (ruled.get(path) and not stuck.apart)
             (self.carried.skipped if harmless else self.carried.conflicts).append(note)
 
-    def _follow_names(self, tree: str) -> str:
-        """In the files that conflicted, the branch's other uses of a name go the same way."""
+    def _follow_names(self, tree: str, *, rename: bool) -> str:
+        """In the files that conflicted, the branch's other uses of a name move, or are listed."""
         files = {}
-        for path, data in self.bot.branches.tree(tree).read(self._retired).items():
-            if isinstance(data, bytes) and not path.endswith(_PROSE):
-                text = renamed(as_text(data), self._retired[path], _kept(path, data))
-                files[path] = as_bytes(text)
+        for path, data in self._read(tree, [*self._retired]).items():
+            if not path.endswith(_PROSE):
+                text, kept = as_text(data), _kept(path, data)
+                if rename:
+                    files[path] = as_bytes(text := renamed(text, self._retired[path], kept))
                 self.carried.left += [
                     Note(path, f"`{name}` is still here, and the original replaced it", number)
                     for number, name in still_named(text, self._retired[path])
+                    if number not in kept
                 ]
         return self._with(tree, files)
 
@@ -145,6 +170,14 @@ class Reapplying:
         ends = (self.commit.parents[0], self.commit.tree)
         command = ("diff-tree", "-r", "-z", "--name-only", *ends)
         return self.bot.branches.repository.git(*command).split("\0")[:-1]
+
+    def _read(self, name: str, paths: list[str]) -> dict[str, bytes]:
+        """Those of the files that the commit or tree has."""
+        if not paths:
+            return {}
+        tree = self.bot.branches.tree(name)
+        files = tree.read(sorted(set(paths).intersection(tree.paths)))
+        return {path: data for path, data in files.items() if isinstance(data, bytes)}
 
     def _blob(self, blob: str | None) -> bytes | None:
         done = self.bot.branches.repository.attempt("cat-file", "blob", blob) if blob else None
@@ -169,6 +202,10 @@ def _kept(path: str, data: bytes) -> frozenset[int]:
     document = Document(path, kind_of(path) or Kind.LINES, data)
     lines: Iterable[int] = range(1, data.count(b"\n") + 2) if b"upgrader:" in data else ()
     return frozenset(n for n in lines if kept_by((), document, document.line_span(n)[1]))
+
+
+def _lines(data: bytes) -> set[str]:
+    return set(split_lines(as_text(data)))
 
 
 def _shown(line: str) -> str:

@@ -44,6 +44,9 @@ def is_swap(old: str, new: str) -> bool:
 def merge_line(old: str, new: str, own: str) -> Merged:
     if own in (old, new):
         return Merged(new)
+    if is_swap(old, new) and bare(own) == bare(old):  # only the layout differs
+        numbers = (number[0] for number in NUMBER.finditer(new))
+        return Merged(NUMBER.sub(lambda same: next(numbers, same[0]), own))
     before, after = _words(old), _words(new)
     if not (is_swap(old, new) and len(before) == len(after)):
         return _merge_pieces(old, new, own)
@@ -54,7 +57,10 @@ def merge_line(old: str, new: str, own: str) -> Merged:
     if any(_hashes(word.text) for word, _ in moves):
         return _swap_with_hash(moves, own, action)
     spared = {word.text for word in before} & {word.text for word in after}
-    return _swap(moves, spared, own, action)
+    merged = _swap(moves, spared, own, action)
+    if merged.line is None and shape(own) == shape(old):
+        return Merged(own, "" if bare(own) == bare(new) else _DIFFERS)
+    return merged
 
 
 def _swap(moves: Sequence[tuple[_Word, str]], spared: set[str], own: str, action: bool) -> Merged:
