@@ -29,6 +29,7 @@ def order(version: str) -> Version:
     return Version(version.partition("-")[0])
 
 
+@cache
 def numbers(version: str) -> tuple[int, ...]:
     return order(version).release
 
@@ -45,6 +46,7 @@ def series(version: str) -> str:
     return cut(version, 2)
 
 
+@cache
 def compare(left: str, right: str) -> int:
     """-1, 0 or 1 at the precision that both have, so that `12.4` equals `12.4.1`."""
     for ours, theirs in zip(numbers(left), numbers(right), strict=False):
@@ -68,6 +70,7 @@ def satisfies(version: str, operator: str, limit: str) -> bool:
 _SIGNS = {">=": (0, 1), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">": (1,), "<": (-1,)}
 
 
+@cache
 def matches(version: str, wanted: str) -> bool:
     """Whether a version fits a prefix (`10.1`) or a range (`>=10.0,<10.2`).
 

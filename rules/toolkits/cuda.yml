@@ -3,6 +3,7 @@ title: CUDA
 versions: ">=6,<20"
 names: [cuda, cudatoolkit, cu, ctk, nvcc]
 qualifiers: [compiler, runtime, rt]
+related: [cudart, nvrtc, nvtx, cupti, nvprof, cccl, cublas, cufft, cusparse, cusolver, nvjitlink]
 companions: [cudnn, nccl, tensorrt]
 spellings:
   - {text: "nvidia/cuda(|-arm64|-ppc64le):{version}", kind: image}
@@ -18,6 +19,7 @@ spellings:
   - {text: "whl/(|nightly/|test/)cu{compact}", kind: wheel index}
   - {text: "libtorch/(|nightly/|test/)cu{compact}", kind: wheel index}
   - {text: "(+|%2b)cu{compact}", kind: wheel index}
+  - {text: "pytorch/pytorch:*-cuda{major}.{minor}", kind: torch image}
   - {text: "cupy-cuda{compact}", kind: cupy}
   - {text: "pytorch-cuda(=|==){major}.{minor}", kind: pytorch-cuda}
   - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}

@@ -12,6 +12,8 @@ spellings:
   - {text: "redist/cudnn/v{major}.{minor}.{patch}", kind: download}
   - {text: "cudnn-local-repo-*-{dotted}", kind: download}
   - {text: "nvidia-cudnn(|-*)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
+  - {text: "libcudnn_*(_infer|_train).so.{version}", until: 8}
+  - "libcudnn_*.so.{version}"
   - "(libcudnn.so.|cudnn64_){version}"
   - "cudnn(|-|_|/| |-v| v|\\v){version}"
 ignore:

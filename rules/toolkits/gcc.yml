@@ -6,7 +6,9 @@ short-versions: newest
 spellings:
   - {text: "gcc:{version}", kind: image}
   - {text: "gcc-{dotted}(.tar|/)", kind: download}
-  - "(gcc|g++|gfortran|gcov|gcc-toolset|devtoolset|libstdc++|libgcc)-{version}"
+  - {text: "devtoolset-{major}", until: 12}
+  - "/gcc/*-linux-gnu/{major}"
+  - "(gcc|g++|gfortran|gcov|gcc-toolset|libstdc++|libgcc)-{version}"
   - "(gcc|gxx)_linux-(64|aarch64)(=|==){version}"
   - "gcc(@| |/){version}"
   - "gcc{dotted}"

@@ -7,16 +7,20 @@ spellings:
   - {text: "python:{dotted}", kind: image}
   - {text: "ftp/python/{dotted}", kind: download}
   - {text: "python-{dotted}(.tgz|.tar|-amd64|-embed|-macos|.exe)", kind: download}
+  - {text: "cp{compact}m", until: 3.7}
+  - {text: "python{major}.{minor}m", until: 3.7}
+  - {text: "rh-python{compact}", until: 3.8}
   - "(|lib)python{major}.{minor}"
   - "python{dotted}"
-  - "(python|pyenv install|pyenv global|pyenv local)(-|_|/| |@){dotted}"
+  - "(python|cpython|pyenv install|pyenv global|pyenv local)(-|_|/| |@){dotted}"
   - "(pip|py|py-|py -){major}.{minor}"
-  - "(cp|py|python){compact}"
+  - "(cp|py|python|cpython-){compact}"
 ignore:
   - "python :: {version}"
   - "(target-version|target_version)(| )=(| )(|[)(\"|')py{compact}"
   - "--py{compact}-plus"
   - "cp{compact}-abi3"
+  - "limited(-|_)api(=| )cp{compact}"
   - "(miniconda|miniconda2|miniconda3)-py{compact}"
   - "(opencv|cuda|setup|protobuf|mysql-connector|git)(-|_)python(-|==|=|@|@v|>=){version}"
   - "(opencv|cuda|protobuf|mysql-connector)(-|_)python"

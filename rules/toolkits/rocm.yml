@@ -11,10 +11,11 @@ spellings:
   - {text: "radeon.com/graphics/{dotted}", kind: download}
   - {text: "radeon.com/amdgpu/{dotted}", kind: driver repository}
   - {text: "(whl|libtorch)/(|nightly/|test/)rocm{dotted}", kind: wheel index}
+  - {text: "(+|%2b)rocm{dotted}", kind: download, near: radeon.com}
+  - {text: "(+|%2b)rocm{dotted}", kind: wheel index}
   - {text: "rocm-rel-{dotted}", kind: download}
   - {text: "/opt/rocm-{major}.{minor}.{patch}", kind: folder}
   - "rocm(|-|_|/| |-v| v|@){dotted}"
-  - "%2brocm{dotted}"
 ignore:
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm(-|==|=){version}"
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm"

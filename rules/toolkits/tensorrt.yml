@@ -5,7 +5,9 @@ names: [tensorrt, trt, nvinfer, libnvinfer]
 companions: [cuda, cudnn, nccl]
 spellings:
   - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*(=|_){dotted}", kind: package version}
-  - {text: "(libnvinfer|libnvinfer-*|libnvonnxparsers|libnvparsers){major}", kind: package}
+  - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*-{dotted}-1", kind: package version}
+  - {text: "libnvparsers{major}", kind: package, until: 8}
+  - {text: "(libnvinfer|libnvinfer-*|libnvonnxparsers){major}", kind: package}
   - {text: "tensorrt/(|secure/){major}.{minor}.{patch}/", kind: download}
   - {text: "tensorrt-(|enterprise-){dotted}", kind: archive}
   - {text: "tensorrt(|-cu*|_cu*|-libs|_libs|-bindings|_bindings)(==|~=|>=|<=|<|>){dotted}", kind: wheel}

@@ -7,6 +7,7 @@ codenames:
 spellings:
   - {text: "ubuntu:{major}.{minor}", kind: image}
   - {text: "ubuntu:{codename}", kind: image}
+  - {text: "machine-learning/repos/ubuntu{compact}", until: 20.04}
   - "(dev|base|:*)-ubuntu-{major}.{minor}"
   - "ubuntu(|_|/| ){major}.{minor}"
   - "ubuntu{compact}"

@@ -183,9 +183,8 @@ def test_an_empty_repository_and_a_bad_ref(run):
     ("path", "data", "why"),
     [
         pytest.param("a.ps1", "$cuda = 12.1".encode("utf-16"), "UTF-16", id="utf-16"),
-        pytest.param("a.sh", b"CUDA=12.1\n" * 110_000, "larger than 1 MiB", id="size"),
+        pytest.param("a.sh", b"CUDA=12.1\n" * 420_000, "larger than 4 MiB", id="size"),
         pytest.param("a.sh", b"CUDA=12.1 " * 3_000, "a line of more than", id="line"),
-        pytest.param("a.yml", b"- cuda\n" * 33_000, "more than 30,000 lines", id="lines"),
         pytest.param("a.yml", b"- " * 300 + b"cuda: 12.1", "nested deeper", id="nesting"),
     ],
 )
@@ -195,6 +194,12 @@ def test_a_build_file_that_cannot_be_read_is_reported(repo, run, path, data, why
     assert result.status == 1
     assert f"Not searched: {path}, because it " in result.out
     assert why in result.out
+
+
+def test_yaml_too_long_to_parse_is_searched_by_line(repo, run):
+    repo.write({"a.yml": b"cuda: 12.1\n" + b"a: b\n" * 33_000})
+    (mention,) = run("plan", "--format", "json").json["plans"][0]["mentions"]
+    assert (mention["line"], mention["code"]) == (1, "unparsed")
 
 
 def test_aliases_are_never_expanded(repo, run):

@@ -100,13 +100,13 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
             "cuda@12.4",
             "FROM a\nRUN apt install libcudnn8=8.6.0.163-1+cuda11.8",
             "no-build",
-            "cudnn: 8.8",
+            "cudnn: 8",
         ),
         (
             "cuda@12.4",
             "FROM a\nENV CUDA=11.8\nENV CUDNN_VERSION=8.6.0.163",
             "library-build",
-            "cudnn: 8.8",
+            "cudnn: 8",
         ),
         (
             "cuda@12.4",

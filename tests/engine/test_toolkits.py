@@ -14,7 +14,7 @@ WORKFLOW = ".github/workflows/ci.yml"
     [
         ("python@3.10", WORKFLOW, "python-version: 3.9", 'python-version: "3.10"'),
         ("python@3.10", WORKFLOW, "python: [3.9, 3.8]", 'python: ["3.10", 3.8]'),
-        ("python@3.13", ".python-version", "3.12.4\n", "3.13\n"),
+        ("python@3.11.9", ".python-version", "3.10.4\n", "3.11.9\n"),
         ("python@3.13", "a.sh", "ls /opt/python/cp312-cp312", "ls /opt/python/cp313-cp313"),
         (
             "python@3.9..3.12",

@@ -20,6 +20,12 @@ def image_status(catalog: Catalog, tag: str) -> Status:
         return Status.LISTED
     if rest in images.get("withdrawn", ()):
         return Status.WITHDRAWN
+    if (
+        rest.endswith(("devel", "runtime", "base"))
+        and versions.is_version(version)
+        and versions.major(version) > 11
+    ):
+        return Status.NEVER  # tags without a system ended with CUDA 11
     is_sure = images.get("complete") and "$" not in rest and rest not in images.get("sighted", ())
     return Status.NEVER if is_sure else Status.UNKNOWN
 
@@ -39,7 +45,12 @@ def nearest_images(catalog: Catalog, tag: str) -> list[str]:
     *infix, flavor, system = rest.split("-") if "-" in rest else (rest, "")
 
     def is_alike(other: str) -> bool:
-        return other.startswith("cudnn") == bool(infix) and flavor in other.split("-")
+        is_older_cudnn = infix in (["cudnn"], ["cudnn9"]) and other.startswith(("cudnn7", "cudnn8"))
+        return (
+            not is_older_cudnn
+            and other.startswith("cudnn") == bool(infix)
+            and flavor in other.split("-")
+        )
 
     images = catalog.releases("cuda-images")
     alike = [
@@ -49,10 +60,18 @@ def nearest_images(catalog: Catalog, tag: str) -> list[str]:
         if is_alike(t)
     ]
     same_release = [(v, t) for v, t in alike if v == version]
-    same_family = [(v, t) for v, t in same_release if t.rpartition("-")[2][:3] == system[:3]]
+    same_family = [
+        (v, t) for v, t in same_release if system < t.rpartition("-")[2] < f"{system[:3]}~"
+    ]
     same_system = [(v, t) for v, t in alike if t.endswith(f"-{system}")]
     later = [(v, t) for v, t in same_system if versions.compare(v, version) > 0]
-    choices = [*(same_family or same_release[-1:])[:1], *(later[:1] or same_system[-1:])]
+    choices = [
+        *(
+            same_family
+            or [s for s in same_release[-1:] if system[:3] != s[1].rpartition("-")[2][:3]]
+        )[:1],
+        *(later[:1] or same_system[-1:]),
+    ]
     return list(dict.fromkeys(f"{v}-{t}" for v, t in choices))
 
 
@@ -67,11 +86,17 @@ def last_cuda_for(catalog: Catalog, architecture: str, version: str) -> str | No
     return last if last and versions.compare(version, last) > 0 else None
 
 
+def ends_major(catalog: Catalog, version: str) -> bool:
+    """Such as 11.8, the last of CUDA 11."""
+    later = (v for v in catalog.data("cuda")["series"] if versions.compare(v, version) > 0)
+    return all(versions.major(other) != versions.major(version) for other in later)
+
+
 def library_facts(catalog: Catalog, library: str, version: str) -> Release:
     """Of the newest release that a version can stand for."""
     releases = catalog.releases(library)
     release = versions.newest(v for v in releases if versions.within(v, version))
-    return releases[release] if release and len(versions.parts(version)) >= 3 else {}
+    return releases[release] if release and "." in version else {}
 
 
 def cuda_majors(catalog: Catalog, library: str, version: str) -> set[int]:
@@ -100,7 +125,9 @@ def library_built_for(catalog: Catalog, library: str, cuda: str) -> str | None:
 
 
 def nearest_library(catalog: Catalog, library: str, version: str, cuda: str) -> str | None:
-    """The closest release with a confirmed build for this CUDA major."""
+    """One built for this CUDA, else the closest with a confirmed build for its major."""
+    if exact := library_built_for(catalog, library, cuda):
+        return exact
     built = [
         release
         for release, facts in catalog.releases(library).items()

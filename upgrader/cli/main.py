@@ -38,10 +38,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 130
+    except Exception:  # Python would exit with 1, which here means "done, with questions"
+        import traceback
+
+        traceback.print_exc()
+        print("error: this is a fault in upgrader. Please report it.", file=sys.stderr)
+        return 2
 
 
 def _dispatch(command: str, arguments: list[str]) -> int:
     import argparse
+    import gc
     import io
 
     if command.startswith("-"):
@@ -50,6 +57,7 @@ def _dispatch(command: str, arguments: list[str]) -> int:
         raise UpgraderError(f"unknown command '{command}'. {suggest(command, COMMANDS)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # diffs keep their bytes and line ends
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+    gc.set_threshold(100_000)  # nearly all that a command builds lives until its end
     module = import_module(f"upgrader.cli.{command}")
     parser = argparse.ArgumentParser(f"upgrader {command}", description=COMMANDS[command])
     module.configure(parser)

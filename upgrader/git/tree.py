@@ -4,15 +4,17 @@ This module calls git directly, because importing GitPython would take longer th
 """
 
 import os
+import stat
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 from upgrader.errors import UpgraderError
 
-MAX_FILE_BYTES = 1024 * 1024
+MAX_FILE_BYTES = 4 * 1024 * 1024
 _TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 1024 // 1024} MiB"
 _REGULAR = (b"100644", b"100755")
 
@@ -87,19 +89,17 @@ class FolderTree:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         files: dict[str, bytes | Unreadable] = {}
-        plain_folders: dict[str, bool] = {}
-        for path in paths:
-            folder, file = path.rpartition("/")[0], self.root / path
-            if folder not in plain_folders:
-                plain_folders[folder] = file.parent.resolve() == file.parent
-            if not plain_folders[folder] or file.is_symlink():
-                continue
+        is_plain = cache(lambda folder: (self.root / folder).resolve() == self.root / folder)
+        for path in (path for path in paths if is_plain(path.rpartition("/")[0])):
             try:
-                with file.open("rb") as stream:
-                    too_large = os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
-                    files[path] = Unreadable(_TOO_LARGE) if too_large else stream.read()
-            except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
-                continue  # deleted but not yet committed, or a submodule
+                status = os.lstat(name := f"{self.root}/{path}")
+                if status.st_size > MAX_FILE_BYTES:
+                    files[path] = Unreadable(_TOO_LARGE)
+                elif stat.S_ISREG(status.st_mode):
+                    with open(name, "rb", buffering=0) as stream:  # noqa: PTH123 (twice as fast)
+                        files[path] = stream.read()
+            except (FileNotFoundError, NotADirectoryError):
+                continue  # deleted, but not yet committed
             except OSError as error:
                 files[path] = Unreadable(str(error.strerror).lower())
         return files

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from upgrader.mentions.find import Finder
 from upgrader.mentions.flow import REFERENCE, variable_of
@@ -43,15 +44,16 @@ def version_evidence(
 def _rings(finder: Finder, toolkit: str, at: Mention) -> Iterator[tuple[str, list[Mention]]]:
     document = finder.project.document(at.path)
     scopes = document.scopes_at(at.start)
+    apart = {scope.kind for scope in scopes} & {"stage", "job"}
+
+    def holds_here(mention: Mention) -> bool:
+        """Not if it is set in another branch, stage or job, or is the subject of `!=`."""
+        others = (scope for scope in document.scopes_at(mention.start) if scope not in scopes)
+        is_negated = "!=" in document.text[max(0, mention.start - 12) : mention.start]
+        return not is_negated and not any(s.is_branch or s.kind in apart for s in others)
 
     def holding(start: int, end: int) -> list[Mention]:
-        """Without what holds only in other branches, and without `!=` tests."""
-        return [
-            mention
-            for mention in finder.within(toolkit, document, start, end)
-            if "!=" not in document.text[max(0, mention.start - 12) : mention.start]
-            and all(s in scopes for s in document.scopes_at(mention.start) if s.is_branch)
-        ]
+        return list(filter(holds_here, finder.within(toolkit, document, start, end)))
 
     yield "the same line", holding(*document.line_span(at.line))
     for scope in scopes:
@@ -59,23 +61,24 @@ def _rings(finder: Finder, toolkit: str, at: Mention) -> Iterator[tuple[str, lis
         yield header.get(scope.kind, f"{scope.kind} name"), holding(scope.start, scope.header_end)
         yield scope.kind, holding(scope.header_end, scope.end)
         if scope.kind == "stage" and document.kind is Kind.DOCKERFILE:
-            yield from (("base image", found) for found in _inherited(document, scope, holding))
+            inherited = _inherited(document, scope, partial(finder.within, toolkit, document))
+            yield from (("base image", found) for found in inherited)
     named = finder.in_text(toolkit, at.path)
     yield "file name", [Mention(at.path, 0, 0, 0, toolkit, each.version) for each in named]
-    yield "file", finder.in_file(toolkit, at.path)
+    yield "file", holding(0, len(document.text)) if apart else finder.in_file(toolkit, at.path)
     users = finder.users_of(at.path)
     yield "a file that uses this one", [m for u in users for m in finder.in_file(toolkit, u.path)]
 
 
 def _inherited(
-    document: Document, stage: Scope, holding: Callable[[int, int], list[Mention]]
+    document: Document, stage: Scope, within: Callable[[int, int], list[Mention]]
 ) -> Iterator[list[Mention]]:
     """What a stage has from the stages that it is built on, and from the ARGs in its FROM."""
     while base := document.dockerfile.base_of(stage):
-        yield holding(base.start, base.end)
+        yield within(base.start, base.end)
         stage = base
     used = set(map(variable_of, REFERENCE.finditer(document.text, stage.start, stage.header_end)))
-    yield [m for m in holding(0, document.dockerfile.stages[0].start) if plain_name(m.name) in used]
+    yield [m for m in within(0, document.dockerfile.stages[0].start) if plain_name(m.name) in used]
 
 
 def system_evidence(document: Document, at: Mention) -> tuple[set[str], str]:

@@ -8,14 +8,13 @@ from upgrader.mentions.named import (
     is_generic,
     names_toolkit,
     plain_name,
-    toolkit_words,
-    variable_pattern,
+    variable_words,
 )
-from upgrader.mentions.spelled import search_near_anchors
+from upgrader.mentions.spelled import Catch
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.lines import binding_on_line
-from upgrader.syntax.model import Use
+from upgrader.syntax.model import Span, Use
 
 # ${{ matrix.cuda }}, << parameters.cuda >>, ${CUDA:-12}, $(CUDA), %CUDA%, $env:CUDA, $CUDA
 REFERENCE = re.compile(
@@ -41,18 +40,18 @@ def variable_of(reference: re.Match[str]) -> str:
     return plain_name(next(name for name in reference.groups() if name))
 
 
-def flows_in(toolkit: Toolkit, document: Document) -> list[Flow]:
-    flows = [*_into_spellings(toolkit, document), *_table_keys(toolkit, document)]
+def flows_in(toolkit: Toolkit, document: Document, catch: Catch, words: list[Span]) -> list[Flow]:
+    flows = [*_into_spellings(toolkit, document, catch), *_table_keys(toolkit, document)]
     flows += [
         Flow(source, f"it reaches {name}")
-        for name, source in _assignments(document, toolkit_words(toolkit, document))
+        for name, source in _assignments(document, words)
         if names_toolkit(toolkit, name)
     ]
     followed: set[str] = set()
     for flow in flows:  # it grows, as `A=$B` leads on to B
         if flow.variable not in followed and len(followed) < _MOST_VARIABLES:
             followed.add(flow.variable)
-            names = variable_pattern(flow.variable).finditer(document.lowered)
+            names = variable_words(flow.variable, document)
             flows += [
                 replace(flow, variable=source)
                 for name, source in _assignments(document, names)
@@ -61,36 +60,37 @@ def flows_in(toolkit: Toolkit, document: Document) -> list[Flow]:
     return list(dict.fromkeys(flows))
 
 
-def _into_spellings(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
-    for spelling in toolkit.spellings:
-        for lead in search_near_anchors(spelling, document, lead=True):
-            reference = REFERENCE.match(document.text, lead.end())
-            if reference is None:
-                continue
+def _into_spellings(toolkit: Toolkit, document: Document, catch: Catch) -> Iterator[Flow]:
+    for spelling, offset in sorted(catch.slots, key=lambda slot: not slot[0].kind):
+        if reference := REFERENCE.match(document.text, offset):
             name = variable_of(reference)
             # `wheels-cuda-${{ matrix.python }}` is no CUDA version.
-            fitting = spelling.is_distinctive and not _OTHER_PRODUCT.search(name)
-            if fitting or is_generic(name) or names_toolkit(toolkit, name):
-                evidence = f"it reaches {spelling.text} on line {document.line_of(lead.end())}"
+            is_exact = spelling.is_distinctive and (
+                "*" not in spelling.text or spelling.kind != "package"
+            )
+            fitting = is_exact and not _OTHER_PRODUCT.search(name)
+            if name and (fitting or is_generic(name) or names_toolkit(toolkit, name)):
+                evidence = f"it reaches {spelling.text} on line {document.line_of(offset)}"
                 yield Flow(name, evidence, spelling.form, spelling.kind)
 
 
 def _table_keys(toolkit: Toolkit, document: Document) -> Iterator[Flow]:
     """The keys of a table that is looked up by the toolkit's version: `${urls[$cuda_version]}`."""
-    for found in _SUBSCRIPT.finditer(document.text) if "[" in document.text else ():
+    lines = document.lines_holding("]}")
+    for found in (each for line in lines for each in _SUBSCRIPT.finditer(document.text, *line)):
         if not set(toolkit.names).isdisjoint(found[2].lower().split("_")):
             yield Flow(f"{plain_name(found[1])}[]", f"the table is looked up by {found[2]}")
 
 
-def _assignments(document: Document, names: Iterable[re.Match[str]]) -> Iterator[tuple[str, str]]:
+def _assignments(document: Document, names: Iterable[Span]) -> Iterator[tuple[str, str]]:
     """Those names whose value is another variable or a YAML alias, each with that variable."""
-    for name in names:
-        if (sign := _ASSIGNS.match(document.text, name.end())) is None:
+    for _, end in names:
+        if (sign := _ASSIGNS.match(document.text, end)) is None:
             continue
         source = REFERENCE.match(document.text, sign.end()) or _ALIAS.match(
             document.text, sign.end()
         )
-        line_start = document.line_span(document.line_of(name.start()))[0]
+        line_start = document.line_span(document.line_of(end))[0]
         binding = binding_on_line(document.text, line_start, sign.end()) if source else None
         if source and binding and binding.use is Use.VALUE and variable_of(source):
             yield binding.name, variable_of(source)

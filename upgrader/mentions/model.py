@@ -30,6 +30,7 @@ class Mention:
     kind: str = ""  # the catalog's word for this name, such as `image` or `installer`
     name: str = ""  # the variable, key or flag that holds or tests it
     found_by: str = ""  # the evidence that it is this toolkit's version
+    until: str = ""  # the last version that is published under this spelling
 
     @property
     def is_spelled(self) -> bool:

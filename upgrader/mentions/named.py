@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from upgrader import versions
 from upgrader.mentions import notation
@@ -20,12 +19,14 @@ _QUALIFIERS = (
     "main|full|short|long|default|docker|image|base|pkg|package|toolkit|display|dot|dotted|dash"
     "|nodot|apt|target|stable|build|test|list|matrix|min|minimum|max|maximum|required|id|arg|\\d+"
 )
+_ABOUT = re.compile(r"[_-]*(use|with|desired|host|install|setup|latest|supported|all|input|ci)[_-]")
 _GENERIC = re.compile(
     rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|options|values?|enum|spec|config|[\W_]){{0,8}}"
 )
+# It starts with a digit, so that the search can skip ahead; what stands before is checked after.
 _VALUE = re.compile(
-    r"(?:(?<=[\s=:\"'(\[,*<>-])|\A|(?<=\xbf))[vV]?"
-    r"(?P<number>\d{1,4}(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?)(?![\da-wyzA-Z]|\.\d)"
+    r"\d(?<![^\s=:\"'(\[,*<>^~vV\xbf-]\d)\d{0,3}"
+    r"(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?(?![\da-wyzA-Z]|\.\d)"
 )
 _REACHES = (
     (
@@ -56,10 +57,17 @@ def names_toolkit(toolkit: Toolkit, name: str) -> bool:
         return False
     name = name[1:] if re.match(r"D[A-Z]{3}", name) and not name.startswith("DE") else name
     for found in _name_pattern(toolkit.names, toolkit.qualifiers).finditer(name.lower()):
-        if starts_word(name, found.start()):
+        if starts_word(name, found.start()) and not _is_another_package(name, found.start()):
             others = (spelling for spelling in toolkit.ignore if not spelling.form)
             return not any(other.pattern.search(name.lower()) for other in others)
     return False
+
+
+def _is_another_package(name: str, word_start: int) -> bool:
+    """`markdown-it-py` and `tensorflow-rocm` end in a toolkit's word; `with-cuda` is about it."""
+    prefix = name[:word_start].rpartition(".")[2]
+    is_plain = name.islower() and "ver" not in name[word_start:]
+    return is_plain and not (is_generic(prefix) or _ABOUT.fullmatch(prefix))
 
 
 @cache
@@ -76,18 +84,20 @@ def holder_of(binding: Binding) -> str:
     return next((name for name in names if not is_generic(name)), binding.name)
 
 
-def named(toolkit: Toolkit, document: Document, flows: Mapping[str, str]) -> Iterator[Sighting]:
+def named(
+    toolkit: Toolkit, document: Document, words: list[Span], flows: Mapping[str, str]
+) -> Iterator[Sighting]:
     """`flows` holds the variables that reach a spelling, each with the evidence."""
     if len(document.text) < VERSION_FILE_BYTES:  # a version file, named for its toolkit
         regions: Iterable[Span] = [(0, len(document.text))]
     else:
-        regions = _regions(document, _name_places(toolkit, document, flows))
+        regions = _regions(document, _name_places(toolkit, document, words, flows))
     for found in (each for span in regions for each in _VALUE.finditer(document.text, *span)):
-        reading = _read_value(toolkit, found["number"])
+        reading = _read_value(toolkit, found[0])
         binding = _binding(document, found) if reading else None
-        if reading and binding and (claim := _claim(toolkit, binding, found["number"], flows)):
+        if reading and binding and (claim := _claim(toolkit, binding, found[0], flows)):
             name, evidence = claim
-            sighting = Sighting(*found.span("number"), *reading, "", evidence, name=name)
+            sighting = Sighting(*found.span(), *reading, "", evidence, name=name)
             yield from _with_minor(document, sighting)
 
 
@@ -108,16 +118,24 @@ def _claim(
     return next(((each, flows[plain_name(each)]) for each in flowing), None)
 
 
-def toolkit_words(toolkit: Toolkit, document: Document) -> Iterator[re.Match[str]]:
+def toolkit_words(toolkit: Toolkit, document: Document) -> list[Span]:
     """The ends of the names in a file that may name the toolkit."""
-    for word in toolkit.names:
-        for found in _word_pattern(word).finditer(document.lowered):
-            if _ends_well(toolkit.names, toolkit.qualifiers, found[0]):
-                yield found
+    return [
+        found.span()
+        for word in toolkit.names
+        for line in document.lines_holding(word)
+        for found in _word_pattern(word).finditer(document.lowered, *line)
+        if _ends_well(toolkit.names, toolkit.qualifiers, found[0])
+    ]
 
 
-def variable_pattern(variable: str) -> re.Pattern[str]:
-    """Finds a plain name in lower-case text, in any case style."""
+def variable_words(variable: str, document: Document) -> list[Span]:
+    """Where a plain name stands, in any case style."""
+    return [found.span() for found in _variable_pattern(variable).finditer(document.lowered)]
+
+
+@cache
+def _variable_pattern(variable: str) -> re.Pattern[str]:
     return re.compile("[_-]?".join(variable.removesuffix("[]")) + r"(?![\w-])")
 
 
@@ -131,10 +149,12 @@ def _ends_well(names: tuple[str, ...], qualifiers: tuple[str, ...], word: str) -
     return _name_pattern(names, qualifiers).match(word) is not None
 
 
-def _name_places(toolkit: Toolkit, document: Document, flows: Iterable[str]) -> list[int]:
+def _name_places(
+    toolkit: Toolkit, document: Document, words: list[Span], flows: Iterable[str]
+) -> list[int]:
     unnamed = (variable for variable in flows if not names_toolkit(toolkit, variable))
-    variables = (variable_pattern(each).finditer(document.lowered) for each in unnamed)
-    return sorted({found.end() for found in chain(toolkit_words(toolkit, document), *variables)})
+    variables = (span for variable in unnamed for span in variable_words(variable, document))
+    return sorted({end for _, end in [*words, *variables]})
 
 
 def _regions(document: Document, name_ends: list[int]) -> Iterator[Span]:
@@ -159,14 +179,14 @@ def _binding(document: Document, value: re.Match[str]) -> Binding | None:
         return None
     if (
         len(document.text) < VERSION_FILE_BYTES
-        and document.text.strip("\xef\xbb\xbf \t\r\n") == value[0]
+        and document.text.strip("\xef\xbb\xbf \t\r\nv") == value[0]
     ):
         file_name = document.path.rpartition("/")[2].removesuffix(".txt")
         return Binding(file_name.lstrip("."), start)  # a version file
     binding = document.binding_at(start)
     if binding is None or (binding.use is Use.KEY and not binding.name):
         return None
-    return binding if not document.text[binding.start : start].strip("*^~") else None
+    return binding if not document.text[binding.start : start].strip("*^~vV") else None
 
 
 def _read_value(toolkit: Toolkit, number: str) -> tuple[str, str] | None:
@@ -186,6 +206,6 @@ def _with_minor(document: Document, major: Sighting) -> Iterator[Sighting]:
         reach = (max(0, major.start - _SPLIT_REACH), major.end + _SPLIT_REACH)
         minors = sibling.finditer(document.lowered, *reach)
         if minor := min(minors, key=lambda m: abs(m.start() - major.start), default=None):
-            major = replace(major, version=f"{major.version}.{minor[1]}")
-            yield replace(major, start=minor.start(1), end=minor.end(1), form="{minor}")
+            major = major._replace(version=f"{major.version}.{minor[1]}")
+            yield major._replace(start=minor.start(1), end=minor.end(1), form="{minor}")
     yield major

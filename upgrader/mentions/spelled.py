@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from upgrader.mentions import notation
 from upgrader.rulebook.spelling import Spelling
@@ -10,10 +11,11 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 
 _NEAR_BYTES = 200
+_DIGIT = re.compile(r"\d")
+_VARIABLE = re.compile(r"\$|%\w+%|<<|\{\{")
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A version of a toolkit, before its role is known."""
 
     start: int
@@ -24,44 +26,92 @@ class Sighting:
     found_by: str
     distinctive: bool = True
     name: str = ""
+    until: str = ""
 
 
-def spelled(toolkit: Toolkit, document: Document) -> Iterator[Sighting]:
-    """In the order of the spellings, so that the first to claim a place can keep it."""
-    for spelling in toolkit.spellings:
-        for found in search_near_anchors(spelling, document):
+@dataclass
+class Catch:
+    sightings: list[Sighting] = field(default_factory=list)  # the first to claim a place keeps it
+    slots: list[tuple[Spelling, int]] = field(default_factory=list)  # a variable for the version
+    ignored: set[int] = field(default_factory=set)  # the bytes of look-alikes' versions
+
+
+class _Hit(NamedTuple):
+    spelling: Spelling
+    start: int
+    end: int
+    reading: tuple[str, str] | None  # version and form; None where a variable stands instead
+
+
+class SpellingNet:
+    """Patterns are slow to compile and to run, so they see only lines with their fixed text."""
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+        self._spellings = [*toolkit.spellings, *(s for s in toolkit.ignore if s.form)]
+        self._by_anchor: dict[str, list[int]] = {}
+        for index, spelling in enumerate(self._spellings):
+            for anchor in self._anchors(spelling):
+                self._by_anchor.setdefault(anchor, []).append(index)
+        words = {*toolkit.names, *(word for s in toolkit.spellings for word in self._anchors(s))}
+        self.words = [w for w in words if not any(other in w and other != w for other in words)]
+        self._lines: dict[str, list[_Hit]] = {}  # build files repeat each other a lot
+
+    def cast(self, document: Document) -> Catch:
+        catch = Catch()
+        for start, end in sorted({s for word in self.words for s in document.lines_holding(word)}):
+            if (line := document.text[start:end]) not in self._lines:
+                self._lines[line] = list(self._search(line))
+            for spelling, first, last, reading in self._lines[line]:
+                span = (start + first, start + last)
+                if spelling in self._toolkit.ignore:
+                    catch.ignored.update(range(*span))
+                elif reading is None:
+                    catch.slots.append((spelling, span[0]))
+                elif _is_near(document, spelling.near, *span):
+                    found_by, distinctive = f"spelling {spelling.text}", spelling.is_distinctive
+                    catch.sightings.append(
+                        Sighting(
+                            *span,
+                            *reading,
+                            spelling.kind,
+                            found_by,
+                            distinctive,
+                            until=spelling.until,
+                        )
+                    )
+        return catch
+
+    def _anchors(self, spelling: Spelling) -> tuple[str, ...]:
+        """Words of which a matching line holds one; if possible, those with the toolkit's name."""
+        if spelling.form == "{codename}":
+            return tuple(self._toolkit.codenames.values())
+
+        def worth(choice: tuple[str, ...]) -> tuple[bool, int]:
+            is_named = all(any(name in word for name in self._toolkit.names) for word in choice)
+            return is_named, min(map(len, choice))
+
+        return max(spelling.fixed_texts, key=worth)
+
+    def _search(self, line: str) -> Iterator[_Hit]:
+        has_digit, has_variable = _DIGIT.search(line), _VARIABLE.search(line)
+        if not (has_digit or has_variable or self._toolkit.codenames):
+            return
+        lowered = line.lower()
+        indexes = {i for anchor, each in self._by_anchor.items() if anchor in lowered for i in each}
+        for spelling in (self._spellings[index] for index in sorted(indexes)):
+            if spelling.may_match(lowered) and (has_digit or spelling.form == "{codename}"):
+                yield from self._versions(spelling, line, lowered)
+            if has_variable and spelling.may_lead(lowered):
+                leads = (f for f in spelling.lead.finditer(lowered) if starts_word(line, f.start()))
+                yield from (_Hit(spelling, lead.end(), lead.end(), None) for lead in leads)
+
+    def _versions(self, spelling: Spelling, line: str, lowered: str) -> Iterator[_Hit]:
+        for found in spelling.pattern.finditer(lowered):
             fields = {name: text for name, text in found.groupdict().items() if text}
-            near = document.lowered[max(0, found.start() - _NEAR_BYTES) : found.end() + _NEAR_BYTES]
-            if spelling.near in near and (version := notation.read(toolkit, spelling.form, fields)):
-                evidence = f"spelling {spelling.text}"
-                start, end = found.span("span")
-                yield Sighting(
-                    start, end, *version, spelling.kind, evidence, spelling.is_distinctive
-                )
-
-
-def ignored_bytes(toolkit: Toolkit, document: Document) -> set[int]:
-    """Where look-alikes write their versions."""
-    with_version = (spelling for spelling in toolkit.ignore if spelling.form)
-    spans = (f.span("span") for s in with_version for f in search_near_anchors(s, document))
-    return {offset for start, end in spans for offset in range(start, end)}
-
-
-def search_near_anchors(
-    spelling: Spelling, document: Document, *, lead: bool = False
-) -> Iterator[re.Match[str]]:
-    """Most patterns would try every byte of a file; this tries only the lines that can match."""
-    anchors = spelling.anchors
-    spans = (
-        document.lines_holding(anchors[0])
-        if len(anchors) == 1
-        else sorted({s for a in anchors for s in document.lines_holding(a)})
-    )
-    if spans and (pattern := spelling.lead if lead else spelling.pattern):
-        for span in spans:
-            for found in pattern.finditer(document.lowered, *span):
-                if starts_word(document.text, found.start()):
-                    yield found
+            reading = notation.read(self._toolkit, spelling.form, fields)
+            if reading and starts_word(line, found.start()):
+                yield _Hit(spelling, *found.span("span"), reading)
 
 
 def starts_word(text: str, offset: int) -> bool:
@@ -70,3 +120,7 @@ def starts_word(text: str, offset: int) -> bool:
         return True
     previous = text[offset - 1]
     return not previous.isalpha() or (previous.islower() and text[offset].isupper())
+
+
+def _is_near(document: Document, word: str, start: int, end: int) -> bool:
+    return document.lowered.find(word, max(0, start - _NEAR_BYTES), end + _NEAR_BYTES) >= 0

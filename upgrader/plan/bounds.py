@@ -1,5 +1,7 @@
 """Bounds such as `>= 11.7` stay, unless they are a pin in disguise."""
 
+import re
+
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.roles import bound_operator
@@ -7,6 +9,9 @@ from upgrader.plan.draft import Draft
 from upgrader.plan.pins import move, write
 from upgrader.plan.reach import admit
 from upgrader.rulebook.rule import Mode, Upgrade
+
+_STOPS = re.compile(r"\bexit\b|fatal")
+_TEST_OR_PROSE = re.compile(r"\b(?:if|elif|elseif|and|or|message|echo|with)\b|\[ |; ?python")
 
 
 def decide_bounds(draft: Draft, upgrade: Upgrade, old: list[Mention]) -> None:
@@ -19,11 +24,9 @@ def decide_bounds(draft: Draft, upgrade: Upgrade, old: list[Mention]) -> None:
         if bound in old and draft.rule.mode is Mode.REPLACE and _move_window(draft, upgrade, bound):
             continue
         operator = _operator(draft, bound)
-        let_old_in = any(versions.satisfies(version, operator, bound.version) for version in moving)
-        shuts_out = let_old_in and not versions.satisfies(upgrade.to, operator, bound.version)
-        if shuts_out and not _is_feature_gate(draft, bound) and admit(draft, bound):
+        if _shuts_out(draft, bound, upgrade.to, moving) and admit(draft, bound):
             title = draft.toolkit(bound.toolkit).title
-            question = f"{title} {upgrade.to} falls outside this bound, {operator}{bound.version}."
+            question = f"This bound, {operator}{bound.version}, shuts {title} {upgrade.to} out."
             draft.ask(bound, "outside-bound", question)
         elif bound in old:
             draft.keep(bound, "a bound, which says what is supported and not what is used")
@@ -33,15 +36,19 @@ def _operator(draft: Draft, bound: Mention) -> str:
     return bound_operator(draft.document(bound), bound.start)
 
 
-def _is_feature_gate(draft: Draft, bound: Mention) -> bool:
-    """`if version < 12` has an answer for newer versions too, unless it stops the build."""
-    document = draft.document(bound)
+def _shuts_out(draft: Draft, bound: Mention, to: str, moving: set[str]) -> bool:
+    """A requirement can. A test such as `if version < 12` can only if its branch ends the build."""
+    document, operator = draft.document(bound), _operator(draft, bound)
+    before = {versions.satisfies(version, operator, bound.version) for version in moving}
+    after = versions.satisfies(to, operator, bound.version)
+    if (not after) not in before:
+        return False
     for scope in document.scopes_at(bound.start)[:1]:
         if scope.is_branch and bound.start < scope.header_end:
-            return not any(
-                s in document.lowered[scope.start : scope.end] for s in ("exit", "fatal")
+            return (
+                after and _STOPS.search(document.lowered, scope.header_end, scope.end) is not None
             )
-    return ";" in document.line_text(bound.line) and bound.name.startswith("python")
+    return not after and not _TEST_OR_PROSE.search(document.line_text(bound.line).lower())
 
 
 def _move_window(draft: Draft, upgrade: Upgrade, lower: Mention) -> bool:

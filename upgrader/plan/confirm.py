@@ -1,10 +1,19 @@
 """Hold the new names against the catalog: what it cannot confirm gets a warning."""
 
+import re
+
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
 from upgrader.plan.images import confirm_image, image_around
+from upgrader.plan.pins import ALSO_ANSWER
 from upgrader.rulebook.rule import Upgrade
+
+_MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
+_DATE_OR_COMMIT = re.compile(
+    r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])"
+)
+_WORD_BREAK = re.compile(r"[\s\"'=,;/\\]")
 
 
 def refuse_unpublished(draft: Draft, upgrade: Upgrade, mentions: list[Mention]) -> bool:
@@ -33,12 +42,18 @@ def confirm_names(draft: Draft, upgrade: Upgrade) -> None:
             continue
         if mention in draft.confirmed or draft.decisions[mention].unverified:
             continue
+        if _is_dated(draft, mention):
+            question = "This name also holds a date or a commit, which the new one will not share."
+            draft.ask(mention, "dated-name", f"{question} What is the new name?", ALSO_ANSWER)
+            continue
         if confirm_image(draft, mention, known=is_listed and _is_plain_tag(draft, mention)):
             continue
         if not is_listed:
             draft.doubt(mention, f"the catalog does not list {title} {upgrade.to}")
         elif mention.kind == "" and _is_in_address(draft, mention):
             draft.doubt(mention, "nothing confirms that the new address exists")
+        elif _MODULE_LOAD.search(draft.document(mention).line_text(mention.line)):
+            draft.doubt(mention, "nothing confirms that the cluster has the new module")
 
 
 def _is_release_of(to: str, version: str, latest: str) -> bool:
@@ -55,6 +70,15 @@ def _is_plain_tag(draft: Draft, mention: Mention) -> bool:
     image = image_around(draft.document(mention), mention.start)
     whole = image is not None and image.tag == (mention.start, mention.end)
     return whole and mention.kind == "image"
+
+
+def _is_dated(draft: Draft, mention: Mention) -> bool:
+    """Such as `ubuntu:bionic-20221019`."""
+    text = draft.document(mention).lowered
+    before = _WORD_BREAK.split(text[max(0, mention.start - 150) : mention.start])[-1]
+    after = _WORD_BREAK.split(text[mention.start : mention.start + 150])[0]
+    is_published = ":" in before or _is_in_address(draft, mention)
+    return is_published and _DATE_OR_COMMIT.search(before + after) is not None
 
 
 def _is_in_address(draft: Draft, mention: Mention) -> bool:

@@ -13,6 +13,8 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 
 KEEP_ANSWER = "Edit it by hand, or put '# upgrader: keep' on the line above."
+# What can change beside a toolkit that the rule names: an image's cuDNN, a library's CUDA suffix.
+_CARRIED = {"cuda": ["cudnn"], "cudnn": ["cuda"], "nccl": ["cuda"], "tensorrt": ["cuda"]}
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Draft:
     def hazard(self, mention: Mention, code: str, reason: str, remedy: str) -> None:
         """Ask about what the upgrade may break. The mention's own verdict and edits stand."""
         answer = f"{remedy} If it is no problem here, add 'accept: [{code}]' to the rule."
-        question = Decision(mention, Verdict.ASK, reason, code=code, answer=answer)
+        question = Decision(mention, Verdict.ASK, reason, code=code, answer=answer, remedy=remedy)
         if code not in self.rule.accept and question not in self.hazards:
             self.hazards.append(question)
 
@@ -83,9 +85,8 @@ class Draft:
             known.append(evidence)
 
     def changes_within(self, document: Document, start: int, end: int) -> list[Mention]:
-        # A CUDA image's tag names cuDNN, and a library's build suffix names CUDA.
         names = [name for name in self.upgrades if not is_action(name)]
-        names += [other for name in names for other in self.toolkit(name).companions]
+        names += [other for name in names for other in _CARRIED.get(name, ())]
         found = (m for name in set(names) for m in self.finder.within(name, document, start, end))
         return sorted(filter(self.changed, found), key=lambda mention: mention.start)
 

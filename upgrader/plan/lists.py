@@ -13,8 +13,10 @@ from upgrader.rulebook.rule import Mode, Upgrade
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Listing
 
+_ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class VersionList:
     document: Document
     listing: Listing
@@ -58,6 +60,14 @@ def spare_older_members(draft: Draft, upgrade: Upgrade) -> None:
             if versions.compare(each.version(index), newest) < 0:
                 for mention in (m for m in mentions if m in draft.decisions):
                     draft.keep(mention, "an older member of a list of supported versions")
+            elif (
+                draft.rule.mode is Mode.REPLACE
+                and len(each.versions) > 1
+                and draft.changed(mentions[0])
+            ):
+                draft.note(
+                    "In lists the newest version is replaced. To keep it too, use 'mode: add'."
+                )
 
 
 def apply_mode(draft: Draft, upgrade: Upgrade) -> set[Mention]:
@@ -71,6 +81,14 @@ def apply_mode(draft: Draft, upgrade: Upgrade) -> set[Mention]:
         is_default = len(each.listing.items) == 1 and each.document.path in matrices
         if mode is Mode.DROP:
             leaving = moving
+        elif mode is Mode.REPLACE and each.listing.table:
+            leaving = []
+            if any(
+                versions.within(v, upgrade.to or "") or versions.within(upgrade.to or "", v)
+                for i in each.members
+                if i not in moving and "." in (v := each.version(i))
+            ):
+                _keep(draft, each, moving, "in a table that has a row for the new version")
         elif mode is Mode.REPLACE:
             leaving = _duplicates(each, moving, upgrade)
         elif is_default and each not in exclusions:
@@ -78,6 +96,8 @@ def apply_mode(draft: Draft, upgrade: Upgrade) -> set[Mention]:
             _keep(draft, each, moving, f"a default, which mode '{mode}' leaves")
         else:
             leaving = _add(draft, each, moving, upgrade, mode is Mode.ROTATE and each in lists)
+        if mode is not Mode.REPLACE and each in lists:
+            leaving = _spare_unique_rows(draft, each, leaving, lists)
         removed |= _remove(draft, each, leaving)
     return removed
 
@@ -105,6 +125,16 @@ def _add(
         start, end = each.listing.items[index]
         copy = re.sub(r"&[\w-]+ ", "", draft.text_after(each.document, start, end))
         first, *others = draft.changes_within(each.document, start, end)
+        if each.listing.rows and any(
+            n in copy for n in _ROW_NAME.findall(each.document.text, start, end)
+        ):
+            for mention in (first, *others):
+                draft.ask(
+                    mention,
+                    "unique-row",
+                    "A copy of this row needs a name of its own. What should it be?",
+                )
+            continue
         at = each.document.line_span(each.document.line_of(end))[1] if each.listing.block else end
         edit = Edit(first.path, at, at, _separator(each, index) + copy)
         title = draft.toolkit(upgrade.toolkit).title
@@ -112,6 +142,28 @@ def _add(
         for other in others:
             draft.change(other, draft.decisions[first].reason)
     return [i for i in oldest if i not in adding and not out_of_reach(draft, each.members[i][0])]
+
+
+def _spare_unique_rows(
+    draft: Draft, each: VersionList, leaving: list[int], lists: list[VersionList]
+) -> list[int]:
+    """A row that is the only one of its kind is a job of its own, not a version of one."""
+    axes = (other for other in lists if other.document is each.document and not other.listing.rows)
+    on_an_axis = {version for axis in axes for version in axis.versions}
+    kinds = {re.sub(r"[\d.]", "", each.shape(i)) for i in each.members if i not in leaving}
+    unique = [
+        index
+        for index in (leaving if each.listing.rows else ())
+        if each.version(index) not in on_an_axis
+        and re.sub(r"[\d.]", "", each.shape(index)) not in kinds
+    ]
+    for mention in (m for index in unique for m in each.members[index]):
+        draft.ask(
+            mention,
+            "unique-row",
+            "No other row does what this one does. Should it go, or move to a newer version?",
+        )
+    return [index for index in leaving if index not in unique]
 
 
 def _separator(each: VersionList, index: int) -> str:

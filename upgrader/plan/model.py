@@ -34,6 +34,7 @@ class Decision:
     unverified: str = ""  # for `change`: why the new name is not confirmed; blocks auto-merge
     evidence: tuple[str, ...] = ()
     excerpt: str = ""  # the line as it stands, fit to print
+    remedy: str = ""  # for a hazard: the part of the answer that mends it
 
 
 @dataclass(frozen=True)

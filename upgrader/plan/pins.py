@@ -117,8 +117,10 @@ def _version_for(draft: Draft, mention: Mention, to: str) -> str | None:
         return to
     if shown <= len(versions.parts(to)):
         return versions.cut(to, shown)
-    if style == "newest" and is_free and mention.kind not in EXACT_KINDS:
-        return to
     release = draft.releases.get(mention.toolkit, to)
-    is_whole = release != to or to in draft.catalog.releases(mention.toolkit)
-    return versions.cut(release, shown) if is_whole else None
+    is_whole = release != to or (
+        style != "newest" and to in draft.catalog.releases(mention.toolkit)
+    )
+    if is_whole:
+        return versions.cut(release, shown)
+    return to if style == "newest" and mention.kind == "image" else None

@@ -10,12 +10,15 @@ from upgrader.plan import gpu, verdicts
 from upgrader.plan.also import swap_literals
 from upgrader.plan.checksums import decide_checksums
 from upgrader.plan.confirm import confirm_names
+from upgrader.plan.distribution import check_packages, check_runner_repositories
 from upgrader.plan.draft import Draft
 from upgrader.plan.finish import finish
 from upgrader.plan.model import Plan, Verdict
+from upgrader.plan.programs import note_programs
 from upgrader.plan.reach import admit, covers
 from upgrader.plan.second_look import look_again
 from upgrader.plan.targets import resolve_target
+from upgrader.plan.together import hold_dependents
 from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
 
 
@@ -33,6 +36,8 @@ def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
     _decide(draft)
     for upgrade in draft.upgrades.values():
         _note_if_idle(draft, upgrade)
+        if not is_action(upgrade.toolkit):
+            note_programs(draft, upgrade)
     return finish(draft)
 
 
@@ -78,11 +83,14 @@ def _decide(draft: Draft) -> None:
         verdicts.decide_structure(draft, upgrade, waiting[upgrade])
     for upgrade in toolkits:
         decide_checksums(draft, upgrade)
+        hold_dependents(draft, upgrade)
     for upgrade in toolkits:
         verdicts.decide_prose(draft, upgrade, waiting[upgrade])
         if draft.rule.mode is Mode.REPLACE:
             look_again(draft, upgrade)
     gpu.check_compatibility(draft)
+    check_packages(draft)
+    check_runner_repositories(draft)
     _decide_workflows(draft)
 
 

@@ -3,6 +3,7 @@
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import plain_name
+from upgrader.mentions.roles import LEAVES_OUT
 from upgrader.plan.draft import Draft
 from upgrader.plan.pins import move
 from upgrader.rulebook.rule import Mode, Upgrade
@@ -20,7 +21,12 @@ def decide_selectors(
     changed = [m for m in draft.changes(upgrade.toolkit) if m.role in _VALUES and m not in inside]
     moved = [m for m in changed if m not in removed] if draft.rule.mode is Mode.REPLACE else []
     for selector in selectors:
-        _decide(draft, upgrade, selector, moved, changed)
+        dropped = [
+            m
+            for m in removed
+            if m.version == selector.version and draft.rule.mode is not Mode.REPLACE
+        ]
+        _decide(draft, upgrade, selector, moved, changed, dropped)
         if not draft.changed(selector):
             title = draft.toolkit(selector.toolkit).title
             for mention in (m for m in guarded[selector] if m in draft.decisions):
@@ -28,24 +34,56 @@ def decide_selectors(
 
 
 def _decide(
-    draft: Draft, upgrade: Upgrade, selector: Mention, moved: list[Mention], changed: list[Mention]
+    draft: Draft,
+    upgrade: Upgrade,
+    selector: Mention,
+    moved: list[Mention],
+    changed: list[Mention],
+    dropped: list[Mention],
 ) -> None:
-    title, to = draft.toolkit(selector.toolkit).title, upgrade.to
+    to = upgrade.to
     table = {other.version for other in _table(draft, selector)}
     same_version = [m for m in moved if versions.compare(m.version, selector.version) == 0]
     tested = [mention for mention in same_version if _tests(draft, selector, mention)]
-    if to is None or any(versions.compare(version, to) == 0 for version in table):
-        draft.keep(selector, "a row of a table of versions" if to else "a test that does no harm")
+    binding = draft.document(selector).binding_at(selector.start)
+    leaves_out = binding is not None and binding.use is Use.VALUE
+    if LEAVES_OUT.search(selector.name):
+        draft.keep(selector, "in a list of what to leave out")
+    elif selector.path in {m.path for m in dropped} and not leaves_out:
+        question = f"This tests for {selector.version}, which is dropped. Is it still needed?"
+        draft.ask(selector, "dropped-test", question)
+    elif to is None or any(versions.compare(version, to) == 0 for version in table):
+        draft.keep(selector, "a row of a table of versions")
+    elif any(_tests(draft, selector, value) for value in _staying(draft, selector)):
+        draft.keep(selector, "tests a version that stays")
     elif any(m.path == selector.path for m in tested) or (tested and len(table) == 1):
         move(draft, selector, "follows the value that it tests")
         draft.explain(selector, f"it tests the value at {tested[0].path}:{tested[0].line}")
-    elif not _is_newest_that_moves(upgrade, selector, table, changed):
+    elif leaves_out or not _is_newest_that_moves(upgrade, selector, table, changed):
         draft.keep(selector, "tests a version that stays")
     else:
-        subject = "This table has no row for" if len(table) > 1 else "This test does not cover"
-        question = f"{subject} {title} {to}. Should it get what {selector.version} gets?"
-        answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
-        draft.ask(selector, "missing-row", question, answer)
+        ask_for_row(draft, selector, in_table=len(table) > 1)
+
+
+def ask_for_row(draft: Draft, row: Mention, *, in_table: bool) -> None:
+    title, to = draft.toolkit(row.toolkit).title, draft.upgrades[row.toolkit].to
+    subject = "This table has no row for" if in_table else "This test does not cover"
+    question = f"{subject} {title} {to}. Should it get what {row.version} gets?"
+    answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
+    draft.ask(row, "missing-row", question, answer)
+
+
+def _staying(draft: Draft, selector: Mention) -> list[Mention]:
+    """The list members of its version that remain, where mode `replace` could have moved them."""
+    if draft.rule.mode is not Mode.REPLACE:
+        return []
+    return [
+        value
+        for value in draft.finder.mentions(selector.toolkit)
+        if value.role is Role.MEMBER
+        and not draft.changed(value)
+        and versions.compare(value.version, selector.version) == 0
+    ]
 
 
 def _is_newest_that_moves(
@@ -55,7 +93,8 @@ def _is_newest_that_moves(
     if upgrade.source is not None:
         rows = [version for version in table if versions.matches(version, upgrade.source)]
     else:
-        rows = [v for v in table if any(versions.compare(m.version, v) == 0 for m in changed)]
+        newest = versions.newest(mention.version for mention in changed)
+        rows = [v for v in table if newest and versions.compare(newest, v) == 0]
     return selector.version == versions.newest(rows)
 
 

@@ -8,7 +8,9 @@ from datetime import date
 from upgrader import versions
 from upgrader.catalog.catalog import Release
 from upgrader.catalog.queries import Query, Source
+from upgrader.mentions.model import Role
 from upgrader.plan.draft import Draft
+from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.rule import LATEST, Upgrade
 
 # Plans with one release as the target, and gives what speaks against it.
@@ -18,18 +20,11 @@ _MOST_TRIALS = 40
 
 def resolve_target(draft: Draft, upgrade: Upgrade, trial: Trial) -> Upgrade | None:
     """None if no release is known to fit."""
-    to = upgrade.to
-    if to is None:
+    if (to := upgrade.to) is None:
         return upgrade
     is_exact = versions.is_version(to)
-    fitting = [v for v in _choosable(draft, upgrade) if to == LATEST or versions.matches(v, to)]
-    if is_exact:
-        fitting = [version for version in fitting if len(version) > len(to)]
-    if not fitting or (
-        is_exact and draft.toolkit(upgrade.toolkit).short_versions == "zero" and "." in to
-    ):
+    if not (candidates := _candidates(draft, upgrade, to)):
         return upgrade if is_exact else None
-    candidates = list(reversed(versions.ascending(fitting)))[:_MOST_TRIALS]
     objections: dict[str, list[str]] = {}
     for release in candidates if len(candidates) > 1 else ():
         objections[release] = trial(upgrade if is_exact else replace(upgrade, to=release), release)
@@ -38,11 +33,29 @@ def resolve_target(draft: Draft, upgrade: Upgrade, trial: Trial) -> Upgrade | No
     chosen = min(objections, key=lambda release: len(objections[release]), default=candidates[0])
     draft.releases[upgrade.toolkit] = chosen
     if newer := [
-        release for release in objections if versions.compare(release, versions.series(chosen)) > 0
+        each for each in objections if versions.compare(each, versions.series(chosen)) > 0
     ]:
-        title, reason = draft.toolkit(upgrade.toolkit).title, objections[newer[-1]][0]
+        reason = max(objections[newer[-1]], key=lambda words: words not in objections[chosen])
+        title = draft.toolkit(upgrade.toolkit).title
         draft.note(f"{title} {chosen} is chosen. {newer[-1]} is held back: {reason}")
     return upgrade if is_exact else replace(upgrade, to=chosen)
+
+
+def _candidates(draft: Draft, upgrade: Upgrade, to: str) -> list[str]:
+    """Newest first."""
+    fitting = [v for v in _choosable(draft, upgrade) if to == LATEST or versions.matches(v, to)]
+    if versions.is_version(to):
+        is_whole = "." in to and draft.toolkit(upgrade.toolkit).short_versions == "zero"
+        fitting = [] if is_whole else [version for version in fitting if len(version) > len(to)]
+    elif upgrade.source is None:  # one stale file must not hold the project below what it has
+        pins = (
+            m for m in draft.finder.mentions(upgrade.toolkit) if m.role in (Role.PIN, Role.MEMBER)
+        )
+        floor = versions.newest(m.version for m in pins if not out_of_reach(draft, m)) or "0"
+        fitting = [
+            version for version in fitting if versions.compare(version, floor) >= 0
+        ] or fitting
+    return list(reversed(versions.ascending(fitting)))[:_MOST_TRIALS]
 
 
 def _choosable(draft: Draft, upgrade: Upgrade) -> list[str]:
@@ -55,15 +68,23 @@ def _choosable(draft: Draft, upgrade: Upgrade) -> list[str]:
         facts.get("latest", version) if wants_patch else version
         for version, facts in releases.items()
         if not (facts.get("unconfirmed") or facts.get("preview") or "-" in version)
-        and (wants_patch or _has_cooled(draft, facts))
+        and (wants_patch or _has_cooled(draft, releases, version))
     ]
 
 
-def _has_cooled(draft: Draft, facts: Release) -> bool:
-    cooldown, released = draft.rule.cooldown, facts.get("date")
+def _has_cooled(draft: Draft, releases: dict[str, Release], version: str) -> bool:
+    """A release without a date is at least as old as any later one."""
+    if not draft.rule.cooldown:
+        return True
+    later = (
+        facts.get("date")
+        for v, facts in releases.items()
+        if versions.order(v) >= versions.order(version)
+    )
+    released = releases[version].get("date") or min(filter(None, later), default=None)
     return (
-        not (cooldown and released)
-        or date.fromisoformat(released) + cooldown <= draft.catalog.today
+        released is not None
+        and date.fromisoformat(released) + draft.rule.cooldown <= draft.catalog.today
     )
 
 

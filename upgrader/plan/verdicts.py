@@ -10,11 +10,14 @@ from upgrader.plan.bounds import decide_bounds
 from upgrader.plan.confirm import refuse_unpublished
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
-from upgrader.plan.pins import belongs_to_another, is_old, move
+from upgrader.plan.pins import ALSO_ANSWER, belongs_to_another, is_old, move
 from upgrader.plan.reach import admit
+from upgrader.plan.rows import spare_rows
+from upgrader.plan.runs import spare_runs
 from upgrader.plan.selectors import decide_selectors
 from upgrader.rulebook.rule import Mode, Upgrade
 
+_LABEL_REACH = 15  # lines
 _FOLLOWERS = (Role.SELECTOR, Role.BOUND, Role.LABEL, Role.COMMENT)
 
 
@@ -24,14 +27,17 @@ def decide_values(draft: Draft, upgrade: Upgrade) -> list[Mention]:
     admitted = [mention for mention in old if admit(draft, mention)]
     values = [mention for mention in admitted if mention.role not in _FOLLOWERS]
     if refuse_unpublished(draft, upgrade, values):
-        values = []
-    listed = _listed(draft, upgrade) if draft.rule.mode is not Mode.REPLACE else None
-    for mention in admitted:
-        if listed is not None and mention in listed:
-            move(draft, mention) if upgrade.to else draft.change(mention, "dropped")
-        elif mention in values:
-            _decide_value(draft, upgrade, mention)
+        return [mention for mention in admitted if mention.role in _FOLLOWERS]
+    listed = _listed(draft, upgrade) if draft.rule.mode is not Mode.REPLACE else set()
+    for mention in values:
+        _decide_value(draft, upgrade, mention)
+    for mention in (mention for mention in admitted if mention in listed):
+        move(draft, mention) if upgrade.to else draft.change(mention, "dropped")
     lists.spare_older_members(draft, upgrade)
+    if draft.rule.mode is Mode.REPLACE:
+        spare_runs(draft, upgrade)
+        spare_rows(draft, upgrade)
+        identifiers.decide_file_names(draft, upgrade)
     return [mention for mention in admitted if mention not in draft.decisions]
 
 
@@ -41,7 +47,6 @@ def decide_structure(draft: Draft, upgrade: Upgrade, waiting: list[Mention]) -> 
     decide_selectors(draft, upgrade, [m for m in waiting if m.role is Role.SELECTOR], removed)
     decide_bounds(draft, upgrade, [m for m in waiting if m.role is Role.BOUND])
     if draft.rule.mode is Mode.REPLACE:
-        identifiers.decide_file_names(draft, upgrade)
         identifiers.decide_references(draft, upgrade)
         identifiers.decide_identifiers(draft, upgrade)
     else:
@@ -56,17 +61,30 @@ def decide_prose(draft: Draft, upgrade: Upgrade, waiting: list[Mention]) -> None
             moved.setdefault(mention.path, []).append(mention)
     for mention in (m for m in waiting if m not in draft.decisions):
         is_comment = mention.role is Role.COMMENT
-        described = (
-            pin
-            for pin in moved.get(mention.path, [])
-            if versions.compare(pin.version, mention.version) == 0
-            and (pin.line == mention.line or not is_comment)
-        )
+        described = (pin for pin in moved.get(mention.path, []) if _describes(draft, mention, pin))
         if pin := next(described, None):
             move(draft, mention, "follows the pin that it describes")
             draft.explain(mention, f"it describes the pin on line {pin.line}")
         if not draft.changed(mention):
             draft.keep(mention, "a comment" if is_comment else "describes nothing that changes")
+
+
+def _describes(draft: Draft, label: Mention, pin: Mention) -> bool:
+    if versions.compare(pin.version, label.version) != 0:
+        return False
+    if label.role is Role.COMMENT:
+        return pin.line == label.line
+    document = draft.document(label)
+    on_line = draft.finder.within(label.toolkit, document, *document.line_span(label.line))
+    if any(versions.compare(other.version, label.version) for other in on_line):
+        return False  # it compares versions
+    shared = (s for s in document.scopes_at(label.start) if s.start <= pin.start < s.end)
+    is_title = document.line_text(label.line).startswith("name:")
+    return (
+        is_title
+        or abs(pin.line - label.line) <= _LABEL_REACH
+        or any(s.name or s.kind == "stage" for s in shared)
+    )
 
 
 def _listed(draft: Draft, upgrade: Upgrade) -> set[Mention]:
@@ -83,6 +101,9 @@ def _decide_value(draft: Draft, upgrade: Upgrade, mention: Mention) -> None:
         draft.keep(mention, f"a default, which mode '{draft.rule.mode}' leaves")
     elif other := belongs_to_another(draft, upgrade, mention) or _slot(upgrade, mention):
         draft.keep(mention, f"belongs to {title} {other}")
+    elif mention.until and versions.compare(upgrade.to or "", mention.until) > 0:
+        question = f"This name exists only up to {title} {mention.until}. What replaces it?"
+        draft.ask(mention, "retired-name", question, ALSO_ANSWER)
     elif mention.role is Role.OUTSIDE:
         question = f"This names a machine. Has someone provisioned one for {title} {upgrade.to}?"
         answer = "If so, give its name under 'also'; if not, mark the line '# upgrader: keep'."

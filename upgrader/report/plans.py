@@ -108,7 +108,11 @@ def _diff_lines(change: FileChange) -> Iterator[Line]:
         yield from (
             [(f"  {n:>5} ", "dim"), (f"- {row}", "red")] for n, row in enumerate(old, first)
         )
-        yield from (line(f"        + {row}", "green") for row in new)
+        numbers = [f"{first + 1:>5}" if not old else "", *[""] * len(new)]
+        yield from (
+            [(f"  {n:>5} ", "dim"), (f"+ {row}", "green")]
+            for n, row in zip(numbers, new, strict=False)
+        )
 
 
 def _marked(sign: str, text: str, other: str, colour: str) -> Line:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from upgrader import versions
 from upgrader.errors import suggest
 from upgrader.rulebook.located import Entry
 
@@ -23,17 +24,19 @@ _TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
 _WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
 # Not in the middle of a version, where a commit's hash, as in `6.1.4d510c3a`, is no part of one.
 _VERSION_END = r"(?!\d|[a-f][0-9a-f]{5}|\.(?![0-9a-f]{7})\d)"
+_OPTIONS = ("kind", "near", "until")
 _MOST_WILDCARDS = 2
 _LONGEST = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spelling:
     """`*` stands for part of a word, `(a|b)` for a choice, and a space for any blanks."""
 
     text: str
     kind: str = ""
     near: str = ""  # a word that must stand within a few lines, for text that names no toolkit
+    until: str = ""  # the last version that is published under it
 
     @cached_property
     def _parts(self) -> tuple[list[str], list[str], list[str]]:
@@ -53,16 +56,20 @@ class Spelling:
         return bool(self.kind) or self.text.startswith("/")
 
     @cached_property
-    def anchors(self) -> tuple[str, ...]:
-        """A text without any of these cannot match, and is not searched."""
-        options: list[tuple[str, ...]] = [
-            (run,) for run in re.split(r"\{[^{}]*\}|\([^()]*\)|[* ]", self.text.lower())
-        ]
-        options += [
-            tuple(max(re.split("[* ]", option), key=len) for option in choice.split("|"))
-            for choice in re.findall(r"\(([^()]*)\)", self.text.lower())
-        ]
-        return max(options, key=lambda texts: min(map(len, texts)))
+    def fixed_texts(self) -> list[tuple[str, ...]]:
+        """A matching line holds one text of each of these choices."""
+        return _fixed_texts(self.text.lower())
+
+    @cached_property
+    def _fixed_lead(self) -> list[tuple[str, ...]]:
+        return _fixed_texts("".join(self._parts[0]))
+
+    def may_match(self, line: str) -> bool:
+        return _holds(line, self.fixed_texts)
+
+    def may_lead(self, line: str) -> bool:
+        is_usable = bool(self._fixed_lead) and not self.near and self.form != "{codename}"
+        return is_usable and _holds(line, self._fixed_lead)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -73,18 +80,16 @@ class Spelling:
         return re.compile(f"{start}{before}(?P<span>{form}){edge}{after}", re.ASCII)
 
     @cached_property
-    def lead(self) -> re.Pattern[str] | None:
+    def lead(self) -> re.Pattern[str]:
         """What stands before the version, to find a variable in its place."""
-        before = "".join(map(_expression, self._parts[0]))
-        usable = before and not self.near and self.form != "{codename}"
-        return re.compile(f"{before}(?=[$%<{{])", re.ASCII) if usable else None
+        return re.compile("".join(map(_expression, self._parts[0])) + "(?=[$%<{])", re.ASCII)
 
 
 def parse_spelling(entry: Entry) -> Spelling:
     if isinstance(entry.value, str):
         keys = {"text": entry}
     else:
-        keys = entry.mapping(("text", "kind", "near"), required=["text"])
+        keys = entry.mapping(("text", *_OPTIONS), required=["text"])
     text = keys["text"].text()
     fields = re.findall(r"\{([^{}]*)\}", text.lower())
     for name in fields:
@@ -100,12 +105,33 @@ def parse_spelling(entry: Entry) -> Spelling:
         raise entry.error(f"'{text}' is too intricate. Use at most two stars and five choices.")
     if len(fields) != len(set(fields)) or "  " in text or "**" in text:
         raise entry.error(f"'{text}' repeats a field, star or space. Write each once.")
-    spelling = Spelling(
-        text, *(keys[k].text().lower() if k in keys else "" for k in ("kind", "near"))
-    )
-    if re.search(r"[*( ]", spelling.form) or not all(spelling.anchors):
+    spelling = Spelling(text, *(keys[k].text().lower() if k in keys else "" for k in _OPTIONS))
+    if spelling.until and not versions.is_version(spelling.until):
+        raise entry.error(f"'until' needs a version, not '{spelling.until}'.")
+    if re.search(r"[*( ]", spelling.form) or not spelling.fixed_texts:
         raise entry.error(f"'{text}' needs fixed text beside its fields, and only that between.")
     return spelling
+
+
+def _fixed_texts(text: str) -> list[tuple[str, ...]]:
+    choices: list[tuple[str, ...]] = [
+        (run,) for run in re.split(r"\{[^{}]*\}|\([^()]*\)|[* ]", text)
+    ]
+    choices += [
+        tuple(max(re.split("[* ]", option), key=len) for option in choice.split("|"))
+        for choice in re.findall(r"\(([^()]*)\)", text)
+    ]
+    return sorted((choice for choice in choices if all(choice)), key=lambda c: -min(map(len, c)))
+
+
+def _holds(line: str, choices: list[tuple[str, ...]]) -> bool:
+    for choice in choices:  # plain loops: this is the hottest path of a scan
+        for text in choice:
+            if text in line:
+                break
+        else:
+            return False
+    return True
 
 
 def _expression(token: str) -> str:

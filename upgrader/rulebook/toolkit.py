@@ -9,7 +9,17 @@ from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
 
 TOOLKIT_KEYS = (
-    *("toolkit", "title", "names", "qualifiers", "versions", "spellings", "ignore", "codenames"),
+    *(
+        "toolkit",
+        "title",
+        "names",
+        "qualifiers",
+        "related",
+        "versions",
+        "spellings",
+        "ignore",
+        "codenames",
+    ),
     *("short-versions", "companions", "files", "variants", "examples"),
 )
 
@@ -29,6 +39,7 @@ class Toolkit:
     title: str
     names: tuple[str, ...] = ()  # words by which a variable, key or flag names it
     qualifiers: tuple[str, ...] = ()  # other words that such a name may hold after one of those
+    related: tuple[str, ...] = ()  # words for its parts: the old version near one is a question
     plausible: str = ">=0"  # the versions that can exist, to tell them from other numbers
     spellings: tuple[Spelling, ...] = ()
     ignore: tuple[Spelling, ...] = ()  # look-alikes
@@ -61,6 +72,7 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         title=keys["title"].text() if "title" in keys else base.title,
         names=base.names + words("names"),
         qualifiers=base.qualifiers + words("qualifiers"),
+        related=base.related + words("related"),
         plausible=_range(keys["versions"]) if "versions" in keys else base.plausible,
         spellings=spellings("spellings") + base.spellings,
         ignore=base.ignore + spellings("ignore"),

@@ -8,7 +8,14 @@ _CONDITION = re.compile(r"(?i)[\s})]*(?:else ?)?(?:if|ifn?eq|when|case)\b")
 _FUNCTION = re.compile(r"(?i)\s*(?:def |function[ (]|macro ?\(|void )\s*([\w-]+)")
 _LABEL = re.compile(r":(\w+)\s*$")
 _KEY = re.compile(r"(?<![\w-])([\w-]+)(?::[\d.]+)?\" ?:")
-_SCRIPT_KEY = re.compile(r"before|after|command|cmd|run|script|environment|test|install")
+_COMMENT_MARKS = [
+    (words, (re.compile(opening), re.compile(closing)))
+    for words, opening, closing in (
+        ((".cmake", "cmakelists"), r"#\[=*\[", r"\]=*\]"),
+        ((".ps1", ".psm1"), "<#", "#>"),
+        ((".groovy", "jenkins"), r"/\*(?<!\S/\*)", r"\*/"),
+    )
+]
 _MOST_LEVELS = 40
 
 
@@ -35,19 +42,21 @@ def header_name(header: str) -> str:
     return found[1] if (found := _KEY.search(header[:300])) else ""
 
 
-def prose_in_toml(text: str) -> list[Span]:
-    """Strings of several lines, such as release notes, unless their key says that they run."""
-    marks = [found.start() for found in re.finditer("\"\"\"|'''", text)]
-    strings = zip(marks[::2], marks[1::2], strict=False)
-    return [
-        (start, end)
-        for start, end in strings
-        if not _SCRIPT_KEY.search(text, text.rfind("\n", 0, start) + 1, start)
-    ]
+def block_comments(path: str, text: str) -> list[Span]:
+    """Comments of several lines, in the languages that have them."""
+    marks = next((m for words, m in _COMMENT_MARKS if any(w in path.lower() for w in words)), None)
+    spans: list[Span] = []
+    while marks and (opening := marks[0].search(text, spans[-1][1] if spans else 0)):
+        if (closing := marks[1].search(text, opening.end())) is None:
+            break
+        spans.append((opening.start(), closing.end()))
+    return spans
 
 
 def _scope(header: str, start: int, end: int) -> Scope:
     if named := _FUNCTION.match(header) or _LABEL.match(header):
         return Scope("function", named[1], start, start + named.end(), end)
+    if header.lstrip().startswith("stage("):  # Jenkins
+        return Scope("stage", "", start, start + len(header), end)
     kind = "if branch" if _CONDITION.match(header) else "block"
     return Scope(kind, "", start, start + len(header), end)

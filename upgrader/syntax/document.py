@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from upgrader.syntax import lines
-from upgrader.syntax.blocks import blocks, header_name, prose_in_toml
+from upgrader.syntax.blocks import block_comments, blocks, header_name
 from upgrader.syntax.dockerfile import Dockerfile
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Binding, Scope, Span, Use
@@ -16,7 +16,6 @@ from upgrader.syntax.shell import Shell
 from upgrader.syntax.yaml import YamlFile
 
 MAX_LINE_BYTES = 20_000
-MAX_LINES = 30_000  # the YAML grammar counts rows in 16 bits
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
 _EXCERPT_WIDTH = 160
@@ -69,8 +68,6 @@ class Document:
         """Why the file cannot be searched, if it cannot."""
         if "\0" in self.text:
             return "it is binary or UTF-16; save it as UTF-8"
-        if self.text.count("\n") > MAX_LINES:
-            return f"it has more than {MAX_LINES:,} lines"
         if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):
             return f"it has a line of more than {MAX_LINE_BYTES:,} bytes"
         if self.kind is Kind.YAML and _DEEP_LINE.search("\n" + self.text):
@@ -91,8 +88,8 @@ class Document:
         return blocks(self.text)
 
     @cached_property
-    def _prose(self) -> list[Span]:
-        return prose_in_toml(self.text) if self.path.endswith(".toml") else []
+    def _block_comments(self) -> list[Span]:
+        return block_comments(self.path, self.text) if self.kind is Kind.LINES else []
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset) or 1
@@ -133,7 +130,8 @@ class Document:
         return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
 
     def in_comment(self, offset: int) -> bool:
-        if any(start <= offset < end for start, end in self._prose):
+        opened = bisect_right(self._block_comments, (offset, offset))
+        if opened and offset < self._block_comments[opened - 1][1]:
             return True
         line = self.line_of(offset)
         if line not in self._comments:

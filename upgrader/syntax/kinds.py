@@ -27,16 +27,22 @@ _BY_EXTENSION = {
     **dict.fromkeys(("dockerfile", "docker", "containerfile"), Kind.DOCKERFILE),
     **dict.fromkeys(("yml", "yaml"), Kind.YAML),
     **dict.fromkeys(("sh", "bash", "zsh", "ksh", "slurm", "sbatch", "pbs", "lsf"), Kind.SHELL),
-    **dict.fromkeys(("ps1", "psm1", "bat", "cmd", "groovy", "jenkinsfile", "mk"), Kind.LINES),
-    **dict.fromkeys(("cmake", "bazel", "bzl", "bazelrc", "hcl", "env", "toml"), Kind.LINES),
+    **dict.fromkeys(
+        ("ps1", "psm1", "bat", "cmd", "groovy", "jenkins", "jenkinsfile", "mk"), Kind.LINES
+    ),
+    **dict.fromkeys(("cmake", "bazel", "bzl", "bazelrc", "hcl", "env"), Kind.LINES),
 }
-_NEVER = re.compile(r"md|rst|adoc|html|py|go|[cm]?js|ts|c|cc|cpp|h|rs|java|png|patch|dockerignore")
+_NEVER = {
+    *("md", "mdx", "rst", "adoc", "html", "png", "patch", "dockerignore"),
+    *("py", "go", "js", "cjs", "mjs", "ts", "c", "cc", "cpp", "cu", "h", "hpp", "rs", "java"),
+}
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BY_NAME = re.compile(
-    r"(jenkinsfile|vagrantfile|(gnu)?makefile|justfile|earthfile|workspace|\.env)([._-].*)?"
+    r"(jenkinsfile|\.jenkins|vagrantfile|(gnu)?makefile|justfile|earthfile|workspace|\.env)([._-].*)?"
     r"|build|cmakelists\.txt|tox\.ini|setup\.cfg|pipfile|go\.mod|\.nvmrc|runtime\.txt"
     r"|(.*[._-])?(requirements|constraints|packages|pins?|versions?)([._-].*)?\.(txt|in)"
     r"|(.*[._-])?(devcontainer|pins?|versions?|matrix|ci|cmakepresets)\.json"
+    r"|\.?(pyproject|pixi|mise|uv|cibuildwheel|netlify|(.*[._-])?versions?)([._-].*)?\.toml"
     r"|\.[\w-]+-versions?|\w+[_-]version"
 )
 _BY_FOLDER = re.compile(
@@ -66,7 +72,7 @@ def _is_foreign(path: str) -> bool:
 
 def _kind_by_name(name: str) -> Kind | None:
     stem, dot, extension = name.rpartition(".")
-    if dot and _NEVER.fullmatch(extension):
+    if dot and extension in _NEVER:
         return None
     if dot and extension in _BY_EXTENSION:
         return _BY_EXTENSION[extension]

@@ -22,6 +22,7 @@ class Listing:
     index: int
     block: bool = False  # one item a line or more, as opposed to `[a, b]` or `(a b)`
     rows: bool = False  # the items are mappings or lists, such as a matrix's `include`
+    table: bool = False  # rows outside a matrix, which may be looked up by their version
 
 
 @dataclass(frozen=True)

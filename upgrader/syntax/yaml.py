@@ -4,11 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import tree_sitter
 
-from upgrader.syntax.model import Binding, Listing, Scope, Use
+from upgrader.syntax.model import Binding, Listing, Scope, Span, Use
 from upgrader.syntax.parsing import parse
+
+MAX_LINES = 30_000  # the grammar counts rows in 16 bits
 
 _MAPS = ("block_mapping", "flow_mapping")
 _LISTS = ("block_sequence", "flow_sequence")
@@ -16,6 +19,9 @@ _WRAPPERS = ("document", "block_node", "flow_node", "block_sequence_item")
 _PAIRS = ("block_mapping_pair", "flow_pair")
 _ASIDES = ("comment", "anchor", "tag", "yaml_directive", "tag_directive")
 _QUOTED = ("double_quote_scalar", "single_quote_scalar")
+_NOT_ROWS = re.compile(
+    r"steps|jobs|stages|tasks|env|variables|parameters|\w*containers|values?|default|run|\w*script|commands?"
+)
 _MOST_MERGES = 16
 
 
@@ -77,6 +83,10 @@ class Node:
         entries = self._inner.named_children
         return [Node(self.file, entry, self) for entry in entries if entry.type != "comment"]
 
+    @cached_property
+    def item_spans(self) -> tuple[Span, ...]:
+        return tuple((child.entry_start, _last_byte(child)) for child in self.children)
+
     @property
     def resolved(self) -> "Node":
         return self.file.anchored(self) if self.style == "alias" else self
@@ -118,8 +128,9 @@ class Node:
 class YamlFile:
     def __init__(self, text: str) -> None:
         self.text = text
-        root = parse("yaml", text)
-        self.broken = root.has_error
+        is_too_long = text.count("\n") > MAX_LINES
+        root = parse("yaml", "" if is_too_long else text)
+        self.broken = is_too_long or root.has_error
         documents = [] if self.broken else [n for n in root.named_children if n.type == "document"]
         self.roots = [Node(self, document) for document in documents]
 
@@ -188,17 +199,25 @@ class YamlFile:
 
 
 def _listing(node: Node) -> Listing | None:
-    """The list that a scalar is an item of, or the matrix rows that it is a cell of."""
-    for depth, item in enumerate(node.ancestors()):
+    """The list that a scalar is an item of, or the rows that it is a cell of."""
+    for depth, item in enumerate(islice(node.ancestors(), 3)):
         holder = item.parent
-        if holder is None or depth > 1:
-            break
-        is_tuple = holder.parent is not None and holder.parent.is_list
-        in_matrix = not {"matrix", "include"}.isdisjoint(holder.path[:2])
-        if holder.is_list and not is_tuple and (depth == 0 or in_matrix):
-            spans = tuple((child.entry_start, _last_byte(child)) for child in holder.children)
-            return Listing(spans, holder.children.index(item), not holder.is_flow, depth > 0)
+        if holder is None or not holder.is_list or (holder.parent and holder.parent.is_list):
+            continue
+        is_matrix = not {"matrix", "include"}.isdisjoint(holder.path[:2])
+        if depth == 0 or is_matrix or _share_column(holder, node.path[:depth]):
+            index = bisect_right(holder.item_spans, (item.entry_start, -1))
+            is_table = depth > 0 and not is_matrix
+            return Listing(holder.item_spans, index, not holder.is_flow, depth > 0, is_table)
+        break
     return None
+
+
+def _share_column(holder: Node, column: tuple[str, ...]) -> bool:
+    """Mappings with a key in common are rows, unless they are steps that all run."""
+    if any(_NOT_ROWS.fullmatch(name) for name in (holder.name, *column)):
+        return False
+    return sum(row.get(*reversed(column)) is not None for row in holder.children[:20]) > 1
 
 
 def _last_byte(node: Node) -> int:

@@ -86,11 +86,11 @@ def _find_lacks(comparison: Comparison) -> None:
     )
     catalog = comparison.draft.catalog
     before, after = comparison.runs(changes, lambda step: True)
-    known = {(_key(run.host.job), lack) for run in before for lack in _lacks(catalog, run)}
+    known = {(_key(run.host.job), lack) for run in before for lack in lacks(catalog, run)}
     runners = {(_key(run.host.job), run.host.runner) for run in before}
     for run in after:
         job = run.host.job
-        for lack in _lacks(catalog, run):
+        for lack in lacks(catalog, run):
             if (_key(job), lack) in known:
                 continue
             known.add((_key(job), lack))
@@ -114,7 +114,7 @@ def _cause(
     return next(iter(others if same_runner else runners), None) or next(iter(near), None)
 
 
-def _lacks(catalog: Catalog, run: StepRun) -> Iterator[_Lack]:
+def lacks(catalog: Catalog, run: StepRun) -> Iterator[_Lack]:
     image = {} if run.host.container else runner_image(catalog, run.host.runner)
     if not image:
         return

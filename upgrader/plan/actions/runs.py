@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 
 from upgrader.plan.actions import expressions
@@ -84,10 +84,16 @@ class StepRun:
         return [holder for holder in holders if holder]
 
     def _variable(self, name: str) -> str | None:
-        if re.search(rf"(?i)\b{re.escape(name)}=.*GITHUB_ENV", self.host.job.text):
+        if name.lower() in _set_while_running(self.host.job.text):
             return None
         found = next(filter(None, (entry(holder, name) for holder in self.environments)), None)
         return expressions.render(scalar(found.resolved), self.host.lookup) if found else None
+
+
+@cache
+def _set_while_running(job: str) -> frozenset[str]:
+    lines = (line.lower() for line in job.split("\n") if "GITHUB_ENV" in line.upper())
+    return frozenset(name for line in lines for name in re.findall(r"\b(\w+)=", line))
 
 
 Wanted = Callable[[Step], bool]

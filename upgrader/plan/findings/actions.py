@@ -8,7 +8,7 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.mentions.actions import action_mentions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.project import Project
-from upgrader.plan.actions.images import _lacks as lacks
+from upgrader.plan.actions.images import lacks
 from upgrader.plan.actions.refs import version_comment
 from upgrader.plan.actions.runs import runs_of
 from upgrader.plan.actions.workflow import Step, Workflows, scalar

@@ -47,7 +47,7 @@ def find_skipped_migrations(
             ),
         )
         # The rest of a question's answer speaks of a rule, and there may be none.
-        remedy = decision.answer.partition(" If it is no problem")[0]
+        remedy = decision.remedy or decision.answer
         yield Finding(
             decision.code,
             sentence(decision.reason),

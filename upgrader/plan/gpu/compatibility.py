@@ -95,37 +95,54 @@ def _note_driver(draft: Draft, moved: list[Mention]) -> None:
 
 
 def _check_compiler(draft: Draft) -> None:
-    for gcc in (m for m in draft.finder.mentions("gcc") if m.role in _SETS_VERSION):
-        pin = (
-            gcc
-            if draft.changed(gcc)
-            else _moving_cuda(draft, gcc)
-            if draft.finder.in_file("cuda", gcc.path)
-            else None
-        )
-        cuda = cuda_at(draft, gcc) if pin and draft.finder.in_file("cuda", gcc.path) else None
+    for gcc in _near_changes(draft, "gcc"):
+        cuda = cuda_at(draft, gcc) if draft.finder.in_file("cuda", gcc.path) else None
         newest = facts.series_facts(draft.catalog, cuda).get("gcc_max") if cuda else None
-        if pin and newest and versions.major(draft.version_after(gcc)) > newest:
-            question = f"CUDA {cuda} supports GCC up to {newest}, not {draft.version_after(gcc)}."
-            draft.hazard(pin, "compiler", question, f"Use GCC {newest}, or a newer CUDA.")
+        used = versions.major(draft.version_after(gcc))
+        if newest and used > newest and (draft.changed(gcc) or _moving_cuda(draft, gcc)):
+            question = f"CUDA {cuda} supports GCC up to {newest}, not {used}."
+            draft.hazard(gcc, "compiler", question, f"Use GCC {newest}, or a newer CUDA.")
 
 
 def _check_library(draft: Draft, library: str) -> None:
-    title, asked = (
-        draft.toolkit(library).title,
-        {(m.path, m.line) for m, d in draft.decisions.items() if d.code},
-    )
-    for mention in draft.finder.mentions(library):
-        if mention.role not in _SETS_VERSION or (mention.path, mention.line) in asked:
+    asked = {(m.path, m.line) for m, decision in draft.decisions.items() if decision.code}
+    for mention in _near_changes(draft, library):
+        document, version = draft.document(mention), draft.version_after(mention)
+        # In `nvidia-cudnn-cu12==9.1.0.70` the CUDA major is part of the same name.
+        in_name = draft.finder.within("cuda", document, mention.start - len("12=="), mention.start)
+        if (
+            draft.changed(mention)
+            or any(map(draft.changed, in_name))
+            or _moving_cuda(draft, mention)
+        ):
+            cuda = draft.version_after(in_name[0]) if in_name else cuda_at(draft, mention)
+        else:
             continue
-        pin = mention if draft.changed(mention) else _moving_cuda(draft, mention)
-        cuda, version = cuda_at(draft, mention) if pin else None, draft.version_after(mention)
-        if pin and cuda and facts.lacks_build(draft.catalog, library, version, cuda):
-            nearest = facts.nearest_library(draft.catalog, library, version, cuda)
-            question = f"{title} {version} is not built for CUDA {versions.major(cuda)}."
-            remedy = f"Put '{library}: {nearest}' under the rule's 'upgrade'."
-            asked.add((mention.path, mention.line))
-            draft.hazard(mention, "library-build", question, remedy if nearest else "Move it too.")
+        if (
+            not cuda
+            or (mention.path, mention.line) in asked
+            or not facts.lacks_build(draft.catalog, library, version, cuda)
+        ):
+            continue
+        asked.add((mention.path, mention.line))
+        nearest = facts.nearest_library(draft.catalog, library, version, cuda)
+        title = draft.toolkit(library).title
+        question = f"{title} {version} is not built for CUDA {versions.major(cuda)}."
+        remedy = (
+            f"Put '{library}: {nearest}' under the rule's 'upgrade'." if nearest else "Move it too."
+        )
+        for each in filter(draft.changed, [*in_name, mention] if in_name else ()):
+            draft.ask(each, "no-build", question, remedy)
+        if not in_name:
+            draft.hazard(mention, "library-build", question, remedy)
+
+
+def _near_changes(draft: Draft, toolkit: str) -> list[Mention]:
+    """Its pins in the files where it or CUDA changes, and in the files that those use."""
+    paths = {mention.path for name in ("cuda", toolkit) for mention in draft.changes(name)}
+    paths |= {used for path in paths for used in draft.finder.used_by(path)}
+    found = (m for path in sorted(paths) for m in draft.finder.in_file(toolkit, path))
+    return [mention for mention in found if mention.role in _SETS_VERSION]
 
 
 def _check_cudnn_gpus(draft: Draft) -> None:

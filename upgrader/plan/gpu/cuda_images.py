@@ -110,6 +110,8 @@ def _use_published_infix(draft: Draft, tag: _Tag) -> None:
     infix, _, tail = rest.partition("-")
     cudnn = next(iter(tag.mentions(draft, "cudnn")), None)
     infixes = facts.cudnn_infixes(draft.catalog, version)
+    if draft.upgrades.keys().isdisjoint(("cuda", "cudnn")):
+        return
     if cudnn is None or not infixes or infix in infixes or tag.is_one_of_many or not tail:
         return
     published = infixes[-1]
@@ -140,7 +142,7 @@ def _judge(draft: Draft, tag: _Tag, changing: list[Mention]) -> None:
         nearest = facts.nearest_images(draft.catalog, name)
         question = f"There is no image nvidia/cuda:{name}."
         question += f" The nearest: {' or '.join(nearest)}." if nearest else ""
-        remedy = f"Add 'ubuntu' or 'cudnn' to the rule, or change its 'to'. Or: {ALSO_ANSWER}"
+        remedy = f"Move the tag's other parts in the same rule, or change 'to'. Or: {ALSO_ANSWER}"
         for mention in changing:
             draft.ask(mention, "no-image", question, remedy)
         return

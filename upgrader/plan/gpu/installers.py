@@ -12,7 +12,7 @@ from upgrader.plan.model import Edit
 from upgrader.plan.pins import ALSO_ANSWER, write
 
 _URL_START = re.compile(r"https?://developer\.(?:download\.)?nvidia\.com/compute/cuda/[\w./]*$")
-_PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z-]+?)(?P<dev>-dev|-devel)?-$")
+_PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z\d-]+?)(?P<dev>-dev|-devel)?-$")
 _PINNED = re.compile(r"[=_-](\d+(?:\.\d+){2,3})")
 _MOST_UPDATES = 9
 # These were `cuda-cufft-10-2` and are `libcufft-11-0`.

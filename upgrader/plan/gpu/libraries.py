@@ -44,7 +44,8 @@ def name_libraries(draft: Draft) -> None:
         for mention in draft.changes("cudnn")
         for suffix in _use_cudnn_9_names(draft, mention)
     }
-    for suffix in draft.finder.mentions("cuda"):
+    paths = sorted({m.path for name in ("cuda", *LIBRARIES) for m in draft.changes(name)})
+    for suffix in (m for path in paths for m in draft.finder.in_file("cuda", path)):
         if suffix.role is Role.BUILD and suffix not in dropped:
             _use_published_build(draft, suffix)
 
@@ -108,7 +109,7 @@ def _library_of(draft: Draft, suffix: Mention) -> Mention | None:
         mention
         for library in LIBRARIES
         for mention in draft.finder.in_file(library, suffix.path)
-        if mention.version.count(".") >= 2
+        if "." in mention.version
         and mention.role is not Role.COMMENT
         and (start <= mention.start < end or plain_name(mention.name) in used)
     ]
@@ -135,10 +136,23 @@ def _use_published_build(draft: Draft, suffix: Mention) -> None:
     draft.confirmed.update(moving)
     confirmed, seen = _builds(draft, library, suffix, version)
     build = _closest(confirmed + seen, cuda, notation.precision(suffix.form, suffix.version))
-    if build is None and facts.lacks_build(draft.catalog, library.toolkit, version, cuda):
+    # Beside its own CUDA major, a release is built only for the last minor of the one before.
+    is_odd_label = (
+        bool(confirmed) and versions.major(cuda) >= 11 and not facts.ends_major(draft.catalog, cuda)
+    )
+    if build is None and (
+        is_odd_label or facts.lacks_build(draft.catalog, library.toolkit, version, cuda)
+    ):
         nearest = facts.nearest_library(draft.catalog, library.toolkit, version, cuda)
-        question = f"{name} is not built for CUDA {versions.major(cuda)}."
-        answer = f"Add '{library.toolkit}: {nearest}' under 'upgrade'." if nearest else ALSO_ANSWER
+        question = f"{name} has no build for CUDA {cuda}."
+        has_other = (
+            nearest and versions.compare(nearest, version) != 0 and not draft.changed(library)
+        )
+        answer = (
+            f"Add '{library.toolkit}: {nearest}' under 'upgrade'."
+            if has_other
+            else f"Move 'cuda' in the same rule. Or: {ALSO_ANSWER}"
+        )
         for mention in moving:
             draft.ask(mention, "no-build", question, answer)
         return

@@ -11,9 +11,10 @@ from upgrader.plan.pins import ALSO_ANSWER, write
 from upgrader.syntax.document import Document
 
 _TORCH = re.compile(
-    r"(?<![a-z_-])(?:py)?torch(?:==|-|[_-]?ver(?:sion)?[\"']?[=: ]{1,3}[\"']?)"
+    r"(?<![a-z_-])(?:py)?torch(?:==|-|:|[_-]?ver(?:sion)?[\"']?[=: ]{1,3}[\"']?)"
     r"(\d\.\d{1,2}\.\d{1,2})(?![\d.]*dev)"
 )
+_OTHER_HOST = re.compile(r"://[\w-]+\.")
 COMPLETE_SINCE = "1.13.1"
 
 
@@ -31,10 +32,23 @@ def name_wheels(draft: Draft) -> None:
             _name_index(draft, mention, to)
         elif mention.kind == "cupy" and is_literal:
             _name_cupy(draft, mention, to)
+        elif _is_third_party_wheel(draft, mention):
+            draft.doubt(mention, "nothing confirms that a package of the new name exists")
         elif mention.kind == "pytorch-cuda":
             _check_conda_package(draft, mention, to)
         elif mention.form == "{major}" and versions.major(to) >= 13:
             _drop_suffix(draft, mention)
+
+
+def _is_third_party_wheel(draft: Draft, mention: Mention) -> bool:
+    """Such as `spconv-cu124`."""
+    document = draft.document(mention)
+    is_installed = "pip" in document.line_text(mention.line) or document.path.endswith(
+        (".txt", ".toml")
+    )
+    return (
+        is_installed and "." in mention.version and document.text.endswith("-cu", 0, mention.start)
+    )
 
 
 def index_name(toolkit: str, version: str) -> str:
@@ -57,6 +71,9 @@ def _name_index(draft: Draft, mention: Mention, to: str) -> None:
     earlier = [
         v for v in known if versions.major(v) == versions.major(to) and versions.compare(v, to) < 0
     ]
+    line = draft.document(mention).line_text(mention.line)
+    if _OTHER_HOST.search(line) and "pytorch.org" not in line:
+        draft.doubt(mention, "nothing confirms that this host has wheels for the new version")
     draft.confirmed.add(mention)
     name = index_name(mention.toolkit, versions.series(to))
     answer = None if exact else draft.catalog.live(Query(Source.WHEELS, name, "torch"), needed=True)
@@ -123,9 +140,7 @@ def _drop_suffix(draft: Draft, mention: Mention) -> None:
 def check_torch(draft: Draft) -> None:
     """An index serves only some torch releases."""
     for mention in [*draft.changes("cuda"), *draft.changes("rocm")]:
-        torch = (
-            torch_at(draft.document(mention), mention) if mention.kind == "wheel index" else None
-        )
+        torch = torch_at(draft.document(mention), mention) if _names_index(mention) else None
         if torch is None or mention not in draft.new_versions:
             continue
         index = index_name(mention.toolkit, draft.version_after(mention))
@@ -148,6 +163,13 @@ def check_torch(draft: Draft) -> None:
             draft.hazard(
                 mention, "torch-wheel", question, remedy if nearest else "Choose another index."
             )
+
+
+def _names_index(mention: Mention) -> bool:
+    is_short_form = mention.found_by == "spelling cu{compact}"  # PyTorch's way to write it
+    return "." in mention.version and (
+        is_short_form or mention.kind in ("wheel index", "torch image")
+    )
 
 
 def torch_at(document: Document, mention: Mention) -> str | None:

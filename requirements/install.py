@@ -1,0 +1,29 @@
+"""Make .venv with upgrader and pinned requirements: python requirements/install.py [dev]"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def install(requirements: str) -> Path:
+    """Gives the environment's Python. A second call finds everything in place."""
+    folder = CHECKOUT / ".venv"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    pins = CHECKOUT / "requirements" / f"{requirements}.txt"
+    installed = folder / f"installed-{pins.name}"
+    if not (python.exists() and installed.exists() and installed.read_bytes() == pins.read_bytes()):
+        print(f"Installing upgrader into {folder} ...", flush=True)
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+        pip = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, "--require-hashes", "-r", pins], check=True)
+        subprocess.run([*pip, "--no-deps", "--no-build-isolation", "-e", CHECKOUT], check=True)
+        installed.write_bytes(pins.read_bytes())
+    return python
+
+
+if __name__ == "__main__":
+    install(sys.argv[1] if sys.argv[1:] else "runtime")

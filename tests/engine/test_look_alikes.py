@@ -1,0 +1,163 @@
+"""Text that resembles a pin and is none, and edits that would be wrong without a question."""
+
+import pytest
+
+from tests.planning import upgrade
+
+FUNCTIONS = "install_118() { ln -s /usr/local/cuda-11.8 x; }\ninstall_%s() { :; }\n"
+BRANCHES = (
+    'if ($v -eq "12.0") {\n  $p = $Env:CUDA_PATH_V12_0\n} elseif ($v -eq "12.8") {\n  $p = 1\n}\n'
+)
+ROWS = "- project: cuda120\n  cuda: '12.0'\n- project: cuda128\n  cuda: '12.8'\n"
+TABLE = (
+    "matrices:\n- matrix: {cuda: '12.9'}\n  packages: [cupy-cuda12x]\n- matrix: {cuda: '13.0'}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "text"),
+    [
+        pytest.param(
+            "python@3.13", "requirements.txt", "markdown-it-py==3.0.0", id="a name that ends alike"
+        ),
+        pytest.param("node@22", "a.sh", "npm i ts-node@10.9.1", id="a package that ends alike"),
+        pytest.param("cuda@12.8", "a.sh", FUNCTIONS % 128, id="a function for each version"),
+        pytest.param("cuda@12.8", "a.ps1", BRANCHES, id="a branch for each version"),
+        pytest.param("cuda@12.8", "a.yml", ROWS, id="a row for each version"),
+        pytest.param("cuda@12.9..13.0", "a.yml", TABLE, id="a table that has the target"),
+        pytest.param(
+            "cuda@13.0", "a.cmake", 'set(X "libcudart.so.12" "libcudart.so.13")', id="like words"
+        ),
+        pytest.param(
+            "python@3.10..3.12", "tox.ini", "envlist = py310,py311,py312", id="an unparsed list"
+        ),
+        pytest.param("python@3.12", "a.sh", "test py3.11 x\ntest py3.12 x\n", id="like lines"),
+        pytest.param(
+            "cuda@13.0", "CMakeLists.txt", "find_package(CUDAToolkit 11.0 REQUIRED)", id="a minimum"
+        ),
+        pytest.param("python@3.12", "pyproject.toml", 'python = "^3.9"', id="a caret"),
+        pytest.param("python@3.12", "a.sh", "build --py-limited-api=cp310", id="the stable ABI"),
+        pytest.param("python@3.12", "a.sh", "apt-get remove python3.10", id="what is removed"),
+        pytest.param("python@3.10..3.12", "a.yml", "CIBW_SKIP: cp310-*", id="what is skipped"),
+        pytest.param(
+            "cuda@12.8", "a.cmake", "#[==[\nsee /usr/local/cuda-9.0\n#]==]", id="a block comment"
+        ),
+        pytest.param(
+            "cuda@12.8", "a.cmake", 'set(A 1 CACHE STRING "Set if you use CUDA 10.2")', id="prose"
+        ),
+        pytest.param("cuda@13.0", "Cargo.toml", 'features = ["cuda-11"]', id="another's feature"),
+        pytest.param(
+            "rocm@7.0.2", "requirements.txt", "torch==2.10.0+rocm7.0", id="the same wheel index"
+        ),
+    ],
+)
+def test_stays_without_a_question(rule, path, text):
+    outcome = upgrade({path: text}, rule)
+    assert (outcome.plan.changes, outcome.asked) == ((), [])
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "code"),
+    [
+        ("cuda@11.8..12.8", FUNCTIONS % 117, "missing-row"),
+        ("nccl@2.27.7", "apt install 'libnccl2=2.11.*+cuda11.5'", "no-build"),
+        ("cuda@13.0", "pip install nvidia-cudnn-cu12==9.1.0.70", "no-build"),
+        ("ubuntu@24.04", "docker run ubuntu:bionic-20221019", "dated-name"),
+        ("cuda@13.0", "docker run nvidia/cuda:8.0-cudnn5-devel", "no-image"),
+        ("python@3.13", "ls /opt/python/cp37-cp37m", "retired-name"),
+        ("gcc@14", "yum install devtoolset-9", "retired-name"),
+        ("gcc@14", "module load gcc/11.2.0", "unknown-release"),
+        (
+            "cuda@12.5",
+            "get cuda-cusparse-cross-aarch64-10-2_10.2.89-1_all.deb",
+            "component-version",
+        ),
+    ],
+)
+def test_is_asked_and_not_edited(rule, text, code):
+    outcome = upgrade({"a.sh": text}, rule)
+    assert (outcome.plan.changes, {code for code, _ in outcome.asked}) == ((), {code})
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "code"),
+    [
+        (
+            "python@3.13",
+            "FROM ubuntu:24.04\nRUN apt-get install \\\n python3.12-dev",
+            "distribution-package",
+        ),
+        (
+            "ubuntu@24.04",
+            "FROM ubuntu:22.04\nRUN apt-get install python3.10",
+            "distribution-package",
+        ),
+        ("cuda@13.0", "FROM a\nARG PYTORCH_VERSION=2.6.0\nARG BACKEND=cu126", "torch-wheel"),
+        ("cuda@12.8", "FROM pytorch/pytorch:2.1.0-cuda11.8-cudnn8-devel", "torch-wheel"),
+        ("cuda@13.0", "FROM a\nENV CUDA=12.4 CUBLAS_VER=12.4.5.8", "unclear"),
+    ],
+)
+def test_is_edited_with_a_question(rule, text, code):
+    outcome = upgrade({"Dockerfile": text + "\n"}, rule)
+    assert outcome.plan.changes
+    assert [code for code, _ in outcome.asked] == [code]
+
+
+def test_a_download_and_its_folder_keep_one_precision():
+    text = "tar xf Python-3.12.5.tgz && cd Python-3.12.5 && cp lib-cpython-312 x"
+    new = upgrade({"a.sh": text}, "python@3.13.2").files["a.sh"]
+    assert new == text.replace("3.12.5", "3.13.2").replace("312", "313")
+
+
+def test_a_stage_waits_for_its_image():
+    text = "FROM nvidia/cuda:11.8.0-devel-ubuntu18.04\nENV P=/usr/local/cuda-11.8\n"
+    outcome = upgrade({"Dockerfile": text}, "cuda@12.4")
+    assert (outcome.asked, outcome.plan.changes) == ([("no-image", 1), ("no-image", 2)], ())
+
+
+def test_a_selector_stays_while_a_member_that_it_tests_stays():
+    matrix = "matrix: {python: ['3.8', '3.13']}\nif: matrix.python == '3.8'\n"
+    files = {"a.yml": matrix, "b.yml": "python: '3.8'\n"}
+    assert upgrade(files, "python@3.13").files == files | {"b.yml": "python: '3.13'\n"}
+
+
+def test_a_row_that_is_a_job_of_its_own_is_neither_dropped_nor_copied_unasked():
+    text = (
+        "include:\n- {task: sdist, python: '3.9'}\n- {task: wheel, python: '3.13', name: wheel}\n"
+    )
+    outcome = upgrade({"a.yml": text}, "upgrade: {python: 3.14}\nmode: rotate")
+    assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 2), ("unique-row", 3)], ())
+
+
+def test_a_step_for_a_dropped_version_is_asked():
+    text = "python: ['3.9', '3.12']\nif: matrix.python == '3.9'\n"
+    outcome = upgrade({"a.yml": text}, "upgrade: {python: {from: 3.9}}\nmode: drop")
+    assert outcome.asked == [("dropped-test", 2)]
+
+
+def test_a_job_that_adds_packages_for_its_old_runner_is_asked():
+    text = "jobs:\n  a:\n    runs-on: ubuntu-22.04\n    steps:\n    - run: get https://x/ubuntu2204/key\n"
+    outcome = upgrade({".github/workflows/a.yml": text}, "runner-ubuntu@24.04")
+    assert outcome.asked == [("runner-packages", 5)]
+
+
+def test_an_undated_release_waits_out_the_cooldown():
+    plan = upgrade({"a.sh": "CUDA=11.8"}, "upgrade: {cuda: latest}\ncooldown: 9999w").plan
+    assert (plan.changes, plan.incomplete) == ((), True)
+
+
+def test_a_compiler_in_another_stage_is_no_hazard():
+    text = "stage('a') {\n  image 'x:cuda11.8'\n}\nstage('b') {\n  image 'gcc:15.1'\n}\n"
+    outcome = upgrade({".jenkins": text}, "cuda@12.8")
+    assert (outcome.files[".jenkins"], outcome.asked) == (text.replace("11.8", "12.8"), [])
+
+
+def test_a_nameless_list_in_a_branch_for_the_toolkit_is_asked():
+    text = 'if [ "$kind" == cuda ]; then\n  variant_versions=(\n    12.6.3\n    12.8.1\n  )\nfi\n'
+    assert upgrade({"a.sh": text}, "cuda@12.8..12.9").asked == [("unclear", 4)]
+
+
+def test_a_program_that_makes_the_matrix_is_pointed_at():
+    files = {".github/matrix.py": "def cuda():\n    return ['12.8.1']\n"}
+    plan = upgrade(files, "cuda@12.8..12.9").plan
+    assert (plan.changes, plan.notes[-1].endswith(".github/matrix.py:2")) == ((), True)

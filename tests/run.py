@@ -1,0 +1,13 @@
+"""Set up .venv and run the tests: python tests/run.py [pytest options]"""
+
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+if __name__ == "__main__":
+    python = runpy.run_path(str(CHECKOUT / "requirements/install.py"))["install"]("dev")
+    command = [python, "-m", "pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]]
+    sys.exit(subprocess.run(command, cwd=CHECKOUT, check=False).returncode)

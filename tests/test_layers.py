@@ -1,0 +1,44 @@
+"""Imports go one way, and quick commands stay away from slow libraries."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parent.parent / "upgrader"
+LAYERS = [
+    "syntax",
+    "git",
+    "rulebook",
+    "catalog",
+    "mentions",
+    "plan",
+    "forge",
+    "report",
+    "bot",
+    "cli",
+]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_go_one_way(layer):
+    higher = set(LAYERS[LAYERS.index(layer) + 1 :])
+    sources = {file: file.read_text("utf-8") for file in (PACKAGE / layer).rglob("*.py")}
+    imports = (
+        (file, name)
+        for file, text in sources.items()
+        for name in re.findall(r"(?:from|import) upgrader\.(\w+)", text)
+    )
+    assert [(file.name, name) for file, name in imports if name in higher] == []
+
+
+@pytest.mark.parametrize("command", ["plan cuda@12.4", "scan", "check"])
+def test_quick_commands_import_no_slow_library(repo, command):
+    repo.commit({"Dockerfile": "FROM nvidia/cuda:12.1.1-devel-ubuntu22.04\n"})
+    start = [sys.executable, "-X", "importtime", "-m", "upgrader", *command.split(), "--offline"]
+    done = subprocess.run(start, cwd=repo.path, capture_output=True, encoding="utf-8", check=True)
+    imported = set(re.findall(r"(?m)\| +(\w+)$", done.stderr))
+    assert "tree_sitter" in imported
+    assert imported.isdisjoint(["github", "git", "jinja2", "requests", "rich"])

@@ -1,0 +1,53 @@
+"""Lists that no grammar shows: like words on one line, or like lines one after the other."""
+
+import re
+
+from upgrader import versions
+from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.roles import word_at
+from upgrader.plan.draft import Draft
+from upgrader.rulebook.rule import Upgrade
+from upgrader.syntax.document import Document
+
+_NEIGHBOURING_LINES = 8
+
+
+def spare_runs(draft: Draft, upgrade: Upgrade) -> None:
+    """As in a parsed list, no duplicate is made, and of several old members the newest moves."""
+    moving = [mention for mention in draft.changes(upgrade.toolkit) if mention.role is Role.PIN]
+    moving_versions = {(mention.path, mention.version) for mention in moving}
+    for mention in moving:
+        others = [other.version for other in _others_in_run(draft, mention)]
+        newer = (v for v in others if versions.compare(v, mention.version) > 0)
+        if any(versions.compare(version, upgrade.to or "") == 0 for version in others):
+            draft.keep(mention, "in a list that has the new version already")
+        elif any(upgrade.source is None or (mention.path, v) in moving_versions for v in newer):
+            draft.keep(mention, "an older member of a list of supported versions")
+
+
+def _others_in_run(draft: Draft, mention: Mention) -> list[Mention]:
+    document = draft.document(mention)
+    last = document.line_of(len(document.text))
+    start = document.line_span(max(1, mention.line - _NEIGHBOURING_LINES))[0]
+    end = document.line_span(min(last, mention.line + _NEIGHBOURING_LINES))[1]
+    near = draft.finder.within(
+        mention.toolkit, document, max(start, mention.start - 600), min(end, mention.end + 600)
+    )
+    return [
+        other
+        for other in near
+        if other.role is Role.PIN
+        and (other.is_spelled or other.line == mention.line)  # a variable set twice is no list
+        and versions.compare(other.version, mention.version) != 0
+        and _shape(document, other, mention) == _shape(document, mention, other)
+        and document.scopes_at(other.start) == document.scopes_at(mention.start)
+    ]
+
+
+def _shape(document: Document, mention: Mention, other: Mention) -> str:
+    span = (
+        word_at(document, mention.start)
+        if mention.line == other.line
+        else document.line_span(mention.line)
+    )
+    return re.sub(r"[\d\s,\\]", "", document.text[slice(*span)])
