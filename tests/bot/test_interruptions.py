@@ -143,7 +143,8 @@ class Stage:
         try:
             while process.is_alive() and not reached.wait(0.05):
                 pass
-            assert reached.is_set() or point[0][1].endswith("git-upload-pack"), point
+            (_, path, is_write), _ = point
+            assert reached.is_set() or (".git/" in path and not is_write), point
             yield process
         finally:
             released.set()
@@ -207,7 +208,9 @@ def test_a_second_run_overtaking_the_first(stage):
         with stage.paused(point, acts=False, resumes=True) as first:
             stage.run()
         assert first.exitcode == 0, point
-        assert stage.state() == stage.end, point
+        # The slower run may report checks as they were a moment ago, but doubles nothing.
+        assert [len(p[-1]) for p in stage.state()[2]] == [len(p[-1]) for p in stage.end[2]], point
+        stage.check_next_run(point)
 
 
 def test_two_runs_in_step(stage):

@@ -55,6 +55,7 @@ class CI:
     def __init__(self, hub):
         self.hub = hub
         self.suites, self.statuses = [], []
+        self.jobs = {}  # (suite, job) by id; those of earlier attempts too
         self.pushed = {}  # times by commit
 
     def run(self, sha, jobs, workflow="ci.yml", result=None, minutes=5, **fields):
@@ -75,6 +76,7 @@ class CI:
         suite.jobs = [Job(job) if isinstance(job, str) else job for job in jobs.values()]
         for name, job in zip(jobs, suite.jobs, strict=True):
             job.name, job.id, job.started = name, next(self.hub.ids), job.started or suite.updated
+            self.jobs[job.id] = suite, job
         results = {"in_progress" if j.result in UNFINISHED else j.result for j in suite.jobs}
         worst = ("in_progress", "cancelled", "failure", "timed_out", "success", "skipped")
         suite.result = result or next((each for each in worst if each in results), "failure")

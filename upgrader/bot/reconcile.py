@@ -9,6 +9,7 @@ from upgrader.bot.context import Bot
 from upgrader.bot.describe import Job, propose
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest
+from upgrader.git.branches import BranchMovedError
 from upgrader.git.pick import pick
 from upgrader.plan.model import Plan
 
@@ -73,6 +74,8 @@ def retire(bot: Bot, pull: PullRequest, reason: str) -> tuple[Outcome, str]:
 def _obstacle(bot: Bot, job: Job, plan: Plan, pull: PullRequest | None) -> str:
     if plan.incomplete and (pull or not plan.changes):
         return "a look-up failed, so the plan may lack edits"
+    if pull and pull.head != bot.branches.heads.get(job.branch):
+        return str(BranchMovedError(job.branch))
     if pull and not pull.mine:
         return f"{pull.author} opened #{pull.number} from {job.branch}"
     if pull and pull.base != job.base:

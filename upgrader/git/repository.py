@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from git import Git
-
 from upgrader.errors import UpgraderError
+
+try:
+    from git import Git
+except ImportError as error:  # GitPython runs git as it is imported
+    raise UpgraderError("git is not on the PATH. Install git 2.38 or later.") from error
 
 _SCRATCH = b"refs/upgrader/scratch"
 

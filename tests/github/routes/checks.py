@@ -106,7 +106,7 @@ def _run(project, number):
 
 
 def _job(project, number):
-    return next((s, job) for s in project.ci.suites for job in s.jobs if job.id == int(number))
+    return project.ci.jobs[int(number)]
 
 
 def _common(project, suite, job):
