@@ -97,7 +97,7 @@ def _start(bot: Bot, job: Job, plan: Plan) -> tuple[Outcome, str]:
     if bot.forge.url and len(upgrades) >= bot.settings.max_open:
         return (
             Outcome.HELD,
-            f"the limit of open pull requests is reached (max-open: {len(upgrades)})",
+            f"the limit of open pull requests is reached (max-open: {bot.settings.max_open})",
         )
     message = commit_message(bot, plan.title, job.rule.id)
     recipe = history.recipe(plan, message)
