@@ -5,11 +5,11 @@ installs the pinned requirements into .venv. The demo itself uses no token and n
 """
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
-import venv
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,18 +22,7 @@ UPGRADE = "upgrader/cuda-12.4"
 def python_with_upgrader() -> Path:
     if find_spec("upgrader") and find_spec("tree_sitter"):
         return Path(sys.executable)
-    folder = CHECKOUT / ".venv"
-    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    probe = [python, "-I", "-c", "import upgrader.cli.run"]
-    if python.exists() and subprocess.run(probe, capture_output=True, check=False).returncode == 0:
-        return python
-    print(f"Installing upgrader into {folder} ...", flush=True)
-    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    requirements = CHECKOUT / "requirements" / "runtime.txt"
-    subprocess.run([*install, "--require-hashes", "-r", requirements], check=True)
-    subprocess.run([*install, "--no-deps", "--no-build-isolation", "-e", CHECKOUT], check=True)
-    return python
+    return runpy.run_path(str(CHECKOUT / "requirements/install.py"))["install"]("runtime")
 
 
 class Project:

@@ -185,6 +185,7 @@ def test_an_empty_repository_and_a_bad_ref(run):
         pytest.param("a.ps1", "$cuda = 12.1".encode("utf-16"), "UTF-16", id="utf-16"),
         pytest.param("a.sh", b"CUDA=12.1\n" * 420_000, "larger than 4 MiB", id="size"),
         pytest.param("a.sh", b"CUDA=12.1 " * 3_000, "a line of more than", id="line"),
+        pytest.param("a.sh", b"CUDA=12.1\n" * 2_001, "more than 2,000 times", id="mentions"),
         pytest.param("a.yml", b"- " * 300 + b"cuda: 12.1", "nested deeper", id="nesting"),
     ],
 )

@@ -74,7 +74,7 @@ def result_data(result: RunResult) -> dict[str, Any]:
 
 
 def result_lines(result: RunResult, local: bool) -> Iterator[str]:
-    if not result.rules:
+    if not (result.rules or result.backports):
         yield f"There is no rule in {RULES_FOLDER}. Name one, as in 'upgrader run cuda@12.4'."
     for each in result.rules:
         yield from _rule_lines(each, local)

@@ -19,6 +19,8 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 
+MAX_MENTIONS = 2_000  # in one file; some steps of a plan compare each with each
+
 
 class Finder:
     """For toolkits with a toolkit file, and images. Actions have `action_mentions`."""
@@ -90,8 +92,14 @@ class _Search:
         is_version_file = len(document.text) < VERSION_FILE_BYTES
         if not (is_version_file or any(map(document.lines_holding, self.net.words))):
             return None
-        files = self._toolkit.files
-        return self.net.cast(document) if not files or glob_matches(files, path.lower()) else None
+        if self._toolkit.files and not glob_matches(self._toolkit.files, path.lower()):
+            return None
+        catch = self.net.cast(document)
+        if max(len(catch.sightings), len(self._words(path))) > MAX_MENTIONS:
+            reason = f"it names {self._toolkit.title} more than {MAX_MENTIONS:,} times"
+            self._project.crowded[path] = reason
+            return None
+        return catch
 
     def _follow(self, path: str) -> list[Flow]:
         catch = self.catch(path)
@@ -103,7 +111,7 @@ class _Search:
 
     def _find(self, path: str) -> list[Mention]:
         flows, catch = self._own_flows(path) + self._passed_flows(path), self.catch(path)
-        if catch is None and not flows:
+        if catch is None and (not flows or path in self._project.crowded):
             return []
         document = self._project.document(path)
         evidence = {flow.variable: flow.evidence for flow in reversed(flows)}

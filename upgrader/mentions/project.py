@@ -13,6 +13,7 @@ class Project:
     def __init__(self, tree: Tree, rulebook: Rulebook) -> None:
         self.tree = tree
         self.rulebook = rulebook
+        self.crowded: dict[str, str] = {}  # files that a search gave up on, and why
 
     @cached_property
     def _files(self) -> dict[str, Document | Unreadable]:
@@ -35,7 +36,8 @@ class Project:
     @property
     def unread(self) -> dict[str, str]:
         """Build files that could not be read, and why."""
-        return {p: file.reason for p, file in self._files.items() if isinstance(file, Unreadable)}
+        files = self._files.items()
+        return {p: file.reason for p, file in files if isinstance(file, Unreadable)} | self.crowded
 
     def document(self, path: str) -> Document:
         return self.documents[path]
@@ -43,4 +45,5 @@ class Project:
     def holding(self, words: Iterable[str]) -> list[Document]:
         """The documents that hold any of these lower-case words."""
         wanted = tuple(words)
-        return [d for d in self.documents.values() if any(word in d.lowered for word in wanted)]
+        documents = (d for d in self.documents.values() if d.path not in self.crowded)
+        return [d for d in documents if any(word in d.lowered for word in wanted)]

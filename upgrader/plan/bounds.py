@@ -17,18 +17,23 @@ _TEST_OR_PROSE = re.compile(r"\b(?:if|elif|elseif|and|or|message|echo|with)\b|\[
 def decide_bounds(draft: Draft, upgrade: Upgrade, old: list[Mention]) -> None:
     if upgrade.to is None:
         return
+    is_old = set(old).__contains__
     moving = {mention.version for mention in draft.changes(upgrade.toolkit)}
     for bound in draft.finder.mentions(upgrade.toolkit):
         if bound.role is not Role.BOUND or bound in draft.decisions:
             continue
-        if bound in old and draft.rule.mode is Mode.REPLACE and _move_window(draft, upgrade, bound):
+        if (
+            is_old(bound)
+            and draft.rule.mode is Mode.REPLACE
+            and _move_window(draft, upgrade, bound)
+        ):
             continue
         operator = _operator(draft, bound)
         if _shuts_out(draft, bound, upgrade.to, moving) and admit(draft, bound):
             title = draft.toolkit(bound.toolkit).title
             question = f"This bound, {operator}{bound.version}, shuts {title} {upgrade.to} out."
             draft.ask(bound, "outside-bound", question)
-        elif bound in old:
+        elif is_old(bound):
             draft.keep(bound, "a bound, which says what is supported and not what is used")
 
 

@@ -91,7 +91,8 @@ def _has_newer_twin(draft: Draft, upgrade: Upgrade, identifier: Mention) -> bool
         return _DIGITS.sub("", document.text[slice(*word_at(document, mention.start))])
 
     others = draft.finder.in_file(upgrade.toolkit, identifier.path)
-    twins = (m for m in others if m.role is Role.IDENTIFIER and stem(m) == stem(identifier))
+    newer = (m for m in others if m.role is Role.IDENTIFIER and m.version != identifier.version)
+    twins = (mention for mention in newer if stem(mention) == stem(identifier))
     return _is_superseded(upgrade, identifier.version, [twin.version for twin in twins])
 
 

@@ -202,7 +202,7 @@ def _extent(each: VersionList, index: int, leaving: list[int]) -> tuple[int, int
     if each.listing.block:
         last_line = document.line_span(document.line_of(end))
         return document.line_span(document.line_of(start) - 1)[1], last_line[1]
-    is_trailing = all(later in leaving for later in range(index, len(items)))
+    is_trailing = set(range(index, len(items))) <= set(leaving)
     return (items[index - 1][1], end) if is_trailing else (start, items[index + 1][0])
 
 

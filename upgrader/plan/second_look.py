@@ -1,92 +1,125 @@
 """The fourth net: the old version still standing near the toolkit's name becomes a question."""
 
 import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
 
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import holder_of, is_generic
 from upgrader.mentions.spelled import starts_word
 from upgrader.plan.draft import Draft
+from upgrader.plan.model import Verdict
 from upgrader.plan.reach import admit, covers
 from upgrader.rulebook.rule import Upgrade
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
-from upgrader.syntax.model import Use
+from upgrader.syntax.model import Binding, Scope, Use
 
 _OTHER_QUANTITY = re.compile(r"arch|compute|capab|standard|driver|tests?|frontend|python|min|max")
 _IN_A_NUMBER = re.compile(r"\d\.?$")
 _OTHER_PRODUCT = re.compile(r"(?:[a-uw-z]|[a-z]v|[a-z][a-z0-9][-_@:/ ]v?|[=<>]=|[<>^~])$")
+_REACH = 100
 
 
 def look_again(draft: Draft, upgrade: Upgrade) -> None:
-    toolkit = draft.toolkit(upgrade.toolkit)
-    moved = {versions.series(m.version) for m in draft.changes(toolkit.name) if "." in m.version}
-    if upgrade.source and versions.is_version(upgrade.source) and "." in upgrade.source:
-        moved.add(versions.series(upgrade.source))
-    if not moved or upgrade.to is None:
+    toolkit, source = draft.toolkit(upgrade.toolkit), upgrade.source or ""
+    moved = {mention.version for mention in draft.changes(toolkit.name)}
+    series = {versions.series(v) for v in (*moved, source) if "." in v and versions.is_version(v)}
+    if not series or upgrade.to is None:
         return
-    old = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(moved)))})(?:\.\d{{1,5}}){{0,2}}(?!\d)")
+    old = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(series)))})(?:\.\d{{1,5}}){{0,2}}(?!\d)")
     for document in draft.project.holding([*toolkit.names, *toolkit.related]):
+        file = _File(draft, toolkit, document)
         for found in old.finditer(document.text) if covers(draft.rule, document.path) else ():
-            is_old = versions.matches(found[0], upgrade.source or found[0])
-            if is_old and versions.compare(found[0], upgrade.to) < 0:
-                _ask_if_unexplained(draft, toolkit, document, found)
+            version, (start, end) = found[0], found.span()
+            is_old = versions.matches(version, source or version)
+            # Three numbers that moved elsewhere are no coincidence, whatever stands near them.
+            is_telling = version.count(".") >= 2 and version in moved
+            if (
+                is_old
+                and versions.compare(version, upgrade.to) < 0
+                and file.is_suspect(start, end, is_telling)
+            ):
+                place = (document.path, document.line_of(start), start, end)
+                mention = Mention(*place, toolkit.name, version, Role.UNCLEAR)
+                if admit(draft, mention):
+                    draft.ask(
+                        mention, "unclear", f"Is this number the old {toolkit.title} version?"
+                    )
 
 
-def _ask_if_unexplained(
-    draft: Draft, toolkit: Toolkit, document: Document, found: re.Match[str]
-) -> None:
-    start, end = found.span()
-    line = document.line_of(start)
-    if _IN_A_NUMBER.search(document.text, max(0, start - 2), start) or document.in_comment(start):
-        return
-    changed = filter(draft.changed, draft.finder.in_file(toolkit.name, document.path))
-    # Three numbers that moved elsewhere are no coincidence, whatever stands near them.
-    is_telling = found[0].count(".") >= 2 and any(
-        m.version == found[0] for m in draft.changes(toolkit.name)
-    )
-    if not _is_near_name(toolkit, document, start, list(changed), is_telling):
-        return
-    if draft.finder.is_look_alike(toolkit.name, document.path, start):
-        return
-    known = [toolkit.name, *toolkit.companions]
-    if any(draft.finder.within(name, document, start, end) for name in known):
-        return
-    siblings = draft.finder.in_file(toolkit.name, document.path)
-    nearest = min(siblings, key=lambda m: abs(m.start - start), default=None)
-    if nearest and nearest in draft.decisions and "stays" in draft.decisions[nearest].reason:
-        return
-    edits = (edit for m in siblings if draft.changed(m) for edit in draft.decisions[m].edits)
-    if any(edit.start <= start < edit.end for edit in edits):
-        return
-    mention = Mention(document.path, line, start, end, toolkit.name, found[0], Role.UNCLEAR)
-    if admit(draft, mention):
-        draft.ask(mention, "unclear", f"Is this number the old {toolkit.title} version?")
+@dataclass
+class _File:
+    draft: Draft
+    toolkit: Toolkit
+    document: Document
 
+    def is_suspect(self, start: int, end: int, is_telling: bool) -> bool:
+        document, finder, name = self.document, self.draft.finder, self.toolkit.name
+        return not (
+            finder.within(name, document, start, end)
+            or _IN_A_NUMBER.search(document.text, max(0, start - 2), start)
+            or document.in_comment(start)
+            or finder.is_look_alike(name, document.path, start)
+            or not self._is_near_name(start, is_telling)
+            or any(finder.within(other, document, start, end) for other in self.toolkit.companions)
+            or self._is_settled(start)
+        )
 
-def _is_near_name(
-    toolkit: Toolkit, document: Document, start: int, changed: list[Mention], is_telling: bool
-) -> bool:
-    """On its line, or as a nameless value in a job or stage where the toolkit changes."""
-    line_start, line_end = document.line_span(document.line_of(start))
-    words = [name for name in (*toolkit.names, *toolkit.related) if len(name) > 2]
-    binding = document.binding_at(start)
-    if binding and binding.use is Use.BOUND:
-        return False
-    if binding and binding.start == start and not is_generic(name := holder_of(binding).lower()):
-        others = (spelling for spelling in toolkit.ignore if not spelling.form)
-        is_other = _OTHER_QUANTITY.search(name) or any(o.pattern.search(name) for o in others)
-        headers = (document.lowered[s.start : s.header_end] for s in document.scopes_at(start)[:1])
-        subjects = [name, *(headers if binding.listing else ())]  # a list in a branch for it
-        return any(word in subject for word in words for subject in subjects) and not is_other
-    if _OTHER_PRODUCT.search(document.lowered[max(line_start, start - 4) : start]):
-        return False
-    if binding and binding.start == start:
-        scopes = (scope for scope in document.scopes_at(start) if scope.kind in ("job", "stage"))
-        if any(scope.start <= m.start < scope.end for scope in scopes for m in changed):
+    @cached_property
+    def _mentions(self) -> list[Mention]:
+        return self.draft.finder.in_file(self.toolkit.name, self.document.path)
+
+    @cached_property
+    def _changing_scopes(self) -> set[Scope]:
+        changed = filter(self.draft.changed, self._mentions)
+        scopes = (scope for mention in changed for scope in self.document.scopes_at(mention.start))
+        return {scope for scope in scopes if scope.kind in ("job", "stage")}
+
+    @cached_property
+    def _words(self) -> re.Pattern[str]:
+        words = [word for word in (*self.toolkit.names, *self.toolkit.related) if len(word) > 2]
+        return re.compile("|".join(map(re.escape, words or self.toolkit.names)))
+
+    def _is_settled(self, start: int) -> bool:
+        """The edit of the mention before it covers it, or both are in a branch that stays."""
+        index = bisect_right(self._mentions, start, key=lambda mention: mention.start)
+        before = self.draft.decisions.get(self._mentions[index - 1]) if index else None
+        if before is None:
+            return False
+        if before.verdict is Verdict.CHANGE:
+            return any(edit.start <= start < edit.end for edit in before.edits)
+        nearest = self.document.scopes_at(start)[:1]
+        if nearest != self.document.scopes_at(before.mention.start)[:1]:
+            return False
+        is_row = any(scope.is_branch or scope.kind == "function" for scope in nearest)
+        return is_row or before.mention.line == self.document.line_of(start)
+
+    def _is_near_name(self, start: int, is_telling: bool) -> bool:
+        """On its line, or as a nameless value in a job or stage where the toolkit changes."""
+        document, binding = self.document, self.document.binding_at(start)
+        if binding and binding.use is Use.BOUND:
+            return False
+        is_value = binding is not None and binding.start == start
+        if binding and is_value and not is_generic(holder_of(binding)):
+            return self._is_named_for_it(binding)
+        line_start, line_end = document.line_span(document.line_of(start))
+        if _OTHER_PRODUCT.search(document.lowered, max(line_start, start - 4), start):
+            return False
+        if is_telling or (is_value and self._changing_scopes & set(document.scopes_at(start))):
             return True
-    reach = (max(line_start, start - 100), min(line_end, start + 100))
-    nearby = re.compile("|".join(map(re.escape, words or toolkit.names)))
-    return is_telling or any(
-        starts_word(document.text, f.start()) for f in nearby.finditer(document.lowered, *reach)
-    )
+        reach = (max(line_start, start - _REACH), min(line_end, start + _REACH))
+        words = self._words.finditer(document.lowered, *reach)
+        return any(starts_word(document.text, word.start()) for word in words)
+
+    def _is_named_for_it(self, binding: Binding) -> bool:
+        name = holder_of(binding).lower()
+        others = (spelling.pattern for spelling in self.toolkit.ignore if not spelling.form)
+        if any(pattern.search(name) for pattern in (_OTHER_QUANTITY, *others)):
+            return False
+        # A list with a name of its own, in a branch for the toolkit.
+        branches = self.document.scopes_at(binding.start)[:1] if binding.listing else []
+        headers = [self.document.lowered[scope.start : scope.header_end] for scope in branches]
+        return any(map(self._words.search, [name, *headers]))

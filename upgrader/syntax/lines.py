@@ -41,7 +41,7 @@ _ITEM = re.compile(r"\\?\"[^\"\n]*\"|'[^'\n]*'|[\w.+-]+|(?P<close>[\])])|(?P<oth
 _COMMENT = re.compile(
     r"(?i)(?:^|(?<=\s))(?:#(?!SBATCH|PBS|!)|// )|^[\s\xef\xbb\xbf]*(?:::\s|//|@?rem\s)"
 )
-_QUOTES = re.compile(r"\"(?:[^\"\\]|\\.)*\"|(?<!\w)'[^']*'")
+_QUOTES = re.compile(r"\\.|\"(?:[^\"\\]|\\.){0,2000}+\"|(?<!\w)'[^']{0,2000}+'")
 
 
 def comment_start(line: str) -> int:

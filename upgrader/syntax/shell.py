@@ -1,10 +1,11 @@
 """Case arms, if branches, functions and arrays of a shell script, or of a part of a file."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from upgrader.syntax.model import Binding, Listing, Scope, Use
+from upgrader.syntax.model import Binding, Listing, Scope, Span, Use
 from upgrader.syntax.parsing import in_error, lineage, parse
 
 _BRANCHES = ("if_statement", "elif_clause", "else_clause")
@@ -15,6 +16,7 @@ class Shell:
         """`origin` is the offset of `text` in its file; all other offsets are the file's."""
         self._text = text
         self._origin = origin
+        self._items: dict[int, tuple[Span, ...]] = {}  # by the id of their array or loop
         self.root = parse("bash", text)
 
     def in_error(self, offset: int) -> bool:
@@ -40,11 +42,9 @@ class Shell:
             if node.type == "array" and self._of(item).startswith("["):
                 return self._table_cell(self._field(outer, "name"), item, offset)
             if node.type == "array":
-                items = [child for child in node.named_children if child.type != "comment"]
-                return self._member(self._field(outer, "name"), items, item)
+                return self._member(self._field(outer, "name"), node, item)
             if node.type == "for_statement":
-                items = node.children_by_field_name("value")
-                return self._member(self._field(node, "variable"), items, item)
+                return self._member(self._field(node, "variable"), node, item)
         return None
 
     def _table_cell(self, table: str, cell: Node, offset: int) -> Binding | None:
@@ -54,11 +54,19 @@ class Shell:
             return None
         return Binding(table, start + len(key) - len(key.lstrip("[\"'")), Use.KEY)
 
-    def _member(self, name: str, items: list[Node], item: Node) -> Binding | None:
-        if item not in items:
+    def _member(self, name: str, holder: Node, item: Node) -> Binding | None:
+        if holder.id not in self._items:
+            is_array = holder.type == "array"
+            items = holder.named_children if is_array else holder.children_by_field_name("value")
+            self._items[holder.id] = tuple(self._span(n) for n in items if n.type != "comment")
+        spans = self._items[holder.id]
+        index = bisect_left(spans, self._span(item))
+        if spans[index : index + 1] != (self._span(item),):
             return None
-        spans = tuple((n.start_byte + self._origin, n.end_byte + self._origin) for n in items)
-        return Binding(name, self._value_start(item), listing=Listing(spans, items.index(item)))
+        return Binding(name, self._value_start(item), listing=Listing(spans, index))
+
+    def _span(self, node: Node) -> Span:
+        return node.start_byte + self._origin, node.end_byte + self._origin
 
     def _value_start(self, node: Node) -> int:
         text = self._of(node)
