@@ -81,6 +81,11 @@ def matches(version: str, wanted: str) -> bool:
     return compare(version, wanted) == 0
 
 
+def crosses(old: str, limit: str, new: str) -> bool:
+    """Whether a move from `old` to `new` reaches `limit` from below."""
+    return compare(old, limit) < 0 <= compare(new, limit)
+
+
 def newest(versions: Iterable[str]) -> str | None:
     return max(versions, key=numbers, default=None)
 

@@ -20,6 +20,9 @@ TABLE = (
         pytest.param(
             "python@3.13", "requirements.txt", "markdown-it-py==3.0.0", id="a name that ends alike"
         ),
+        pytest.param(
+            "rocm@11.8..14.1", "a.sh", "cuda=${v:-11.8}\nrocm=${v:-5.5}", id="another's default"
+        ),
         pytest.param("node@22", "a.sh", "npm i ts-node@10.9.1", id="a package that ends alike"),
         pytest.param("cuda@12.8", "a.sh", FUNCTIONS % 128, id="a function for each version"),
         pytest.param("cuda@12.8", "a.ps1", BRANCHES, id="a branch for each version"),

@@ -1,9 +1,12 @@
 """Questions about CUDA that the bundled data answers."""
 
 from enum import Enum
+from itertools import chain
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog, Release
+
+_FLAVORS = ("base", "runtime", "devel")
 
 
 class Status(Enum):
@@ -20,11 +23,7 @@ def image_status(catalog: Catalog, tag: str) -> Status:
         return Status.LISTED
     if rest in images.get("withdrawn", ()):
         return Status.WITHDRAWN
-    if (
-        rest.endswith(("devel", "runtime", "base"))
-        and versions.is_version(version)
-        and versions.major(version) > 11
-    ):
+    if rest.endswith(_FLAVORS) and versions.is_version(version) and versions.major(version) > 11:
         return Status.NEVER  # tags without a system ended with CUDA 11
     is_sure = images.get("complete") and "$" not in rest and rest not in images.get("sighted", ())
     return Status.NEVER if is_sure else Status.UNKNOWN
@@ -42,37 +41,27 @@ def nearest_images(catalog: Catalog, tag: str) -> list[str]:
     version, _, rest = tag.partition("-")
     if not versions.is_version(version):
         return []
-    *infix, flavor, system = rest.split("-") if "-" in rest else (rest, "")
-
-    def is_alike(other: str) -> bool:
-        is_older_cudnn = infix in (["cudnn"], ["cudnn9"]) and other.startswith(("cudnn7", "cudnn8"))
-        return (
-            not is_older_cudnn
-            and other.startswith("cudnn") == bool(infix)
-            and flavor in other.split("-")
-        )
-
+    variant, system = (rest, "") if rest.endswith(_FLAVORS) else rest.rpartition("-")[::2]
     images = catalog.releases("cuda-images")
-    alike = [
-        (v, t)
-        for v in versions.ascending(images)
-        for t in images[v].get("listed", ())
-        if is_alike(t)
+
+    def alike(release: str) -> list[str]:
+        tags = images.get(release, {}).get("listed", ())
+        return [f"{release}-{each}" for each in tags if _serves(each.rpartition("-")[0], variant)]
+
+    family = [each for each in alike(version) if each.rpartition("-")[2].startswith(system[:3])]
+    newer_systems = [each for each in family if each.rpartition("-")[2] > system]
+    same_system = [
+        t for v in versions.ascending(images) for t in alike(v) if t.endswith(f"-{system}")
     ]
-    same_release = [(v, t) for v, t in alike if v == version]
-    same_family = [
-        (v, t) for v, t in same_release if system < t.rpartition("-")[2] < f"{system[:3]}~"
-    ]
-    same_system = [(v, t) for v, t in alike if t.endswith(f"-{system}")]
-    later = [(v, t) for v, t in same_system if versions.compare(v, version) > 0]
-    choices = [
-        *(
-            same_family
-            or [s for s in same_release[-1:] if system[:3] != s[1].rpartition("-")[2][:3]]
-        )[:1],
-        *(later[:1] or same_system[-1:]),
-    ]
-    return list(dict.fromkeys(f"{v}-{t}" for v, t in choices))
+    later = [each for each in same_system if versions.compare(each.partition("-")[0], version) > 0]
+    return (newer_systems[:1] if family else alike(version)[-1:]) + (later[:1] or same_system[-1:])
+
+
+def _serves(offered: str, wanted: str) -> bool:
+    """The same flavor, with cuDNN if that is wanted, and with no older one. Plain `cudnn` is 9."""
+    (has, _, flavor), (needs, _, wanted_flavor) = offered.rpartition("-"), wanted.rpartition("-")
+    has, needs = (f"{infix}9" if infix == "cudnn" else infix for infix in (has, needs))
+    return flavor == wanted_flavor and bool(has) == bool(needs) and has >= needs
 
 
 def series_facts(catalog: Catalog, version: str) -> Release:
@@ -128,16 +117,10 @@ def nearest_library(catalog: Catalog, library: str, version: str, cuda: str) -> 
     """One built for this CUDA, else the closest with a confirmed build for its major."""
     if exact := library_built_for(catalog, library, cuda):
         return exact
-    built = [
+    built = versions.ascending(
         release
         for release, facts in catalog.releases(library).items()
-        if any(
-            versions.major(b) == versions.major(cuda)
-            for bs in facts.get("builds", {}).values()
-            for b in bs
-        )
-    ]
-    later = (
-        release for release in versions.ascending(built) if versions.compare(release, version) >= 0
+        if versions.major(cuda) in map(versions.major, chain(*facts.get("builds", {}).values()))
     )
+    later = (release for release in built if versions.compare(release, version) >= 0)
     return next(later, versions.newest(built))

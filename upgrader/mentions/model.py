@@ -33,6 +33,10 @@ class Mention:
     until: str = ""  # the last version that is published under this spelling
 
     @property
+    def sets_version(self) -> bool:
+        return self.role in (Role.PIN, Role.MEMBER)
+
+    @property
     def is_spelled(self) -> bool:
         """It stands in the name itself, and not in a variable that leads there."""
         return self.found_by.startswith("spelling")

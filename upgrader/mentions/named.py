@@ -37,6 +37,7 @@ _REACHES = (
     ),
     (re.compile(r"\S{0,20} in\b"), 40_000),  # case
 )
+_DEFAULTED = re.compile(r"\b(\w+)=\"?\$\{\w+:[-=]$")
 _SPLIT_REACH = 300
 
 
@@ -95,10 +96,22 @@ def named(
     for found in (each for span in regions for each in _VALUE.finditer(document.text, *span)):
         reading = _read_value(toolkit, found[0])
         binding = _binding(document, found) if reading else None
+        if binding and _is_anothers_default(toolkit, document, binding, flows):
+            continue
         if reading and binding and (claim := _claim(toolkit, binding, found[0], flows)):
             name, evidence = claim
             sighting = Sighting(*found.span(), *reading, "", evidence, name=name)
             yield from _with_minor(document, sighting)
+
+
+def _is_anothers_default(
+    toolkit: Toolkit, document: Document, binding: Binding, flows: Mapping[str, str]
+) -> bool:
+    """In `cuda=${version:-11.8}` and `rocm=${version:-5.5}`, each default is its own toolkit's."""
+    outer = _DEFAULTED.search(document.before(binding.start))
+    if outer is None or names_toolkit(toolkit, binding.name) or is_generic(outer[1]):
+        return False
+    return not (names_toolkit(toolkit, outer[1]) or plain_name(outer[1]) in flows)
 
 
 def _claim(

@@ -39,6 +39,9 @@ class Draft:
     def toolkit(self, name: str) -> Toolkit:
         return self.project.rulebook.toolkit(name)
 
+    def title(self, toolkit: str) -> str:
+        return toolkit if is_action(toolkit) else self.toolkit(toolkit).title
+
     def release(self, toolkit: str) -> str:
         """The target, with as many numbers as are known."""
         return self.releases.get(toolkit) or self.upgrades[toolkit].to or ""
@@ -80,6 +83,11 @@ class Draft:
         """Give a mention the whole name that the catalog has for it."""
         self.change(mention, reason, Edit(mention.path, start, end, text))
 
+    def extend(self, mention: Mention, *edits: Edit) -> None:
+        """Add edits to a change, for the other parts of its name."""
+        decision = self.decisions[mention]
+        self.decisions[mention] = replace(decision, edits=(*decision.edits, *edits))
+
     def explain(self, mention: Mention, evidence: str) -> None:
         if evidence not in (known := self.evidence.setdefault(mention, [])):
             known.append(evidence)
@@ -108,6 +116,9 @@ class Draft:
 
     def changed(self, mention: Mention) -> bool:
         return mention in self.decisions and self.decisions[mention].verdict is Verdict.CHANGE
+
+    def asked(self, mention: Mention) -> bool:
+        return mention in self.decisions and self.decisions[mention].verdict is Verdict.ASK
 
     def version_after(self, mention: Mention) -> str:
         return (

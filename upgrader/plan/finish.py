@@ -89,7 +89,7 @@ def _title(draft: Draft) -> str:
         if is_action(upgrade.toolkit):
             return f"{upgrade.toolkit} to {'v' * (upgrade.to or '')[:1].isdigit()}{upgrade.to}"
         link = " to " if mode is Mode.REPLACE else " "
-        return f"{draft.toolkit(upgrade.toolkit).title}{link}{upgrade.to or upgrade.source}"
+        return f"{draft.title(upgrade.toolkit)}{link}{upgrade.to or upgrade.source}"
 
     targets = [target(draft.upgrades.get(u.toolkit, u)) for u in draft.rule.upgrades]
     if not targets:

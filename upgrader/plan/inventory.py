@@ -12,10 +12,10 @@ from upgrader.catalog.cuda import Status, image_status, lacks_build
 from upgrader.mentions.actions import action_mentions
 from upgrader.mentions.find import Finder
 from upgrader.mentions.images import image_toolkits
-from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.model import Mention
 from upgrader.plan.gpu.libraries import LIBRARIES
-from upgrader.plan.images import image_around
 from upgrader.plan.infer import setting_of
+from upgrader.plan.names.images import image_around
 
 SOON = timedelta(days=180)
 _WORTH_MOVING_TO = timedelta(days=365)  # of support left
@@ -81,7 +81,7 @@ def _toolkit_mentions(finder: Finder) -> Iterator[tuple[str, list[Mention]]]:
 
 
 def _in_use(mentions: Iterable[Mention]) -> Iterator[Mention]:
-    return (mention for mention in mentions if mention.role in (Role.PIN, Role.MEMBER))
+    return (mention for mention in mentions if mention.sets_version)
 
 
 def _one_a_line(mentions: Iterable[Mention]) -> tuple[Mention, ...]:

@@ -6,20 +6,20 @@ from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Mention, Role
-from upgrader.plan import gpu, verdicts
+from upgrader.plan import gpu
 from upgrader.plan.also import swap_literals
-from upgrader.plan.checksums import decide_checksums
-from upgrader.plan.confirm import confirm_names
-from upgrader.plan.distribution import check_packages, check_runner_repositories
 from upgrader.plan.draft import Draft
 from upgrader.plan.finish import finish
 from upgrader.plan.model import Plan, Verdict
+from upgrader.plan.names.checksums import decide_checksums
+from upgrader.plan.names.confirm import confirm_names
+from upgrader.plan.names.distribution import check_packages, check_runner_repositories
+from upgrader.plan.names.together import hold_dependents
 from upgrader.plan.programs import note_programs
 from upgrader.plan.reach import admit, covers
-from upgrader.plan.second_look import look_again
 from upgrader.plan.targets import resolve_target
-from upgrader.plan.together import hold_dependents
-from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
+from upgrader.plan.verdicts import steps
+from upgrader.rulebook.rule import Rule, Upgrade, is_action
 
 
 def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
@@ -60,13 +60,8 @@ def _resolve(draft: Draft, upgrade: Upgrade) -> Upgrade | None:
         exact = {u.toolkit: u for u in draft.rule.upgrades if versions.is_version(u.to or "")}
         upgrades = exact | draft.upgrades | {upgrade.toolkit: candidate}
         releases = draft.releases | {upgrade.toolkit: release}
-        trial = Draft(
-            draft.rule,
-            draft.finder,
-            replace(draft.catalog, needed=set(), advisable=set()),
-            upgrades,
-            releases,
-        )
+        catalog = replace(draft.catalog, needed=set(), advisable=set())  # a trial looks nothing up
+        trial = Draft(draft.rule, draft.finder, catalog, upgrades, releases)
         _decide(trial)
         return gpu.objections(trial)
 
@@ -76,18 +71,16 @@ def _resolve(draft: Draft, upgrade: Upgrade) -> Upgrade | None:
 def _decide(draft: Draft) -> None:
     toolkits = [upgrade for upgrade in draft.upgrades.values() if not is_action(upgrade.toolkit)]
     swap_literals(draft)
-    waiting = {upgrade: verdicts.decide_values(draft, upgrade) for upgrade in toolkits}
+    waiting = {upgrade: steps.decide_values(draft, upgrade) for upgrade in toolkits}
     gpu.use_published_names(draft)
     for upgrade in toolkits:
         confirm_names(draft, upgrade)
-        verdicts.decide_structure(draft, upgrade, waiting[upgrade])
+        steps.decide_structure(draft, upgrade, waiting[upgrade])
     for upgrade in toolkits:
         decide_checksums(draft, upgrade)
         hold_dependents(draft, upgrade)
     for upgrade in toolkits:
-        verdicts.decide_prose(draft, upgrade, waiting[upgrade])
-        if draft.rule.mode is Mode.REPLACE:
-            look_again(draft, upgrade)
+        steps.decide_the_rest(draft, upgrade, waiting[upgrade])
     gpu.check_compatibility(draft)
     check_packages(draft)
     check_runner_repositories(draft)
@@ -116,11 +109,10 @@ def _note_if_idle(draft: Draft, upgrade: Upgrade) -> None:
     mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
     in_use = (m for m in mentions if m.version and m.role is not Role.COMMENT)
     found = versions.ascending(m.version for m in in_use if covers(draft.rule, m.path))
-    title = upgrade.toolkit if is_action(upgrade.toolkit) else draft.toolkit(upgrade.toolkit).title
     within = " within the rule's paths" if draft.rule.paths or draft.rule.exclude else ""
     seen = (
         f"Versions found{within}: {', '.join(found)}."
         if found
         else f"No build file{within} mentions it."
     )
-    draft.note(f"Nothing to change for {title}. {seen}")
+    draft.note(f"Nothing to change for {draft.title(upgrade.toolkit)}. {seen}")

@@ -83,7 +83,7 @@ def _answer(draft: Draft, mention: Mention, key: str, wanted: str) -> tuple[bool
 
         evidence = version_evidence(draft.finder, key, mention, is_telling)
         found = [other.version for other in evidence.mentions] if evidence else []
-        title, source = draft.toolkit(key).title, evidence.source if evidence else ""
+        title, source = draft.title(key), evidence.source if evidence else ""
         verdicts = {versions.matches(version, wanted) for version in found}
         seen = " and ".join(versions.ascending(map(versions.series, found)))
     if not verdicts:

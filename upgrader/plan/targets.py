@@ -8,7 +8,6 @@ from datetime import date
 from upgrader import versions
 from upgrader.catalog.catalog import Release
 from upgrader.catalog.queries import Query, Source
-from upgrader.mentions.model import Role
 from upgrader.plan.draft import Draft
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.rule import LATEST, Upgrade
@@ -36,7 +35,7 @@ def resolve_target(draft: Draft, upgrade: Upgrade, trial: Trial) -> Upgrade | No
         each for each in objections if versions.compare(each, versions.series(chosen)) > 0
     ]:
         reason = max(objections[newer[-1]], key=lambda words: words not in objections[chosen])
-        title = draft.toolkit(upgrade.toolkit).title
+        title = draft.title(upgrade.toolkit)
         draft.note(f"{title} {chosen} is chosen. {newer[-1]} is held back: {reason}")
     return upgrade if is_exact else replace(upgrade, to=chosen)
 
@@ -48,9 +47,7 @@ def _candidates(draft: Draft, upgrade: Upgrade, to: str) -> list[str]:
         is_whole = "." in to and draft.toolkit(upgrade.toolkit).short_versions == "zero"
         fitting = [] if is_whole else [version for version in fitting if len(version) > len(to)]
     elif upgrade.source is None:  # one stale file must not hold the project below what it has
-        pins = (
-            m for m in draft.finder.mentions(upgrade.toolkit) if m.role in (Role.PIN, Role.MEMBER)
-        )
+        pins = (m for m in draft.finder.mentions(upgrade.toolkit) if m.sets_version)
         floor = versions.newest(m.version for m in pins if not out_of_reach(draft, m)) or "0"
         fitting = [
             version for version in fitting if versions.compare(version, floor) >= 0

@@ -19,6 +19,8 @@ MAX_LINE_BYTES = 20_000
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
 _EXCERPT_WIDTH = 160
+_WORD_REACH = 200
+_WORD = re.compile(r"[\w.+-]*")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
@@ -101,6 +103,21 @@ class Document:
 
     def line_text(self, line: int) -> str:
         return self.text[slice(*self.line_span(line))]
+
+    def line_at(self, offset: int) -> str:
+        return self.line_text(self.line_of(offset))
+
+    def before(self, offset: int) -> str:
+        """What stands just before a byte on its line, in lower case."""
+        return self.lowered[
+            max(self.line_span(self.line_of(offset))[0], offset - _WORD_REACH) : offset
+        ]
+
+    def word_at(self, offset: int) -> Span:
+        """The identifier or file name around a byte."""
+        before = _WORD.match(self.before(offset)[::-1])
+        after = _WORD.match(self.text, offset, offset + _WORD_REACH)
+        return offset - (before.end() if before else 0), after.end() if after else offset
 
     def excerpt(self, offset: int) -> str:
         """The line around a byte, fit to print."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.model import Mention
 from upgrader.plan.actions.runs import StepRun, Wanted, runs_of
 from upgrader.plan.actions.workflow import Job, Workflows
 from upgrader.plan.diff import splice
@@ -39,7 +39,7 @@ class Comparison:
             mention
             for mention in self.draft.changes()
             if mention.version
-            and mention.role in (Role.PIN, Role.MEMBER)
+            and mention.sets_version
             and not is_action(mention.toolkit)
             and self.draft.document(mention).kind is Kind.YAML
         ]

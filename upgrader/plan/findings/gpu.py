@@ -16,7 +16,7 @@ from upgrader.plan.findings.model import Finding, Place, place_of
 from upgrader.plan.gpu.compatibility import architectures
 from upgrader.plan.gpu.libraries import LIBRARIES
 from upgrader.plan.gpu.wheels import COMPLETE_SINCE, index_name, torch_at
-from upgrader.plan.images import image_around
+from upgrader.plan.names.images import image_around
 
 _UP_TO_VERSION = re.compile(r"[\w-]{0,30}=\"?")
 _CHOOSES_COMPILER = re.compile(
@@ -51,9 +51,7 @@ def _versions_asked_for(finder: Finder, name: Mention) -> tuple[Mention, ...]:
         return tuple(finder.within(name.toolkit, document, sign.end(), sign.end() + 1))
 
     def sets_it(other: Mention) -> bool:
-        return other.role in (Role.PIN, Role.MEMBER) and (
-            plain_name(other.name) == variable_of(reference)
-        )
+        return other.sets_version and (plain_name(other.name) == variable_of(reference))
 
     evidence = version_evidence(finder, name.toolkit, name, sets_it)
     in_branch = any(scope.is_branch for scope in document.scopes_at(name.start))
@@ -72,7 +70,7 @@ def find_incompatibilities(finder: Finder, catalog: Catalog) -> Iterator[Finding
 
 
 def _pins(finder: Finder, toolkit: str) -> Iterator[Mention]:
-    return (m for m in finder.mentions(toolkit) if m.role in (Role.PIN, Role.MEMBER))
+    return (m for m in finder.mentions(toolkit) if m.sets_version)
 
 
 def _unpublished_images(finder: Finder, catalog: Catalog) -> Iterator[Finding]:

@@ -8,7 +8,6 @@ from upgrader.mentions.find import Finder
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import plain_name
-from upgrader.mentions.roles import word_at
 from upgrader.plan.findings.model import Finding, place_of
 from upgrader.plan.model import Edit
 from upgrader.syntax.document import Document
@@ -104,7 +103,7 @@ def _wrong_folders(
 def find_wrong_wheels(finder: Finder) -> Iterator[Finding]:
     for mention in finder.mentions("cuda"):
         document = finder.project.document(mention.path)
-        word = document.lowered[slice(*word_at(document, mention.start))]
+        word = document.lowered[slice(*document.word_at(mention.start))]
         is_wheel = mention.kind in _CUDA_WHEELS or re.search(r"[a-z][-_]cu\d\d$", word)
         is_removed = "uninstall" in document.line_text(mention.line)
         if not is_wheel or is_removed or mention.role is not Role.PIN:

@@ -13,8 +13,8 @@ from upgrader.plan.findings.model import Finding, place_of, sentence
 from upgrader.plan.findings.scope import Leftover, select_leftovers
 from upgrader.plan.infer import Inferred
 from upgrader.plan.model import Decision, Plan, Verdict
-from upgrader.plan.pins import is_old, move
 from upgrader.plan.planner import make_plan, mentions_of
+from upgrader.plan.verdicts.pins import is_old, move
 from upgrader.rulebook.rule import is_action
 
 LEFT_BEHIND = "left-behind"

@@ -1,7 +1,15 @@
 """What is particular to CUDA, cuDNN, NCCL, TensorRT and ROCm: whole names and compatibility."""
 
 from upgrader.plan.draft import Draft
-from upgrader.plan.gpu import compatibility, cuda_images, installers, libraries, rocm, wheels
+from upgrader.plan.gpu import (
+    builds,
+    compatibility,
+    cuda_images,
+    installers,
+    libraries,
+    rocm,
+    wheels,
+)
 from upgrader.plan.model import Verdict
 
 _INCOMPATIBLE = (
@@ -15,7 +23,7 @@ def use_published_names(draft: Draft) -> None:
     if not draft.upgrades.keys().isdisjoint(("cuda", "cudnn", "ubuntu")):
         cuda_images.name_images(draft)
     if not draft.upgrades.keys().isdisjoint(("cuda", *libraries.LIBRARIES)):
-        libraries.name_libraries(draft)
+        builds.name_builds(draft, dropped=libraries.name_libraries(draft))
     installers.name_installers(draft)
     rocm.name_downloads(draft)
     wheels.name_wheels(draft)

@@ -17,13 +17,10 @@ _ARCH_LIST = re.compile(
     r"[\"']?[=: ]{1,3}[\"']?([\d.;, +ptxrealviu-]{2,200})"
 )
 _GENCODE = re.compile(r"(?:arch=|-arch[= ])(?:compute|sm)_(\d{2,3})")
-_SETS_VERSION = (Role.PIN, Role.MEMBER)
 
 
 def check(draft: Draft) -> None:
-    moved = [
-        m for m in draft.changes("cuda") if m.role in _SETS_VERSION and m in draft.new_versions
-    ]
+    moved = [m for m in draft.changes("cuda") if m.sets_version and m in draft.new_versions]
     if moved:
         _check_architectures(draft, moved)
         _note_driver(draft, moved)
@@ -37,10 +34,10 @@ def check(draft: Draft) -> None:
 
 def architectures(document: Document) -> Iterator[tuple[int, str]]:
     """Each GPU architecture that a file compiles for, as in `sm_70`, with its offset."""
-    if "arch" not in document.lowered and "capab" not in document.lowered:
-        return
-    found = [(each.start(1), each[1]) for each in _GENCODE.finditer(document.lowered)]
-    for listed in _ARCH_LIST.finditer(document.lowered):
+    lines = sorted({*document.lines_holding("arch"), *document.lines_holding("capab")})
+    text = document.lowered
+    found = [(each.start(1), each[1]) for line in lines for each in _GENCODE.finditer(text, *line)]
+    for listed in (each for line in lines for each in _ARCH_LIST.finditer(text, *line)):
         numbers = re.finditer(r"\d{1,2}\.\d|\d{2,3}", listed[1])
         found += [(listed.start(1) + each.start(), each[0].replace(".", "")) for each in numbers]
     yield from (each for each in found if not document.in_comment(each[0]))
@@ -66,12 +63,10 @@ def _is_gated(document: Document, offset: int) -> bool:
 
 
 def _check_architectures(draft: Draft, moved: list[Mention]) -> None:
-    for document in draft.project.holding(["arch", "capab"]):
+    target = draft.version_after(moved[0])
+    for document in (d for d in draft.project.documents.values() if covers(draft.rule, d.path)):
         asked = set()
-        for offset, architecture in (
-            architectures(document) if covers(draft.rule, document.path) else ()
-        ):
-            target = draft.version_after(moved[0])
+        for offset, architecture in architectures(document):
             last = facts.last_cuda_for(draft.catalog, architecture, target)
             if last is None or architecture in asked or _is_gated(document, offset):
                 continue
@@ -105,36 +100,26 @@ def _check_compiler(draft: Draft) -> None:
 
 
 def _check_library(draft: Draft, library: str) -> None:
-    asked = {(m.path, m.line) for m, decision in draft.decisions.items() if decision.code}
+    asked = {(m.path, m.line) for m in draft.decisions if draft.asked(m)}
     for mention in _near_changes(draft, library):
         document, version = draft.document(mention), draft.version_after(mention)
         # In `nvidia-cudnn-cu12==9.1.0.70` the CUDA major is part of the same name.
         in_name = draft.finder.within("cuda", document, mention.start - len("12=="), mention.start)
-        if (
-            draft.changed(mention)
-            or any(map(draft.changed, in_name))
-            or _moving_cuda(draft, mention)
-        ):
-            cuda = draft.version_after(in_name[0]) if in_name else cuda_at(draft, mention)
-        else:
+        moving = [each for each in (mention, *in_name) if draft.changed(each)]
+        if (mention.path, mention.line) in asked or not (moving or _moving_cuda(draft, mention)):
             continue
-        if (
-            not cuda
-            or (mention.path, mention.line) in asked
-            or not facts.lacks_build(draft.catalog, library, version, cuda)
-        ):
-            continue
-        asked.add((mention.path, mention.line))
-        nearest = facts.nearest_library(draft.catalog, library, version, cuda)
-        title = draft.toolkit(library).title
-        question = f"{title} {version} is not built for CUDA {versions.major(cuda)}."
-        remedy = (
-            f"Put '{library}: {nearest}' under the rule's 'upgrade'." if nearest else "Move it too."
-        )
-        for each in filter(draft.changed, [*in_name, mention] if in_name else ()):
-            draft.ask(each, "no-build", question, remedy)
-        if not in_name:
-            draft.hazard(mention, "library-build", question, remedy)
+        cuda = draft.version_after(in_name[0]) if in_name else cuda_at(draft, mention)
+        if cuda and facts.lacks_build(draft.catalog, library, version, cuda):
+            asked.add((mention.path, mention.line))
+            question = (
+                f"{draft.title(library)} {version} is not built for CUDA {versions.major(cuda)}."
+            )
+            nearest = facts.nearest_library(draft.catalog, library, version, cuda)
+            remedy = f"Add '{library}: {nearest}' under 'upgrade'." if nearest else "Move it too."
+            for each in moving if in_name else ():
+                draft.ask(each, "no-build", question, remedy)
+            if not in_name:
+                draft.hazard(mention, "library-build", question, remedy)
 
 
 def _near_changes(draft: Draft, toolkit: str) -> list[Mention]:
@@ -142,23 +127,17 @@ def _near_changes(draft: Draft, toolkit: str) -> list[Mention]:
     paths = {mention.path for name in ("cuda", toolkit) for mention in draft.changes(name)}
     paths |= {used for path in paths for used in draft.finder.used_by(path)}
     found = (m for path in sorted(paths) for m in draft.finder.in_file(toolkit, path))
-    return [mention for mention in found if mention.role in _SETS_VERSION]
+    return [mention for mention in found if mention.sets_version]
 
 
 def _check_cudnn_gpus(draft: Draft) -> None:
-    for mention in (m for m in draft.changes("cudnn") if "." in draft.version_after(m)):
+    for mention in draft.changes("cudnn"):
+        new = draft.version_after(mention)
         for since, oldest in draft.catalog.data("cudnn")["min_architecture"].items():
-            crosses = (
-                versions.compare(mention.version, since)
-                < 0
-                <= versions.compare(draft.version_after(mention), since)
-            )
-            if crosses and any(
-                int(sm) < oldest for _, sm in architectures(draft.document(mention))
-            ):
-                question = f"cuDNN {since} dropped GPUs before sm_{oldest}; this builds for them."
-                draft.hazard(
-                    mention, "architecture", question, f"Stay below cuDNN {since}, or drop them."
-                )
-            elif crosses:
-                draft.note(f"cuDNN {since} and later do not run on GPUs older than sm_{oldest}.")
+            if "." not in new or not versions.crosses(mention.version, since, new):
+                continue
+            fact = f"cuDNN {since} and later do not run on GPUs older than sm_{oldest}."
+            if any(int(sm) < oldest for _, sm in architectures(draft.document(mention))):
+                draft.hazard(mention, "architecture", fact, "Take those off this file's list.")
+            else:
+                draft.note(fact)

@@ -8,12 +8,11 @@ from upgrader import versions
 from upgrader.catalog import cuda as facts
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.flow import REFERENCE, variable_of
-from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.model import Mention
 from upgrader.mentions.named import plain_name
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
-from upgrader.plan.images import image_around
-from upgrader.plan.pins import ALSO_ANSWER, write
+from upgrader.plan.names.images import image_around
+from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
 from upgrader.syntax.document import Document
 
 _PARTS = ("cuda", "cudnn", "ubuntu")
@@ -31,33 +30,28 @@ class _Tag:
         return [m for piece in self.pieces for m in draft.finder.within(toolkit, *piece)]
 
     def changing(self, draft: Draft) -> list[Mention]:
-        found = (
-            m
-            for toolkit in _PARTS
-            if toolkit in draft.upgrades
-            for m in self.mentions(draft, toolkit)
-        )
-        return [mention for mention in found if draft.changed(mention)]
+        return [mention for piece in self.pieces for mention in draft.changes_within(*piece)]
 
     def after(self, draft: Draft) -> str:
-        return (
-            "".join(draft.text_after(*piece) for piece in self.pieces)
-            .replace('"', "")
-            .replace("'", "")
-        )
+        return "".join(draft.text_after(*piece).strip("\"'") for piece in self.pieces)
 
 
 def name_images(draft: Draft) -> None:
+    for tag in _tags(draft):
+        if changing := tag.changing(draft):
+            draft.confirmed.update(changing)
+            if any(mention.toolkit in ("cuda", "cudnn") for mention in changing):
+                _use_published_version(draft, tag)
+                _use_published_infix(draft, tag)
+            _judge(draft, tag)
+
+
+def _tags(draft: Draft) -> Iterator[_Tag]:
     for document in draft.project.holding(["nvidia/cuda:"]):
         for site in re.finditer("nvidia/cuda:", document.text):
             image = image_around(document, site.end())
             if image and not document.in_comment(site.start()):
-                for tag in _expansions(draft, document, *image.tag):
-                    if changing := tag.changing(draft):
-                        draft.confirmed.update(changing)
-                        _use_published_version(draft, tag)
-                        _use_published_infix(draft, tag)
-                        _judge(draft, tag, changing)
+                yield from _expansions(draft, document, *image.tag)
 
 
 def _expansions(draft: Draft, document: Document, start: int, end: int) -> Iterator[_Tag]:
@@ -72,10 +66,10 @@ def _expansions(draft: Draft, document: Document, start: int, end: int) -> Itera
             min(slot, key=lambda piece: (piece[0] is not lead[0], abs(piece[1] - lead[1])))
             for slot in slots
         )
-        yield _Tag(tuple(pieces), is_one_of_many=_has_unchanged_value(draft, slots))
+        yield _Tag(tuple(pieces), is_one_of_many=_has_several_values(draft, slots))
 
 
-def _has_unchanged_value(draft: Draft, slots: list[list[_Piece]]) -> bool:
+def _has_several_values(draft: Draft, slots: list[list[_Piece]]) -> bool:
     return len({draft.text_after(*piece).strip("\"'") for piece in max(slots, key=len)}) > 1
 
 
@@ -86,8 +80,8 @@ def _values(draft: Draft, document: Document, reference: re.Match[str]) -> list[
         for mention in (m for name in _PARTS for m in draft.finder.in_file(name, holder.path)):
             flows_here = mention.kind == "image" and not mention.is_spelled
             is_value = plain_name(mention.name) == variable or (flows_here and "cuda" in variable)
-            if is_value and mention.role in (Role.PIN, Role.MEMBER):
-                start, end = word_at(holder, mention.start)
+            if is_value and mention.sets_version:
+                start, end = holder.word_at(mention.start)
                 pieces.append((holder, start + (holder.text[start] == "-"), end))
     return list(dict.fromkeys(pieces)) or [(document, *reference.span())]
 
@@ -110,8 +104,6 @@ def _use_published_infix(draft: Draft, tag: _Tag) -> None:
     infix, _, tail = rest.partition("-")
     cudnn = next(iter(tag.mentions(draft, "cudnn")), None)
     infixes = facts.cudnn_infixes(draft.catalog, version)
-    if draft.upgrades.keys().isdisjoint(("cuda", "cudnn")):
-        return
     if cudnn is None or not infixes or infix in infixes or tag.is_one_of_many or not tail:
         return
     published = infixes[-1]
@@ -129,9 +121,8 @@ def _use_published_infix(draft: Draft, tag: _Tag) -> None:
         )
 
 
-def _judge(draft: Draft, tag: _Tag, changing: list[Mention]) -> None:
-    name = tag.after(draft)
-    changing = [*changing, *filter(draft.changed, tag.mentions(draft, "cudnn"))]
+def _judge(draft: Draft, tag: _Tag) -> None:
+    name, changing = tag.after(draft), tag.changing(draft)
     status = facts.image_status(draft.catalog, name)
     query = Query(Source.IMAGE, "nvidia/cuda", name)
     is_whole = re.fullmatch(r"[\w.-]+", name)

@@ -6,10 +6,9 @@ from upgrader import versions
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import plain_name
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
-from upgrader.plan.pins import ALSO_ANSWER, write
+from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
 
 _URL_START = re.compile(r"https?://developer\.(?:download\.)?nvidia\.com/compute/cuda/[\w./]*$")
 _PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z\d-]+?)(?P<dev>-dev|-devel)?-$")
@@ -68,7 +67,7 @@ def _ask_for_component(draft: Draft, mention: Mention, release: str) -> None:
 
 def _name_installer(draft: Draft, mention: Mention, release: str) -> None:
     document = draft.document(mention)
-    start, end = mention.start - len("cuda_"), word_at(document, mention.start)[1]
+    start, end = mention.start - len("cuda_"), document.word_at(mention.start)[1]
     old = document.lowered[start:end]
     if "linux" in old:
         platform = next((f"linux_{cpu}" for cpu in ("sbsa", "ppc64le") if cpu in old), "linux")
@@ -92,7 +91,7 @@ def _name_installer(draft: Draft, mention: Mention, release: str) -> None:
 
 def _name_package(draft: Draft, mention: Mention, release: str) -> None:
     document = draft.document(mention)
-    start = word_at(document, mention.start)[0]
+    start = document.word_at(mention.start)[0]
     package = _PACKAGE.fullmatch(document.text, start, mention.start)
     if package is None:
         return

@@ -6,9 +6,9 @@ from upgrader import versions
 from upgrader.catalog.catalog import Release
 from upgrader.mentions.model import Mention
 from upgrader.plan.draft import Draft
-from upgrader.plan.images import confirm_image, image_around
 from upgrader.plan.model import Edit
-from upgrader.plan.pins import ALSO_ANSWER, write
+from upgrader.plan.names.images import confirm_image, image_around
+from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
 
 _INSTALLER = re.compile(r"(?<=amdgpu-install[_-])[\d.]+-\d+")
 _DRIVER_NUMBERED_FOLDER = re.compile(r"amdgpu-install/(2\d\.[\d.]+)/\S*$")
@@ -22,7 +22,7 @@ def name_downloads(draft: Draft) -> None:
         facts = draft.catalog.releases("rocm").get(release, {})
         if mention.kind in ("", "wheel index") or mention in draft.confirmed:
             continue
-        if versions.compare(mention.version, _NEW_LAYOUT) < 0 <= versions.compare(to, _NEW_LAYOUT):
+        if versions.crosses(mention.version, _NEW_LAYOUT, to):
             question = "After 7.2 ROCm has another host, other packages and other image names."
             draft.ask(mention, "rocm-layout", f"{question} What replaces this?", ALSO_ANSWER)
         elif mention.form == "{packed}":

@@ -5,9 +5,8 @@ import re
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.model import Mention
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
-from upgrader.plan.pins import ALSO_ANSWER, write
+from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
 from upgrader.syntax.document import Document
 
 _TORCH = re.compile(
@@ -122,7 +121,7 @@ def _check_conda_package(draft: Draft, mention: Mention, to: str) -> None:
 def _drop_suffix(draft: Draft, mention: Mention) -> None:
     """`nvidia-cublas-cu13` exists, but as a stub: the real wheel is `nvidia-cublas`."""
     document = draft.document(mention)
-    start = word_at(document, mention.start)[0]
+    start = document.word_at(mention.start)[0]
     name = document.lowered[start : mention.start].replace("_", "-")
     if not (name.startswith("nvidia-") and name.endswith("-cu")) or re.search("cudnn|nccl", name):
         return

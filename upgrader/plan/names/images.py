@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.model import Mention
 from upgrader.plan.draft import Draft
-from upgrader.plan.pins import ALSO_ANSWER
+from upgrader.plan.verdicts.pins import ALSO_ANSWER
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 

@@ -3,37 +3,32 @@
 import re
 
 from upgrader import versions
+from upgrader.mentions.bounds import bound_operator
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.roles import bound_operator
 from upgrader.plan.draft import Draft
-from upgrader.plan.pins import move, write
 from upgrader.plan.reach import admit
+from upgrader.plan.verdicts.pins import move, write
 from upgrader.rulebook.rule import Mode, Upgrade
 
 _STOPS = re.compile(r"\bexit\b|fatal")
 _TEST_OR_PROSE = re.compile(r"\b(?:if|elif|elseif|and|or|message|echo|with)\b|\[ |; ?python")
 
 
-def decide_bounds(draft: Draft, upgrade: Upgrade, old: list[Mention]) -> None:
+def decide_bounds(draft: Draft, upgrade: Upgrade, old: set[Mention]) -> None:
     if upgrade.to is None:
         return
-    is_old = set(old).__contains__
     moving = {mention.version for mention in draft.changes(upgrade.toolkit)}
     for bound in draft.finder.mentions(upgrade.toolkit):
         if bound.role is not Role.BOUND or bound in draft.decisions:
             continue
-        if (
-            is_old(bound)
-            and draft.rule.mode is Mode.REPLACE
-            and _move_window(draft, upgrade, bound)
-        ):
+        if bound in old and draft.rule.mode is Mode.REPLACE and _move_window(draft, upgrade, bound):
             continue
         operator = _operator(draft, bound)
         if _shuts_out(draft, bound, upgrade.to, moving) and admit(draft, bound):
-            title = draft.toolkit(bound.toolkit).title
+            title = draft.title(bound.toolkit)
             question = f"This bound, {operator}{bound.version}, shuts {title} {upgrade.to} out."
             draft.ask(bound, "outside-bound", question)
-        elif is_old(bound):
+        elif bound in old:
             draft.keep(bound, "a bound, which says what is supported and not what is used")
 
 

@@ -4,7 +4,6 @@ import re
 
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
 from upgrader.rulebook.rule import Upgrade
@@ -14,7 +13,7 @@ _DIGITS = re.compile(r"\d+(?:[._-]\d+)*")
 
 def decide_file_names(draft: Draft, upgrade: Upgrade) -> None:
     """A file named for its version is one of a family, or needs a new name."""
-    title = draft.toolkit(upgrade.toolkit).title
+    title = draft.title(upgrade.toolkit)
     for path in {m.path for m in draft.decisions if m.toolkit == upgrade.toolkit}:
         mentions = [m for m in draft.finder.in_file(upgrade.toolkit, path) if _is_open(draft, m)]
         named = draft.finder.in_text(upgrade.toolkit, path) if mentions else []
@@ -41,9 +40,9 @@ def decide_references(draft: Draft, upgrade: Upgrade) -> None:
     paths = "\n".join(path for path in draft.project.tree.paths if _DIGITS.search(path))
     for mention in draft.changes(upgrade.toolkit):
         document = draft.document(mention)
-        start, end = word_at(document, mention.start)
+        start, end = document.word_at(mention.start)
         if document.text[start - 1 : start] == "/" and end - start < 12:
-            start = word_at(document, start - 1)[0]
+            start = document.word_at(start - 1)[0]
         old = document.text[start:end].strip(".-")
         if len(old) < 12 or old not in paths or old in mention.path:
             continue
@@ -56,7 +55,7 @@ def decide_identifiers(draft: Draft, upgrade: Upgrade) -> None:
     """A function, job or stage changes its name together with every reference, or not at all."""
     for mention in [m for m in draft.changes(upgrade.toolkit) if m.role is Role.IDENTIFIER]:
         document = draft.document(mention)
-        span = word_at(document, mention.start)
+        span = document.word_at(mention.start)
         old, new = document.text[slice(*span)], draft.text_after(document, *span)
         scope = next((s for s in document.scopes_at(mention.start) if s.name == old), None)
         is_shared = scope is not None and scope.kind == "function"
@@ -88,7 +87,7 @@ def _has_newer_twin(draft: Draft, upgrade: Upgrade, identifier: Mention) -> bool
     document = draft.document(identifier)
 
     def stem(mention: Mention) -> str:
-        return _DIGITS.sub("", document.text[slice(*word_at(document, mention.start))])
+        return _DIGITS.sub("", document.text[slice(*document.word_at(mention.start))])
 
     others = draft.finder.in_file(upgrade.toolkit, identifier.path)
     newer = (m for m in others if m.role is Role.IDENTIFIER and m.version != identifier.version)

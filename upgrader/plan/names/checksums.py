@@ -9,9 +9,9 @@ from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import plain_name
 from upgrader.plan.also import is_swapped
 from upgrader.plan.draft import Draft
-from upgrader.plan.images import image_around
 from upgrader.plan.model import Edit
-from upgrader.plan.pins import ALSO_ANSWER, EXACT_KINDS
+from upgrader.plan.names.images import image_around
+from upgrader.plan.verdicts.pins import ALSO_ANSWER
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.document import Document, from_user
 from upgrader.syntax.kinds import Kind
@@ -23,6 +23,7 @@ _HEX = re.compile(
 _CHECKSUM_WORD = re.compile(r"sha\d|md5|checksum|hash|sum\b")
 _DOWNLOAD = re.compile(r"://|\.(tar|tgz|txz|zip|run|exe|deb|whl)\b")
 _REDIST = re.compile(r"(\w+)-(?:linux|windows)-\w+-(\d+\.\d+\.\d+)[\w.]*-archive\.(?:tar\.xz|zip)")
+_NAMES_A_RELEASE = ("download", "installer", "archive", "package version")
 _NEARBY_LINES = 6
 
 
@@ -71,7 +72,7 @@ def _checksum_for(draft: Draft, document: Document, mention: Mention) -> tuple[S
     checksums = _checksums(document)
     names = draft.toolkit(mention.toolkit).names
     for offset in _places_of(document, mention) if checksums else ():
-        lines = (document.line_text(document.line_of(at)) for at in (mention.start, offset))
+        lines = (document.line_at(at) for at in (mention.start, offset))
         is_download = any(map(_DOWNLOAD.search, lines))
         start, end = _block(document, offset)
         for span in (span for span in checksums if start <= span[0] < end):
@@ -124,7 +125,7 @@ def _decide_checksum(
     question = f"What is the new download's checksum? The old one is on line {line}."
     together = [m for name in draft.upgrades for m in draft.finder.within(name, document, *block)]
     # The variable that names the release, and the folder that the download unpacks to.
-    for archive_version in [m for m in [mention, *together] if m.kind in EXACT_KINDS]:
+    for archive_version in [m for m in [mention, *together] if m.kind in _NAMES_A_RELEASE]:
         others = draft.finder.in_file(archive_version.toolkit, mention.path)
         together += [other for other in others if other.version == archive_version.version]
     for each in filter(draft.changed, [mention, *together]):

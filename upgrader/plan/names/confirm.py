@@ -3,10 +3,10 @@
 import re
 
 from upgrader import versions
-from upgrader.mentions.model import Mention, Role
+from upgrader.mentions.model import Mention
 from upgrader.plan.draft import Draft
-from upgrader.plan.images import confirm_image, image_around
-from upgrader.plan.pins import ALSO_ANSWER
+from upgrader.plan.names.images import confirm_image, image_around
+from upgrader.plan.verdicts.pins import ALSO_ANSWER
 from upgrader.rulebook.rule import Upgrade
 
 _MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
@@ -22,7 +22,7 @@ def refuse_unpublished(draft: Draft, upgrade: Upgrade, mentions: list[Mention]) 
         return False
     known = versions.ascending(map(versions.series, draft.catalog.releases(upgrade.toolkit)))
     nearest = next((v for v in known if versions.compare(v, upgrade.to) > 0), known[-1])
-    question = f"{draft.toolkit(upgrade.toolkit).title} {upgrade.to} was never published."
+    question = f"{draft.title(upgrade.toolkit)} {upgrade.to} was never published."
     for mention in mentions:
         draft.ask(mention, "no-release", question, f"Change the rule's 'to', perhaps to {nearest}.")
     return True
@@ -31,14 +31,14 @@ def refuse_unpublished(draft: Draft, upgrade: Upgrade, mentions: list[Mention]) 
 def confirm_names(draft: Draft, upgrade: Upgrade) -> None:
     if upgrade.to is None:
         return
-    title, releases = draft.toolkit(upgrade.toolkit).title, draft.catalog.releases(upgrade.toolkit)
+    title, releases = draft.title(upgrade.toolkit), draft.catalog.releases(upgrade.toolkit)
     is_listed = any(
         _is_release_of(upgrade.to, version, facts.get("latest", version))
         for version, facts in releases.items()
         if not facts.get("unconfirmed") and not facts.get("preview")
     )
     for mention in draft.changes(upgrade.toolkit):
-        if mention.role not in (Role.PIN, Role.MEMBER) or not draft.changed(mention):
+        if not mention.sets_version or not draft.changed(mention):
             continue
         if mention in draft.confirmed or draft.decisions[mention].unverified:
             continue

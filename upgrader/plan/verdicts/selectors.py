@@ -5,12 +5,10 @@ from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import plain_name
 from upgrader.mentions.roles import LEAVES_OUT
 from upgrader.plan.draft import Draft
-from upgrader.plan.pins import move
+from upgrader.plan.verdicts.pins import move
 from upgrader.rulebook.rule import Mode, Upgrade
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Span, Use
-
-_VALUES = (Role.PIN, Role.MEMBER)
 
 
 def decide_selectors(
@@ -18,72 +16,61 @@ def decide_selectors(
 ) -> None:
     guarded = {selector: _guarded(draft, selector) for selector in selectors}
     inside = {mention for mentions in guarded.values() for mention in mentions}
-    changed = [m for m in draft.changes(upgrade.toolkit) if m.role in _VALUES and m not in inside]
-    moved = [m for m in changed if m not in removed] if draft.rule.mode is Mode.REPLACE else []
+    changed = [m for m in draft.changes(upgrade.toolkit) if m.sets_version and m not in inside]
+    is_replacing = draft.rule.mode is Mode.REPLACE
+    moved = [mention for mention in changed if is_replacing and mention not in removed]
+    dropped = {(mention.path, mention.version) for mention in removed if not is_replacing}
     for selector in selectors:
-        dropped = [
-            m
-            for m in removed
-            if m.version == selector.version and draft.rule.mode is not Mode.REPLACE
-        ]
-        _decide(draft, upgrade, selector, moved, changed, dropped)
+        if LEAVES_OUT.search(selector.name):
+            draft.keep(selector, "in a list of what to leave out")
+        elif (selector.path, selector.version) in dropped and not _is_exclusion(draft, selector):
+            question = f"This tests for {selector.version}, which is dropped. Is it still needed?"
+            draft.ask(selector, "dropped-test", question)
+        else:
+            _decide(draft, upgrade, selector, moved, changed)
         if not draft.changed(selector):
-            title = draft.toolkit(selector.toolkit).title
+            subject = f"{draft.title(selector.toolkit)} {selector.version}"
             for mention in (m for m in guarded[selector] if m in draft.decisions):
-                draft.keep(mention, f"in the branch for {title} {selector.version}, which stays")
+                draft.keep(mention, f"in the branch for {subject}, which stays")
 
 
 def _decide(
-    draft: Draft,
-    upgrade: Upgrade,
-    selector: Mention,
-    moved: list[Mention],
-    changed: list[Mention],
-    dropped: list[Mention],
+    draft: Draft, upgrade: Upgrade, selector: Mention, moved: list[Mention], changed: list[Mention]
 ) -> None:
-    to = upgrade.to
     table = {other.version for other in _table(draft, selector)}
-    same_version = [m for m in moved if versions.compare(m.version, selector.version) == 0]
-    tested = [mention for mention in same_version if _tests(draft, selector, mention)]
-    binding = draft.document(selector).binding_at(selector.start)
-    leaves_out = binding is not None and binding.use is Use.VALUE
-    if LEAVES_OUT.search(selector.name):
-        draft.keep(selector, "in a list of what to leave out")
-    elif selector.path in {m.path for m in dropped} and not leaves_out:
-        question = f"This tests for {selector.version}, which is dropped. Is it still needed?"
-        draft.ask(selector, "dropped-test", question)
-    elif to is None or any(versions.compare(version, to) == 0 for version in table):
+    tested = [mention for mention in moved if _tests(draft, selector, mention)]
+    if upgrade.to is None or any(versions.compare(row, upgrade.to) == 0 for row in table):
         draft.keep(selector, "a row of a table of versions")
-    elif any(_tests(draft, selector, value) for value in _staying(draft, selector)):
+    elif moved and _tests_a_member_that_stays(draft, selector):
         draft.keep(selector, "tests a version that stays")
     elif any(m.path == selector.path for m in tested) or (tested and len(table) == 1):
         move(draft, selector, "follows the value that it tests")
         draft.explain(selector, f"it tests the value at {tested[0].path}:{tested[0].line}")
-    elif leaves_out or not _is_newest_that_moves(upgrade, selector, table, changed):
-        draft.keep(selector, "tests a version that stays")
-    else:
+    elif _is_newest_that_moves(upgrade, selector, table, changed) and not _is_exclusion(
+        draft, selector
+    ):
         ask_for_row(draft, selector, in_table=len(table) > 1)
+    else:
+        draft.keep(selector, "tests a version that stays")
 
 
 def ask_for_row(draft: Draft, row: Mention, *, in_table: bool) -> None:
-    title, to = draft.toolkit(row.toolkit).title, draft.upgrades[row.toolkit].to
+    title, to = draft.title(row.toolkit), draft.upgrades[row.toolkit].to
     subject = "This table has no row for" if in_table else "This test does not cover"
     question = f"{subject} {title} {to}. Should it get what {row.version} gets?"
     answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
     draft.ask(row, "missing-row", question, answer)
 
 
-def _staying(draft: Draft, selector: Mention) -> list[Mention]:
-    """The list members of its version that remain, where mode `replace` could have moved them."""
-    if draft.rule.mode is not Mode.REPLACE:
-        return []
-    return [
-        value
-        for value in draft.finder.mentions(selector.toolkit)
-        if value.role is Role.MEMBER
-        and not draft.changed(value)
-        and versions.compare(value.version, selector.version) == 0
-    ]
+def _is_exclusion(draft: Draft, selector: Mention) -> bool:
+    """A cell of a matrix's `exclude`, as opposed to a test."""
+    binding = draft.document(selector).binding_at(selector.start)
+    return binding is not None and binding.use is Use.VALUE
+
+
+def _tests_a_member_that_stays(draft: Draft, selector: Mention) -> bool:
+    members = (m for m in draft.finder.mentions(selector.toolkit) if m.role is Role.MEMBER)
+    return any(_tests(draft, selector, m) for m in members if not draft.changed(m))
 
 
 def _is_newest_that_moves(
@@ -111,6 +98,8 @@ def _table(draft: Draft, selector: Mention) -> list[Mention]:
 
 
 def _tests(draft: Draft, selector: Mention, value: Mention) -> bool:
+    if versions.compare(value.version, selector.version) != 0:
+        return False
     document = draft.document(selector)
     if value.path == selector.path and document.kind is Kind.YAML:
         jobs = [scope for scope in document.scopes_at(selector.start) if scope.kind == "job"]

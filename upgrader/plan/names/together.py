@@ -4,20 +4,14 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.mentions.model import Mention
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.kinds import Kind
 
 _NAME_IS_UNKNOWN = (
-    "checksum",
-    "digest",
-    "no-image",
-    "no-installer",
-    "unknown-release",
-    "dated-name",
-    "retired-name",
+    *("checksum", "digest", "no-image", "no-installer"),
+    *("unknown-release", "dated-name", "retired-name"),
 )
 _SHORTEST_FILE_NAME = 15
 
@@ -43,8 +37,8 @@ def _dependents(draft: Draft, mention: Mention) -> list[Mention]:
     )
     if stage and mention.start < stage.header_end:
         return [other for other in alike if stage.start <= other.start < stage.end]
-    span = word_at(document, mention.start)
+    span = document.word_at(mention.start)
     if len(word := document.text[slice(*span)]) < _SHORTEST_FILE_NAME:
         return draft.finder.within(mention.toolkit, document, *span)
-    names = ((other, document.text[slice(*word_at(document, other.start))]) for other in alike)
+    names = ((other, document.text[slice(*document.word_at(other.start))]) for other in alike)
     return [o for o, name in names if len(name) >= _SHORTEST_FILE_NAME and word.startswith(name)]

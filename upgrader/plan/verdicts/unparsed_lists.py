@@ -4,20 +4,20 @@ import re
 
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.roles import word_at
 from upgrader.plan.draft import Draft
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.document import Document
 
-_NEIGHBOURING_LINES = 8
+_REACH_IN_LINES = 8
+_REACH_IN_BYTES = 600
 
 
-def spare_runs(draft: Draft, upgrade: Upgrade) -> None:
+def spare_unparsed_lists(draft: Draft, upgrade: Upgrade) -> None:
     """As in a parsed list, no duplicate is made, and of several old members the newest moves."""
     moving = [mention for mention in draft.changes(upgrade.toolkit) if mention.role is Role.PIN]
     moving_versions = {(mention.path, mention.version) for mention in moving}
     for mention in moving:
-        others = [other.version for other in _others_in_run(draft, mention)]
+        others = [other.version for other in _other_members(draft, mention)]
         newer = (v for v in others if versions.compare(v, mention.version) > 0)
         if any(versions.compare(version, upgrade.to or "") == 0 for version in others):
             draft.keep(mention, "in a list that has the new version already")
@@ -25,18 +25,14 @@ def spare_runs(draft: Draft, upgrade: Upgrade) -> None:
             draft.keep(mention, "an older member of a list of supported versions")
 
 
-def _others_in_run(draft: Draft, mention: Mention) -> list[Mention]:
+def _other_members(draft: Draft, mention: Mention) -> list[Mention]:
     document = draft.document(mention)
-    last = document.line_of(len(document.text))
-    start = document.line_span(max(1, mention.line - _NEIGHBOURING_LINES))[0]
-    end = document.line_span(min(last, mention.line + _NEIGHBOURING_LINES))[1]
-    near = draft.finder.within(
-        mention.toolkit, document, max(start, mention.start - 600), min(end, mention.end + 600)
-    )
+    reach = (mention.start - _REACH_IN_BYTES, mention.end + _REACH_IN_BYTES)
     return [
         other
-        for other in near
+        for other in draft.finder.within(mention.toolkit, document, *reach)
         if other.role is Role.PIN
+        and abs(other.line - mention.line) <= _REACH_IN_LINES
         and (other.is_spelled or other.line == mention.line)  # a variable set twice is no list
         and versions.compare(other.version, mention.version) != 0
         and _shape(document, other, mention) == _shape(document, mention, other)
@@ -45,9 +41,8 @@ def _others_in_run(draft: Draft, mention: Mention) -> list[Mention]:
 
 
 def _shape(document: Document, mention: Mention, other: Mention) -> str:
-    span = (
-        word_at(document, mention.start)
-        if mention.line == other.line
-        else document.line_span(mention.line)
-    )
-    return re.sub(r"[\d\s,\\]", "", document.text[slice(*span)])
+    if mention.line == other.line:
+        text = document.text[slice(*document.word_at(mention.start))]
+    else:
+        text = document.line_text(mention.line)
+    return re.sub(r"[\d\s,\\]", "", text)

@@ -9,11 +9,11 @@ from upgrader.mentions.model import Mention
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.rulebook.rule import Upgrade
+from upgrader.syntax.document import Document
 
 ALSO_ANSWER = "Give the new text in the rule, as 'also: [{replace: OLD, with: NEW}]'."
 
 _LOSES_ITS_ZERO = re.compile(r"\d+\.\d*0")
-EXACT_KINDS = ("download", "installer", "archive", "package version")
 
 
 def is_old(draft: Draft, upgrade: Upgrade, mention: Mention) -> bool:
@@ -84,43 +84,38 @@ def write(draft: Draft, mention: Mention, text: str, reason: str) -> None:
     if text == document.lowered[mention.start : mention.end]:
         draft.keep(mention, "written the same for the new version")
         return
-    if _LOSES_ITS_ZERO.fullmatch(text) and (node := document.yaml.at(mention.start)):
-        scalar = node.key if node.key and mention.start < node.key.end else node
-        if (
-            scalar.style == "plain_scalar"
-            and scalar.end - scalar.start == mention.end - mention.start
-        ):
-            quote = "'" if document.text.count("'") > document.text.count('"') else '"'
-            text = f"{quote}{text}{quote}"  # YAML would read 3.10 as 3.1
+    if _LOSES_ITS_ZERO.fullmatch(text) and _is_plain_scalar(document, mention):
+        quote = "'" if document.text.count("'") > document.text.count('"') else '"'
+        text = f"{quote}{text}{quote}"  # YAML would read 3.10 as 3.1
     draft.change(mention, reason, Edit(mention.path, mention.start, mention.end, text))
+
+
+def _is_plain_scalar(document: Document, mention: Mention) -> bool:
+    node = document.yaml.at(mention.start)
+    plain = (each for each in (node, node and node.key) if each and each.style == "plain_scalar")
+    return any((each.start, each.end) == (mention.start, mention.end) for each in plain)
 
 
 def _version_for(draft: Draft, mention: Mention, to: str) -> str | None:
     """The target at the precision of this place; None if nobody knows that many numbers."""
     style = draft.toolkit(mention.toolkit).short_versions
     shown = notation.precision(mention.form, mention.version)
-    is_free = "{version}" in mention.form
     if "{variant}" in mention.form:
         return to if "-" in to else "-".join([to, *mention.version.split("-")[1:]])
-    if style == "zero" and "." in to:
-        whole = versions.cut(f"{to}.0", 3)
-        if not is_free or (shown == 3 and mention.version.endswith(".0")):
-            return whole
-        return (
-            versions.cut(to, 1)
-            if shown == 1
-            else versions.series(to)
-            if whole.endswith(".0")
-            else to
-        )
-    if is_free and versions.compare(mention.version, to) == 0:
+    if style == "zero" and "." in to and shown > 1:
+        return _with_or_without_zero(mention, to)
+    if mention.form == "{version}" and versions.compare(mention.version, to) == 0:
         return to
     if shown <= len(versions.parts(to)):
         return versions.cut(to, shown)
-    release = draft.releases.get(mention.toolkit, to)
-    is_whole = release != to or (
-        style != "newest" and to in draft.catalog.releases(mention.toolkit)
-    )
-    if is_whole:
+    release = draft.release(mention.toolkit)
+    if release != to or (style != "newest" and to in draft.catalog.releases(mention.toolkit)):
         return versions.cut(release, shown)
     return to if style == "newest" and mention.kind == "image" else None
+
+
+def _with_or_without_zero(mention: Mention, to: str) -> str:
+    """ROCm 6.2.0 is `6.2` in tags and addresses, and 6.2.4 is never `6.2`."""
+    whole = versions.cut(f"{to}.0", 3)
+    writes_zero = mention.form != "{version}" or versions.parts(mention.version)[2:] == ["0"]
+    return whole if writes_zero else whole.removesuffix(".0")
