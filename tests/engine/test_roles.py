@@ -198,3 +198,13 @@ def test_a_tag_changes_with_its_digest_or_not_at_all():
     outcome = upgrade(files, "python@3.12", answers)
     assert outcome.files["Dockerfile"] == f"FROM python:3.12-slim@sha256:{'cd' * 32}\n"
     assert not outcome.plan.unverified
+
+
+def test_a_condition_written_as_a_key_follows_its_value():
+    text = "cuda: '11.8'\nsteps:\n- ${{ if eq(parameters.cuda, '11.8') }}:\n  - script: make\n"
+    assert after(text, path="a.yml") == text.replace("11.8", "12.4")
+
+
+def test_a_name_outside_yaml_is_no_label():
+    text = "stash name: 'wheel_cuda11'\n" + "\n" * 40 + "unstash name: 'wheel_cuda11'\n"
+    assert after(text, path="Jenkinsfile") == text.replace("11", "12")

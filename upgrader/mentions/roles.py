@@ -8,6 +8,7 @@ from upgrader.mentions.model import Role
 from upgrader.mentions.spelled import Sighting
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Binding, Use
 
 LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
@@ -54,7 +55,8 @@ def _role_of_value(document: Document, sighting: Sighting, binding: Binding) -> 
     if not sighting.name:
         if sighting.kind not in ("runner", "image") and _names_machine(binding):
             return Role.OUTSIDE
-        is_label = _LABEL_KEY.fullmatch(binding.name) and binding.parents[:1] != ("with",)
+        is_shown = document.kind is Kind.YAML and binding.parents[:1] != ("with",)
+        is_label = is_shown and _LABEL_KEY.fullmatch(binding.name)
         if is_label or (not sighting.distinctive and _only_follows(document, sighting)):
             return Role.LABEL
     if (listing := binding.listing) and (listing.rows or not _ALL_AT_ONCE.search(binding.name)):

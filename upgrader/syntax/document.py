@@ -195,6 +195,8 @@ class Document:
         line_start = self._line_starts[self.line_of(offset) - 1]
         on_line = lines.binding_on_line(self.text, line_start, offset)
         in_yaml = self.yaml.binding_at(offset) if self.kind is Kind.YAML else None
+        if on_line and in_yaml and in_yaml.use is Use.KEY and on_line.use is not Use.VALUE:
+            return on_line  # Azure writes conditions as keys
         if in_yaml and (in_yaml.use is Use.KEY or (on_line and on_line.start == in_yaml.start)):
             return in_yaml
         if on_line is None and (shell := self._shell_at(offset)):
