@@ -159,3 +159,20 @@ def test_bad_input(upgrader, repo, arguments, words):
     result = upgrader("backport", *arguments, "--offline", "-C", repo.path)
     assert result.status == 2
     assert words in result.out + result.err
+
+
+def test_verified_commits_credit_their_authors(command, project):
+    project.commit("main", {".github/upgrader.yml": "commit: {verified: true}"})
+    merged(project, {"train.py": None}, {"run.sh": "#!/bin/sh\n"}, method="rebase")
+    command("backport")
+    (pull,) = backports(project)
+    assert len(project.signed) == 2
+    assert set(log(project, pull, "%H")) == project.signed
+    credits = log(project, pull, "%(trailers:key=Co-authored-by,valueonly,separator=)")
+    assert credits == [f"author{n} <author{n}@example.com>" for n in (1, 2)]
+    assert project.git("ls-tree", pull.head, "run.sh", "train.py").split()[::3] == [
+        "100755",
+        "run.sh",
+    ]
+    command("backport", 1)  # the seal holds, and nothing is signed again
+    assert len(project.signed) == 2

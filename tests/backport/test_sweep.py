@@ -212,3 +212,14 @@ def test_a_persons_branch_of_that_name_is_kept(command, project):
     head = project.commit(branch, {"mine.txt": "mine\n"}, start=RELEASE)
     assert "other people's commits" in command("backport").out
     assert project.heads[branch] == head
+
+
+def test_another_tools_backport_that_copies_our_marker_is_still_theirs(command, project):
+    command("run", "cuda@12.4")
+    original = project.pulls[1]
+    project.merge(original)
+    project.label(original, LABEL)
+    project.commit("backport-1-to-release", {"Dockerfile": "FROM theirs\n"}, start=RELEASE)
+    project.open_pull("backport-1-to-release", RELEASE, body=original.body, who=ACTIONS_BOT)
+    command("backport")
+    assert not backports(project)

@@ -39,6 +39,12 @@ def verdict(run, pull, upgrader):
         ([{"a": "failure"}, {"a": "skipped"}], "failed"),
         ([{"a": "failure"}, {"a": "skipped", "b": "success"}], "failed"),
         ([{"a": "cancelled"}, {"a": "skipped", "b": "success"}], "cancelled"),
+        ([{"a (12.4)": "in_progress"}, {"a": "skipped", "b": "success"}], "running"),
+        ([{"a": "waiting"}, {"b": "success"}], "waiting for approval"),
+        ([{"a (12.4)": "cancelled"}, {"a": "skipped", "b": "success"}], "cancelled"),
+        ([{"a 12": "cancelled"}, {"a ${{ matrix.v }}": "skipped", "b": "success"}], "cancelled"),
+        ([{"a / test": "cancelled"}, {"a": "skipped", "b": "success"}], "cancelled"),
+        ([{"a": "timed_out"}, {"b": "success"}], "failed"),
         ([{"a": "cancelled", "gate": "failure"}, {"a": "in_progress"}], "running"),
         ([{"a": "success", "gate": "success"}, {"a": "cancelled", "gate": "failure"}], "passed"),
     ],
@@ -74,6 +80,7 @@ def test_the_same_job_name_in_another_workflow_is_another_check(project, pull, v
 
 def test_the_bots_own_workflows_prove_nothing(project, pull, verdict):
     project.ci.run(pull.head, {"bot": "in_progress"}, "upgrader.yml")
+    project.ci.run(pull.head, {"bot": "success"}, "upgrader.yaml")
     project.ci.run(pull.head, {"check": "success"}, "upgrader-check.yml")
     assert verdict()[0] == "no checks yet"
 

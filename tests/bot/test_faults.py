@@ -4,8 +4,6 @@ import subprocess
 import time
 
 import pytest
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.bot.support import BRANCH, QUESTION, RULE, comment_on, rule
 from tests.github.model import ACTIONS_BOT
@@ -124,20 +122,6 @@ def test_an_outage_is_reported_without_a_traceback(run, hub):
     assert "keeps failing (502" in run(status=2).err
 
 
-@pytest.fixture
-def app(hub, monkeypatch):
-    key = rsa.generate_private_key(65537, 2048)
-    pem = (
-        serialization.Encoding.PEM,
-        serialization.PrivateFormat.PKCS8,
-        serialization.NoEncryption(),
-    )
-    hub.apps["12"] = key.public_key()
-    monkeypatch.delenv("GITHUB_TOKEN")
-    monkeypatch.setenv("UPGRADER_APP_ID", "12")
-    monkeypatch.setenv("UPGRADER_APP_PRIVATE_KEY", key.private_bytes(*pem).decode())
-
-
 @pytest.mark.parametrize("path", ["/pulls", "/git-receive-pack"])
 def test_an_app_token_that_ends_early_is_renewed(run, project, hub, app, path):
     once(
@@ -220,3 +204,19 @@ def test_one_address_gives_the_others(monkeypatch, addresses, given):
     monkeypatch.setenv(f"GITHUB_{('SERVER', 'API', 'GRAPHQL')[given]}_URL", addresses[given] + "/")
     host = find_host()
     assert (host.server, host.api, host.graphql) == addresses
+
+
+def test_a_new_pull_request_that_graphql_does_not_know_yet(run, project, hub):
+    missing = {"data": None, "errors": [{"type": "NOT_FOUND", "message": "Could not resolve"}]}
+    once(hub, lambda request: b"pullRequest(" in request.body, lambda _: Response(200, missing))
+    run()
+    assert "No checks yet" in comment_on(project.pulls[1])
+
+
+def test_the_users_git_settings_do_not_redirect_the_push(run, project, hub, monkeypatch, tmp_path):
+    elsewhere = (tmp_path / "elsewhere").as_posix()
+    config = tmp_path / "gitconfig"
+    config.write_text(f'[url "{elsewhere}"]\ninsteadOf = {hub.url}\npushInsteadOf = {hub.url}\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    run()
+    assert project.pulls[1].state == "open"

@@ -53,6 +53,13 @@ def merging(project, run):
     project.ci.run(project.pulls[1].head, {"build": "success"})
 
 
+def backporting(project, run):
+    project.set_branch("v1", project.heads["main"])
+    project.commit("main", {RULE: rule(rest="backport: [v1]")})
+    run()
+    project.merge(project.pulls[1])
+
+
 class Names:
     """A name for each request of a run that holds even if git negotiates a round more or less."""
 
@@ -81,6 +88,10 @@ class Stage:
         every = [(names.next(request), request.is_write) for request in self.hub.requests]
         self.points = [name for name, is_write in every if wanted or is_write]
         self._mended = []
+
+    def points_for(self, acts):
+        """A read changes nothing, so it is all one whether the server acts on it."""
+        return [point for point in self.points if not acts or point[0][2]]
 
     def reset(self, intercept):
         refs = dict.fromkeys(self._list_refs(), "0" * 40) | self._refs
@@ -161,7 +172,7 @@ def _run_alone(command):
     sys.exit(main(command))
 
 
-@pytest.fixture(params=[opening, rebuilding, closing, rerunning, merging])
+@pytest.fixture(params=[opening, rebuilding, closing, rerunning, merging, backporting])
 def stage(request, project, run, tmp_path):
     request.param(project, run)
     return Stage(project, run, ["run", "--offline", "-C", str(tmp_path)])
@@ -178,7 +189,7 @@ def fail(point, acts, lasting, names, request, serve):
 
 @pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
 def test_one_dropped_connection_is_survived_by_the_same_run(stage, acts):
-    for point in stage.points:
+    for point in stage.points_for(acts):
         stage.reset(partial(fail, point, acts, False, Names()))
         stage.run()
         assert stage.state() == stage.end, point
@@ -186,7 +197,7 @@ def test_one_dropped_connection_is_survived_by_the_same_run(stage, acts):
 
 @pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
 def test_an_outage(stage, upgrader, acts):
-    for point in stage.points:
+    for point in stage.points_for(acts):
         stage.reset(partial(fail, point, acts, True, Names()))
         result = upgrader(*stage.command)
         assert "bug" not in result.err
@@ -196,7 +207,7 @@ def test_an_outage(stage, upgrader, acts):
 
 @pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
 def test_being_killed(stage, acts):
-    for point in stage.points:
+    for point in stage.points_for(acts):
         with stage.paused(point, acts, resumes=False) as process:
             if process.is_alive():
                 os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()

@@ -16,6 +16,7 @@ from tests.bot.support import (
     writes,
 )
 from tests.github.model import ACTIONS_BOT
+from upgrader.catalog.actions import Tags
 from upgrader.cli import connect
 
 ANSWER = "keep: [.github/workflows/gpu.yml]\n"
@@ -299,9 +300,10 @@ def test_a_marker_of_a_later_version_is_left_alone(run, project, pull, hub):
     assert writes(hub) == []
 
 
-def test_ten_open_pull_requests_cost_at_most_four_requests(run, project, hub):
+def test_ten_open_pull_requests_cost_at_most_four_requests(run, project, hub, app):
     rules = {f".github/upgrades/cuda-{n}.yml": rule() for n in range(9)}
-    project.commit("main", rules | {SETTINGS: "labels: [gpu]\nauto-merge: true\nreruns: 1"})
+    settings = "{labels: gpu, auto-merge: true, reruns: 1, dashboard: true}"
+    project.commit("main", rules | {SETTINGS: settings})
     project.protection["main"].reviews = 1
     run()
     for number, pull in project.pulls.items():
@@ -314,3 +316,54 @@ def test_ten_open_pull_requests_cost_at_most_four_requests(run, project, hub):
     assert [pull.state for pull in project.pulls.values()] == ["open"] * 10
     assert len([request for request in hub.requests if request.is_api]) <= 4
     assert writes(hub) == []
+
+
+def test_a_local_run_on_top_of_a_persons_commits_is_not_overwritten(run, project, repo, upgrader):
+    repo.git("pull", "--quiet", str(project.path), "main")
+    repo.commit({"train.py": "RATE = 2\n"})
+    upgrader("run", "--local", "--offline", "-C", repo.path)
+    repo.git("push", "--quiet", str(project.path), BRANCH)
+    assert "other people's commits" in run().out
+    assert project.read(BRANCH, "train.py") == "RATE = 2\n"
+
+
+def test_a_branch_that_a_crash_left_behind_its_base_is_rebuilt(run, project, pull):
+    project.pulls.clear()
+    project.commit("main", {"README.md": "Newer.\n"})
+    assert "opened" in run().out
+    assert project.read(BRANCH, "README.md") == "Newer.\n"
+
+
+def release(monkeypatch, *tags):
+    known = Tags({tag: f"{n:040x}" for n, tag in enumerate(("v1", "v7", *tags), 1)}, {}, True)
+    monkeypatch.setattr("upgrader.plan.actions.refs.action_tags", lambda *_, **__: known)
+
+
+@pytest.fixture
+def workflow(project):
+    text = "on: push\njobs:\n  a:\n    steps:\n      - uses: acme/tool@v1\n"
+    project.commit("main", {RULE: None, ".github/workflows/ci.yml": text})
+    return lambda pull: project.read(pull.head, ".github/workflows/ci.yml")
+
+
+@pytest.mark.parametrize(("to", "ref"), [("latest", "v7"), ("<7.1", "v7.0.1")])
+def test_a_later_release_leaves_an_upgrade_started_by_hand_as_it_is(
+    run, project, hub, workflow, monkeypatch, to, ref
+):
+    release(monkeypatch, "v7.0.1", *(["v7.1.0"] if to != "latest" else []))
+    run(f"acme/tool@{to}")
+    release(monkeypatch, "v7.0.1", "v7.1.0", "v7.2.0")
+    run()
+    assert workflow(project.pulls[1]).endswith(f"@{ref}\n")
+    assert writes(hub) == []
+
+
+def test_a_patch_release_does_not_bring_the_same_declined_edits_back(
+    run, project, workflow, monkeypatch
+):
+    project.commit("main", {RULE: "upgrade: {acme/tool: latest}"})
+    release(monkeypatch, "v7.0.1")
+    run()
+    project.close(project.pulls[1])
+    release(monkeypatch, "v7.0.1", "v7.0.2")
+    assert "closed by a person" in run().out

@@ -60,6 +60,7 @@ def test_verified_commits_keep_modes_and_stay_the_bots(run, project):
     assert project.heads[BRANCH] in project.signed
     assert project.read(BRANCH, "Dockerfile") == dockerfile("12.6.3")
     assert project.git("ls-tree", BRANCH, "ci/build.sh").startswith("100755")
+    assert not project.git("for-each-ref", "refs/upgrader")
 
 
 def test_a_template_can_extend_ours(run, project):

@@ -51,7 +51,7 @@ class Row:
 def read(bot: Bot) -> Survey | None:
     if not (bot.settings.dashboard and isinstance(bot.forge, GitHubForge)):
         return None
-    survey = issues.survey(bot.forge, _MARKER)
+    survey = issues.survey(bot.forge, _MARKER, with_recent=bool(bot.settings.backport.limit))
     if not survey.has_issues:
         bot.warnings.append("issues are turned off here, so there is no dashboard.")
         return None

@@ -51,7 +51,7 @@ def propose(bot: Bot, job: Job, plan: Plan, recipe: str) -> Proposal:
     data = {
         "kind": "upgrade",
         "id": job.rule.id,
-        "rule": rule_data(plan.resolved),
+        "rule": rule_data(history.recorded(plan)),
         "listed": job.listed,
         "target": history.target(plan),
         "recipe": recipe,
@@ -105,11 +105,11 @@ def _rivals(pull: PullRequest, job: Job) -> bool:
 
 def _reproduction(job: Job, plan: Plan) -> Mapping[str, str]:
     """The argument that names the rule, and the rule itself if the reader must save it first."""
-    data = rule_data(plan.resolved)
+    data = rule_data(rule := history.recorded(plan))
     if job.listed:
         return {"argument": shlex.quote(job.rule.id), "rule_file": ""}
     if set(data) == {"upgrade"} and len(data["upgrade"]) == 1:
-        (upgrade,) = plan.resolved.upgrades
+        (upgrade,) = rule.upgrades
         versions = "..".join(filter(None, (upgrade.source, upgrade.to)))
         return {"argument": shlex.quote(f"{upgrade.toolkit}@{versions}"), "rule_file": ""}
     file = json.dumps(data, indent=2, sort_keys=True, ensure_ascii=False)

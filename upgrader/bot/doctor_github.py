@@ -5,15 +5,7 @@ from collections.abc import Iterator, Sequence
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.doctor import Level, Remark
 from upgrader.bot.workflows import BOT_WORKFLOW
-from upgrader.forge.access import (
-    CLASSIC,
-    FINE_GRAINED,
-    JOB_TOKEN,
-    Access,
-    examine,
-    peek,
-    rule_types,
-)
+from upgrader.forge.access import CLASSIC, FINE_GRAINED, JOB_TOKEN, Access, examine, rule_types
 from upgrader.forge.github import GitHubForge
 from upgrader.git.remote import WORKFLOWS_ADVICE
 from upgrader.rulebook.settings import Settings
@@ -78,13 +70,13 @@ def _workflow_permission(access: Access, rules: str) -> Iterator[Remark]:
 
 def _actions_settings(forge: GitHubForge, access: Access) -> Iterator[Remark]:
     certain = access.kind == JOB_TOKEN
-    allowed = peek(forge, "actions/permissions/workflow")
+    allowed = forge.peek("actions/permissions/workflow")
     if allowed is None and certain:
         yield Remark(Level.UNKNOWN, "repository", f"only an admin can see {_PULLS_SETTING}.")
     elif allowed and not allowed["can_approve_pull_request_reviews"]:
         text = f"GITHUB_TOKEN cannot open pull requests. Turn on {_PULLS_SETTING}, or use an App."
         yield Remark(Level.PROBLEM if certain else Level.WARNING, "repository", text)
-    workflow = peek(forge, f"actions/workflows/{BOT_WORKFLOW.rpartition('/')[2]}")
+    workflow = forge.peek(f"actions/workflows/{BOT_WORKFLOW.rpartition('/')[2]}")
     if workflow and workflow["state"].startswith("disabled"):
         text = f"GitHub has it as {workflow['state']}. Enable it on the Actions tab."
         yield Remark(Level.PROBLEM, "workflow", text)

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
+from upgrader import versions
 from upgrader.bot.markers import digest
 from upgrader.bot.pulls import state_of
 from upgrader.forge.model import PullRequest
 from upgrader.plan.model import FileChange, Plan
+from upgrader.rulebook.rule import Rule, Upgrade
 
 MOST_TRACES = 200
 
@@ -27,6 +30,22 @@ def target(plan: Plan) -> str:
     return digest(rule.mode.value, goals, sorted(rule.migrate))
 
 
+def recorded(plan: Plan) -> Rule:
+    """The resolved rule, so written that it gives the same edits after later releases too."""
+
+    def lasting(upgrade: Upgrade) -> Upgrade:
+        if not (upgrade.to or "").startswith("=="):
+            return upgrade
+        release = (upgrade.to or "").removeprefix("==")
+        shorter = {versions.cut(release, n) for n in range(1, len(versions.parts(release)))}
+        decisions = (d for d in plan.decisions if d.mention.toolkit == upgrade.toolkit)
+        if shorter.isdisjoint(edit.text.lstrip("vV") for d in decisions for edit in d.edits):
+            return upgrade
+        return replace(upgrade, to=f"=={versions.major(release)},<={release}")
+
+    return replace(plan.resolved, upgrades=tuple(map(lasting, plan.resolved.upgrades)))
+
+
 def traces(plan: Plan) -> dict[str, int]:
     """Lines that the plan adds or only removes, each with how often its file then holds it."""
     found = {key: after for change in plan.changes for key, _, after in _moves(change)}
@@ -38,7 +57,8 @@ def declined(plan: Plan, pulls: Iterable[PullRequest]) -> str:
     for pull in (pull for pull in pulls if pull.mine):
         state = state_of(pull)
         same = state.get("target") == target(plan) if state else pull.title == plan.title
-        if not same:
+        # `latest` moves on with each patch release, also while the edit stays `@v7`.
+        if not (same or state.get("traces") == traces(plan)):
             continue
         if pull.state == "merged":
             return f"#{pull.number} was merged and then reverted" if _undone(plan, state) else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 from upgrader.bot import markers
 from upgrader.bot.commits import recipe_of
-from upgrader.bot.context import Bot
+from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.markers import Marked, digest
 from upgrader.errors import UpgraderError
 from upgrader.forge.model import MAX_BODY, MAX_TITLE, Comment, PullRequest, RefusedError, Routing
@@ -41,12 +41,21 @@ class Proposal:
 
 
 def state_of(pull: PullRequest) -> Mapping[str, Any]:
-    """The marker's data. Anyone can copy a marker, so it counts only in the bot's own."""
-    return markers.read(_PULL, pull.body).data if pull.mine else {}
+    """The marker's data. Anyone can copy a marker, so it counts only in the bot's own.
+
+    Other tools act as `github-actions[bot]` too, and some copy the text of what they backport.
+    """
+    is_own = pull.mine and pull.branch.startswith(PREFIX)
+    return markers.read(_PULL, pull.body).data if is_own else {}
 
 
 def text_of(pull: PullRequest) -> str:
     return markers.read(_PULL, pull.body).text
+
+
+def as_printed(pull: PullRequest) -> str:
+    """For one that a local or dry run has not opened."""
+    return f"\n# {pull.title}\n\n{text_of(pull)}\n"
 
 
 def publish(bot: Bot, proposal: Proposal) -> PullRequest:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from upgrader.bot import history, pulls
-from upgrader.bot.commits import commit_changes, commit_message, recipe_of
+from upgrader.bot.commits import Step, commit_message, may_replace, push_steps, recipe_of
 from upgrader.bot.context import Bot
 from upgrader.bot.describe import Job, propose
 from upgrader.forge.github import GitHubForge
@@ -101,10 +101,8 @@ def _start(bot: Bot, job: Job, plan: Plan) -> tuple[Outcome, str]:
         )
     message = commit_message(bot, plan.title, job.rule.id)
     recipe = history.recipe(plan, message)
-    tip = bot.branches.heads.get(job.branch)
-    made_from = recipe_of(bot, job.branch) if tip else None
-    merged = any(p.state == "merged" and p.head == tip for p in bot.pulls([job.branch]))
-    if tip and not (made_from or merged):
+    made_from = recipe_of(bot, job.branch) if job.branch in bot.branches.heads else None
+    if not may_replace(bot, job.branch) or (made_from and _stands_on_others(bot, job)):
         return Outcome.HELD, f"{job.branch} has other people's commits. Delete or rename it"
     # A fitting branch is there after a crash, or when it was made locally before.
     fits = made_from == recipe and not _behind(bot, job)
@@ -139,7 +137,20 @@ def _update(bot: Bot, job: Job, plan: Plan, pull: PullRequest) -> tuple[Outcome,
 
 
 def _build(bot: Bot, job: Job, plan: Plan, message: str, recipe: str) -> None:
-    bot.move(job.branch, commit_changes(bot, bot.tip(job.base), plan.changes, message, recipe))
+    base, files = bot.tip(job.base), {change.path: change.new for change in plan.changes}
+    step = Step(bot.branches.repository.write_tree(base, files), message)
+    push_steps(bot, job.branch, base, [step], recipe)
+
+
+def _stands_on_others(bot: Bot, job: Job) -> bool:
+    """A person can make the branch with `--local`, on top of their own commits, and push it."""
+    tip = bot.branches.heads.get(job.branch)
+    if not (tip and isinstance(bot.forge, GitHubForge) and _behind(bot, job)):
+        return False
+    if any(pull.mine and pull.head == tip for pull in bot.pulls([job.branch])):
+        return False
+    parent = bot.branches.repository.read_commit(tip).parents[0]
+    return bot.forge.merge_base(bot.tip(job.base), parent) != parent
 
 
 def _behind(bot: Bot, job: Job) -> bool:

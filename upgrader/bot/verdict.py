@@ -1,5 +1,6 @@
 """Turn everything that CI reported on a commit into one state. When in doubt, it is not a pass."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -64,21 +65,27 @@ def current_items(reported: Reported) -> list[Item]:
     for run in reported.runs:
         siblings[run.path, run.event].append(run)
     latest = [max(runs, key=_weight) for runs in siblings.values()]
+    # Nothing replaces a run that is still going: a label can start a short one beside it.
+    current = [run for run in reported.runs if run in latest or _is_unfinished(run)]
     # A cancelled run's gate job ends as a failure, so the whole run goes, not just its namesakes.
-    dropped = {r.suite for r in reported.runs if r not in latest and r.result != "failure"}
+    dropped = {
+        r for r in reported.runs if r not in current and state_of(r.result) is not State.FAILED
+    }
     by_suite = {run.suite: run for run in reported.runs}
     namesakes: dict[object, list[Item]] = defaultdict(list)
     for check in reported.checks:
         owner = by_suite.get(check.suite) if check.app == ACTIONS else None
         item = Item(check.name, state_of(check.result), check.url, check, owner)
         namesakes[check.app, item.key, owner and owner.event].append(item)
+    kept = [item for group in namesakes.values() for item in group if item.run not in dropped]
+    skipped = [item for item in kept if item.state is State.SKIPPED]
     items = []
     for group in namesakes.values():
-        live = [item for item in group if not (item.run and item.run.suite in dropped)]
-        only_skipped = all(item.state is State.SKIPPED for item in live)
-        items += _newest(group if only_skipped else live) if live else []
-    items += [item for run in latest for item in _beyond_its_jobs(run, items)]
-    return sorted((i for i in items if i.key[0] != BOT_WORKFLOW), key=lambda item: item.key)
+        live = [i for i in group if i.run not in dropped and i.state is not State.SKIPPED]
+        if live or any(_stands_for(each, group[0]) for each in skipped):
+            items += _newest(live or group)
+    items += [item for run in current for item in _beyond_its_jobs(run, items)]
+    return sorted((i for i in items if not _is_in(i, BOT_WORKFLOW)), key=lambda item: item.key)
 
 
 def explain_cancellations(items: Sequence[Item], notes: Mapping[int, Sequence[str]]) -> list[Item]:
@@ -113,7 +120,7 @@ def missing_checks(items: Sequence[Item], required: Iterable[Requirement]) -> li
 
 def overall(items: Iterable[Item], missing: bool, unreadable: bool, age: timedelta) -> State:
     """`age` is the time since the push."""
-    telling = (i for i in items if (i.key[0], i.state) != (LINT_WORKFLOW, State.PASSED))
+    telling = (i for i in items if not (_is_in(i, LINT_WORKFLOW) and i.state is State.PASSED))
     states = {item.state for item in telling} - {State.SKIPPED}
     if states and age < (GRACE if missing else SETTLE):
         states.add(State.RUNNING)
@@ -131,6 +138,21 @@ def unexercised(workflows: Iterable[str], runs: Iterable[Run]) -> list[str]:
     paths = {run.path for run in ran}
     paths |= {call.partition("@")[0].split("/", 2)[-1] for run in ran for call in run.calls}
     return sorted(set(workflows) - paths)
+
+
+def _is_in(item: Item, workflow: str) -> bool:
+    return item.key[0].replace(".yaml", ".yml") == workflow
+
+
+def _is_unfinished(run: Run) -> bool:
+    return run.result == "waiting" or state_of(run.result) is State.RUNNING
+
+
+def _stands_for(skipped: Item, job: Item) -> bool:
+    """A skipped matrix or called workflow reports once, under a name with nothing filled in."""
+    name = ".*".join(map(re.escape, re.split(r"\$\{\{.*?\}\}", skipped.name)))
+    same_job = re.fullmatch(rf"{name}( \(.*| / .*)?", job.name)
+    return bool(same_job) and skipped.key[0] == job.key[0]
 
 
 def _weight(run: Run) -> tuple[int, int]:

@@ -9,12 +9,12 @@ from upgrader.bot.backport.local import local_work
 from upgrader.bot.backport.model import Backport, Note, Outcome
 from upgrader.bot.backport.sweep import backport, backport_pulls, sweep
 from upgrader.bot.context import Bot
-from upgrader.bot.pulls import text_of
+from upgrader.bot.pulls import as_printed
 from upgrader.cli import options
 from upgrader.cli.connect import add_local, add_repo, open_bot, pull_number
 from upgrader.errors import UpgraderError
 from upgrader.forge.github import GitHubForge
-from upgrader.report.console import print_json, print_problems, print_text
+from upgrader.report.console import print_json, print_problems, print_results, print_text
 from upgrader.report.markdown import as_plain
 
 
@@ -59,8 +59,7 @@ def run(args: Namespace) -> int:
         data = {"backports": [*map(backport_data, results)], "warnings": bot.warnings}
         print_json(data | {"dry_run": args.dry_run})
     else:
-        print_text(["Dry run: nothing is written."] if args.dry_run else [])
-        print_text(backport_lines(results) if results else ["No backport is due."])
+        print_results(backport_lines(results) if results else ["No backport is due."], args.dry_run)
         print_text(each.diff for each in results if args.dry_run and each.diff)
     print_problems("warning", bot.warnings)
     print_problems("error", errors := [each.error for each in results if each.error])
@@ -96,7 +95,7 @@ def backport_lines(results: Sequence[Backport]) -> Iterator[str]:
         words += [f" ({each.reason})"] if each.reason and not each.error else []
         yield "".join(words)
         if each.pull and not each.pull.number:
-            yield f"\n# {each.pull.title}\n\n{text_of(each.pull)}\n"
+            yield as_printed(each.pull)
         elif each.details:
             yield indent(as_plain(each.details), "  ")
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from upgrader.bot.fleet import RepositoryResult
-from upgrader.bot.pulls import text_of
+from upgrader.bot.pulls import as_printed, text_of
 from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.run import RunResult, run_repository
 from upgrader.bot.watch import Watched
 from upgrader.cli import many, options
 from upgrader.cli.backport import backport_data, backport_lines
 from upgrader.cli.connect import add_local, add_repo, open_bot
-from upgrader.report.console import print_json, print_problems, print_text
+from upgrader.report.console import print_json, print_problems, print_results
 from upgrader.rulebook.book import RULES_FOLDER
 
 
@@ -31,10 +31,9 @@ def run(args: Namespace) -> int:
     with open_bot(args) as bot:
         result = run_repository(bot, args.rules)
     if args.format == "json":
-        print_json(result_data(result) | {"dry_run": args.dry_run, "warnings": bot.warnings})
+        print_json(_data(result) | {"dry_run": args.dry_run, "warnings": bot.warnings})
     else:
-        print_text(["Dry run: nothing is written."] if args.dry_run else [])
-        print_text(result_lines(result, local=not bot.forge.url))
+        print_results(_lines(result, local=not bot.forge.url), args.dry_run)
     print_problems("warning", bot.warnings)
     print_problems("error", result.errors)
     return 2 if result.errors else 0
@@ -48,8 +47,7 @@ def _run_many(args: Namespace) -> int:
     if args.format == "json":
         print_json({"repositories": [*map(_repository_data, results)], "dry_run": args.dry_run})
     else:
-        print_text(["Dry run: nothing is written."] if args.dry_run else [])
-        print_text(many.table(results))
+        print_results(many.table(results), args.dry_run)
     for each in results:
         print_problems("warning", (f"{each.name}: {text}" for text in each.warnings))
         print_problems("error", (f"{each.name}: {text}" for text in each.result.errors))
@@ -57,10 +55,10 @@ def _run_many(args: Namespace) -> int:
 
 
 def _repository_data(each: RepositoryResult) -> dict[str, Any]:
-    return {"repository": each.name, **result_data(each.result), "warnings": each.warnings}
+    return {"repository": each.name, **_data(each.result), "warnings": each.warnings}
 
 
-def result_data(result: RunResult) -> dict[str, Any]:
+def _data(result: RunResult) -> dict[str, Any]:
     checks = [
         {"pull": each.pull.number, "branch": branch, "state": each.state, "merge": each.merge}
         for branch, each in result.watched.items()
@@ -73,7 +71,7 @@ def result_data(result: RunResult) -> dict[str, Any]:
     }
 
 
-def result_lines(result: RunResult, local: bool) -> Iterator[str]:
+def _lines(result: RunResult, local: bool) -> Iterator[str]:
     if not (result.rules or result.backports):
         yield f"There is no rule in {RULES_FOLDER}. Name one, as in 'upgrader run cuda@12.4'."
     for each in result.rules:
@@ -114,7 +112,7 @@ def _rule_lines(result: RuleResult, local: bool) -> Iterator[str]:
     )
     yield " ".join(words)
     if pull and not pull.number:
-        yield f"\n# {pull.title}\n\n{text_of(pull)}\n"
+        yield as_printed(pull)
     elif plan and not plan.changes:
         yield from (f"  {note}" for note in plan.notes)
         yield from (f"  {path} was not searched: {why}" for path, why in plan.unread)

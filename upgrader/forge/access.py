@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from upgrader.forge.api import RenewingAuth
 from upgrader.forge.github import GitHubForge
-from upgrader.forge.model import RefusedError
 
 JOB_TOKEN = "GITHUB_TOKEN"
 APP = "a GitHub App's token"
@@ -44,19 +43,11 @@ def examine(forge: GitHubForge, tip: str) -> Access:
         repository,
         frozenset(headers.get("x-oauth-scopes", "").replace(",", " ").split()),
         forge.api.auth.permissions if isinstance(forge.api.auth, RenewingAuth) else None,
-        tuple(needs for needs, path in probes.items() if peek(forge, f"{path}?per_page=1") is None),
+        tuple(needs for needs, path in probes.items() if forge.peek(f"{path}?per_page=1") is None),
     )
 
 
 def rule_types(forge: GitHubForge, branch: str) -> set[str]:
     """The kinds of ruleset rule that would cover a branch of this name."""
-    rules = peek(forge, f"rules/branches/{quote(branch, safe='')}?per_page=100")
+    rules = forge.peek(f"rules/branches/{quote(branch, safe='')}?per_page=100")
     return {rule["type"] for rule in rules or ()}
-
-
-def peek(forge: GitHubForge, path: str) -> Any:
-    """None if GitHub will not tell this token."""
-    try:
-        return forge.api.read(partial(forge.api.request, "GET", f"{forge.path}/{path}"), "")
-    except RefusedError:
-        return None

@@ -73,6 +73,7 @@ class Api:
     def __init__(self, host: Host, auth: Auth.Auth) -> None:
         self.host, self.auth = host, auth
         self.now = datetime.now(UTC)  # GitHub's clock, as of its last GraphQL answer
+        self.writes = 0
         self.client = Github(
             auth=auth,
             base_url=host.api,
@@ -100,6 +101,7 @@ class Api:
         self, call: Callable[[], T], needs: str, done: Callable[[], T | None] = lambda: None
     ) -> T:
         """A call that is not safe to repeat passes `done`, to find out whether it took effect."""
+        self.writes += 1
         if not self.host.is_cloud:
             return self._persist(call, needs, done)
         with Api._writing:

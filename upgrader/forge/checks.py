@@ -1,6 +1,5 @@
 """What CI reported on a commit: check runs, commit statuses, workflow runs and requirements."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -72,7 +71,7 @@ class Step:
 
 class CheckReader:
     def __init__(self, forge: GitHubForge) -> None:
-        self._api, self._path = forge.api, forge.path
+        self._forge, self._api, self._path = forge, forge.api, forge.path
 
     def reported(self, sha: str) -> Reported:
         unreadable = []
@@ -99,15 +98,16 @@ class CheckReader:
     def branch_rules(self, branch: str) -> BranchRules:
         """Classic protection and rulesets together."""
         name = quote(branch, safe="")
-        classic = self._get(f"branches/{name}", "contents: read").get("protection", {})
+        classic = self._forge.get(f"branches/{name}", "contents: read").get("protection", {})
         status = classic.get("required_status_checks") or {}
         apps = {check["context"]: check["app_id"] for check in status.get("checks", [])}
         required = [*(dict.fromkeys(status.get("contexts", [])) | apps).items()]
         if status.get("enforcement_level") == "off":
             required = []
         methods = BranchRules().merge_methods
-        rulesets = partial(self._api.pages, f"{self._path}/rules/branches/{name}", "metadata: read")
-        for rule in _unless_refused(rulesets) or []:  # free plans refuse: they have no rules
+        for rule in self._unless_refused(
+            f"rules/branches/{name}"
+        ):  # free plans refuse: they have no rules
             options = rule.get("parameters", {})
             checks = options.get("required_status_checks", [])
             required += [(check["context"], check.get("integration_id")) for check in checks]
@@ -119,16 +119,15 @@ class CheckReader:
 
     def tip(self, branch: str) -> str:
         return str(
-            self._get(f"branches/{quote(branch, safe='')}", "contents: read")["commit"]["sha"]
+            self._forge.get(f"branches/{quote(branch, safe='')}", "contents: read")["commit"]["sha"]
         )
 
     def annotations(self, check: Check) -> list[str]:
-        path = f"{self._path}/check-runs/{check.id}/annotations"
-        found = _unless_refused(partial(self._api.pages, path, "checks: read")) or []
+        found = self._unless_refused(f"check-runs/{check.id}/annotations")
         return [each["message"] or "" for each in found]
 
     def failed_step(self, check: Check) -> Step | None:
-        job = _unless_refused(partial(self._get, f"actions/jobs/{check.id}", "actions: read"))
+        job = self._forge.peek(f"actions/jobs/{check.id}")
         for step in (job or {}).get("steps", []):
             if step["conclusion"] in ("failure", "timed_out", "cancelled"):
                 return Step(
@@ -148,25 +147,21 @@ class CheckReader:
 
     def rerun(self, run: Run) -> None:
         def done() -> object:
-            now = self._get(f"actions/runs/{run.id}", "actions: read")
+            now = self._forge.get(f"actions/runs/{run.id}", "actions: read")
             return now.get("run_attempt", 1) > run.attempt or None
 
-        path = f"{self._path}/actions/runs/{run.id}/rerun-failed-jobs"
+        path = f"actions/runs/{run.id}/rerun-failed-jobs"
         try:
-            self._api.write(partial(self._api.request, "POST", path, {}), "actions: write", done)
+            self._forge.send("POST", path, {}, "actions: write", done)
         except RefusedError:
             if not done():
                 raise
 
-    def _get(self, path: str, needs: str) -> Any:
-        return self._api.read(partial(self._api.request, "GET", f"{self._path}/{path}"), needs)
-
-
-def _unless_refused(call: Callable[[], Any]) -> Any:
-    try:
-        return call()
-    except RefusedError:
-        return None
+    def _unless_refused(self, path: str) -> list[Any]:
+        try:
+            return self._api.pages(f"{self._path}/{path}", "")
+        except RefusedError:
+            return []
 
 
 def _result(data: Any) -> str:

@@ -1,7 +1,6 @@
 """One repository on GitHub."""
 
-from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from upgrader.forge import queries
 from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing
 from upgrader.git.repository import Identity
+from upgrader.retry import attempts
 
 if TYPE_CHECKING:  # a local run does without PyGithub, which is slow to import
     from upgrader.forge.api import Api
@@ -30,14 +30,35 @@ class GitHubForge:
         self._repo = api.client.get_repo(name)
         self._last: Any = None  # every answer tells who we are and how the repository merges
         self._denied: set[str] = set()
+        self._recent: tuple[int, Any] = (-1, None)  # a page read early, good until the next write
 
-    def query(self, text: str, **variables: Any) -> Any:
+    def get(self, path: str, needs: str) -> Any:
+        """A REST read of a path below the repository's."""
+        return self.api.read(partial(self.api.request, "GET", f"{self.path}/{path}"), needs)
+
+    def peek(self, path: str) -> Any:
+        """None if GitHub will not tell this token."""
+        try:
+            return self.get(path, "")
+        except RefusedError:
+            return None
+
+    def send(
+        self, verb: str, path: str, body: Any, needs: str, done: Callable[[], Any] = lambda: None
+    ) -> Any:
+        """A REST write to a path below the repository's. See `Api.write` for `done`."""
+        call = partial(self.api.request, verb, f"{self.path}/{path}", body)
+        return self.api.write(call, needs, done)
+
+    def query(self, text: str, needs: str = _READ, **variables: Any) -> Any:
         """The `repository` of a query made with `queries.query`."""
         owner, name = self.name.split("/")
         variables |= {"owner": owner, "name": name}
         call = partial(self.api.graphql, text, variables, queries.OPTIONAL)
-        self._last = self.api.read(call, _READ)
+        self._last = self.api.read(call, needs)
         self._denied |= self._last["denied"]
+        if page := self._last["repository"].get("recent"):
+            self._recent = self.api.writes, page
         return self._last["repository"]
 
     def identity(self) -> Identity:
@@ -71,9 +92,10 @@ class GitHubForge:
     def recent_pulls(self, since: datetime) -> list[PullRequest]:
         """Anyone's open and merged pull requests that changed since then, latest change first."""
         pulls: dict[int, PullRequest] = {}
-        after = None
+        (writes, page), after = self._recent, None
         for _ in range(RECENT_PAGES):
-            page = self.query(queries.RECENT, after=after)["pullRequests"]
+            if after or writes != self.api.writes:
+                page = self.query(queries.RECENT, after=after)["pullRequests"]
             recent = [n for n in page["nodes"] if datetime.fromisoformat(n["updatedAt"]) >= since]
             pulls |= {node["number"]: self._read(node) for node in recent}
             if len(recent) < len(page["nodes"]) or not (after := queries.next_cursor(page)):
@@ -94,8 +116,8 @@ class GitHubForge:
 
     def merge_base(self, base: str, head: str) -> str:
         """A shallow clone cannot know it."""
-        call = partial(self.api.request, "GET", f"{self.path}/compare/{base}...{head}?per_page=1")
-        return str(self.api.read(call, "contents: read")["merge_base_commit"]["sha"])
+        compared = self.get(f"compare/{base}...{head}?per_page=1", "contents: read")
+        return str(compared["merge_base_commit"]["sha"])
 
     def can_write(self, login: str) -> bool:
         try:
@@ -117,7 +139,7 @@ class GitHubForge:
             ).number
 
         try:
-            return self.pull(self.api.write(create, _WRITE, existing))
+            return self._new_pull(self.api.write(create, _WRITE, existing))
         except RefusedError as error:
             if "already exists" in str(error) and (number := existing()):
                 return self.pull(number)
@@ -193,23 +215,19 @@ class GitHubForge:
             if not done():
                 raise
 
-    def signed_commit(
-        self, parent: str, base_tree: str, files: list[tuple[str, str, bytes]], message: str
-    ) -> str:
-        """Commit files given as (path, mode, content). GitHub signs only if no author is named."""
-        workflows = any(path.startswith(".github/workflows/") for path, _, _ in files)
-        needs = f"{_CONTENTS}, workflows: write" if workflows else _CONTENTS
+    def signed_commit(self, tree: str, parent: str, message: str) -> str:
+        body = {"message": message, "tree": tree, "parents": [parent]}
+        return str(self.send("POST", "git/commits", body, _CONTENTS)["sha"])
 
-        def post(kind: str, **body: Any) -> str:
-            call = partial(self.api.request, "POST", f"{self.path}/git/{kind}", body)
-            return str(self.api.write(call, needs)["sha"])
+    def set_ref(self, ref: str, commit: str) -> None:
+        self.send("PATCH", f"git/{ref}", {"sha": commit, "force": True}, _CONTENTS)
 
-        entries = []
-        for path, mode, content in files:
-            blob = post("blobs", content=b64encode(content).decode(), encoding="base64")
-            entries.append({"path": path, "mode": mode, "type": "blob", "sha": blob})
-        tree = post("trees", base_tree=base_tree, tree=entries)
-        return post("commits", message=message, tree=tree, parents=[parent])
+    def _new_pull(self, number: int) -> PullRequest:
+        """GraphQL can lag behind the REST call that made it."""
+        for _ in attempts():
+            with suppress(RefusedError):
+                return self.pull(number)
+        return self.pull(number)
 
     def _facts(self) -> Any:
         if self._last is None:

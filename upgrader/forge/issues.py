@@ -2,33 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from upgrader.forge import queries
 from upgrader.forge.github import GitHubForge
 
 _NEEDS = "issues: write"
-_LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
-_ISSUES = "pageInfo { hasNextPage endCursor } nodes { number url state body }"
+_ISSUES = f"{queries.PAGE} nodes {{ number url state body }}"
 # An issue opened with GITHUB_TOKEN stays ours after the move to an App or a personal token.
-_QUERY = f"""query($owner: String!, $name: String!, $login: String!, $after: String) {{
-  repository(owner: $owner, name: $name) {{
-    hasIssuesEnabled
-    mine: issues(filterBy: {{createdBy: $login}}, first: 50, after: $after, {_LATEST}) {{
-      {_ISSUES} }}
-    earlier: issues(filterBy: {{createdBy: "github-actions[bot]"}}, first: 50, {_LATEST}) {{
-      {_ISSUES} }}
-    defaultBranchRef {{ target {{
-      ... on Commit {{ history(first: 3) {{ nodes {{ ...Runs }} }} }} }} }}
-    merged: pullRequests(states: [MERGED], first: 1, {_LATEST}) {{
-      nodes {{ commits(last: 1) {{ nodes {{ commit {{ ...Runs }} }} }} }} }}
-  }}
-}}
-fragment Runs on Commit {{
-  checkSuites(last: 15) {{ nodes {{ checkRuns(first: 5) {{ nodes {{
-    annotations(first: 10) {{ nodes {{ message }} }} }} }} }} }}
-}}"""
+_FIELDS = f"""hasIssuesEnabled
+  mine: issues(filterBy: {{createdBy: $login}}, first: 50, after: $after, {queries.LATEST}) {{
+    {_ISSUES} }}
+  earlier: issues(filterBy: {{createdBy: "github-actions[bot]"}}, first: 50, {queries.LATEST}) {{
+    {_ISSUES} }}
+  defaultBranchRef {{ target {{
+    ... on Commit {{ history(first: 3) {{ nodes {{ ...Runs }} }} }} }} }}
+  merged: pullRequests(states: [MERGED], first: 1, {queries.LATEST}) {{
+    nodes {{ commits(last: 1) {{ nodes {{ commit {{ ...Runs }} }} }} }} }}"""
+_RUNS = """
+fragment Runs on Commit {
+  checkSuites(last: 15) { nodes { checkRuns(first: 5) { nodes {
+    annotations(first: 10) { nodes { message } } } } } }
+}"""
 
 
 @dataclass(frozen=True)
@@ -46,14 +41,14 @@ class Survey:
     annotations: tuple[str, ...]
 
 
-def survey(forge: GitHubForge, marker: str) -> Survey:
-    """The bot's issues that hold the marker."""
-    owner, name = forge.name.split("/")
-    variables = {"owner": owner, "name": name, "login": forge.identity().name, "after": None}
+def survey(forge: GitHubForge, marker: str, with_recent: bool = False) -> Survey:
+    """The bot's issues that hold the marker. `with_recent` saves `recent_pulls` a request."""
+    fields = f"{_FIELDS} recent: {queries.recent_field()}" if with_recent else _FIELDS
+    query = queries.query("$login: String!, $after: String", fields) + _RUNS
+    variables = {"login": forge.identity().name, "after": None}
     found: dict[int, Issue] = {}
     while True:
-        call = partial(forge.api.graphql, _QUERY, variables, queries.CHECK_FIELDS)
-        answer = forge.api.read(call, _NEEDS)["repository"]
+        answer = forge.query(query, _NEEDS, **variables)
         for node in answer["mine"]["nodes"] + answer["earlier"]["nodes"]:
             if node and marker in node["body"]:
                 is_open = node["state"] == "OPEN"
@@ -65,15 +60,12 @@ def survey(forge: GitHubForge, marker: str) -> Survey:
 
 
 def create(forge: GitHubForge, title: str, body: str, marker: str) -> None:
-    call = partial(
-        forge.api.request, "POST", f"{forge.path}/issues", {"title": title, "body": body}
-    )
-    forge.api.write(call, _NEEDS, lambda: survey(forge, marker).issues or None)
+    fields = {"title": title, "body": body}
+    forge.send("POST", "issues", fields, _NEEDS, lambda: survey(forge, marker).issues or None)
 
 
 def edit(forge: GitHubForge, issue: Issue, **fields: str) -> None:
-    path = f"{forge.path}/issues/{issue.number}"
-    forge.api.write(partial(forge.api.request, "PATCH", path, fields), _NEEDS)
+    forge.send("PATCH", f"issues/{issue.number}", fields, _NEEDS)
 
 
 def _messages(node: Any) -> Iterator[str]:

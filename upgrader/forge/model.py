@@ -77,7 +77,9 @@ class Routing:
 
 
 class Forge(Protocol):
-    url: str  # the repository's page; empty if it has none
+    @property
+    def url(self) -> str:
+        """The repository's page; empty if it has none."""
 
     def identity(self) -> Identity: ...
 

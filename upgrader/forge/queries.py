@@ -12,12 +12,13 @@ from typing import Any
 from upgrader.forge.model import Comment, PullRequest
 
 # What only some tokens may read.
-CHECK_FIELDS = frozenset({"statusCheckRollup", "checkSuites"})
-OPTIONAL = CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules", "requestedReviewer"}
+_CHECK_FIELDS = frozenset({"statusCheckRollup", "checkSuites"})
+OPTIONAL = _CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules", "requestedReviewer"}
 
-_PAGE = "pageInfo { hasNextPage endCursor }"
+PAGE = "pageInfo { hasNextPage endCursor }"
+LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
 _NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
-_COMMENTS = f"""{_PAGE} nodes {{
+_COMMENTS = f"""{PAGE} nodes {{
   fullDatabaseId body createdAt viewerDidAuthor author {{ __typename login }} }}"""
 
 _PULL = f"""fragment Pull on PullRequest {{
@@ -80,7 +81,7 @@ def from_branches(count: int) -> str:
     fields = (
         f"""{alias}{n}: pullRequests(
           headRefName: $b{n}, states: {states}, first: {size}, after: ${alias}{n}, {_NEWEST}
-        ) {{ {_PAGE} nodes {{ {parts} }} }}"""
+        ) {{ {PAGE} nodes {{ {parts} }} }}"""
         for n in range(count)
         for alias, states, size, parts in (
             ("open", "[OPEN]", 3, "...Pull ...Live"),
@@ -90,16 +91,17 @@ def from_branches(count: int) -> str:
     return query(", ".join(variables), "\n".join(fields))
 
 
+def recent_field(cursor: str = "") -> str:
+    arguments = f"states: [OPEN, MERGED], first: 50, {LATEST} {cursor}"
+    return f"pullRequests({arguments}) {{ {PAGE} nodes {{ ...Pull }} }}"
+
+
 ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Live }")
 COMMENTS = query(
     "$number: Int!, $after: String",
     f"pullRequest(number: $number) {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }}",
 )
-RECENT = query(
-    "$after: String",
-    f"""pullRequests(states: [OPEN, MERGED], first: 50, after: $after,
-      orderBy: {{field: UPDATED_AT, direction: DESC}}) {{ {_PAGE} nodes {{ ...Pull }} }}""",
-)
+RECENT = query("$after: String", recent_field("after: $after"))
 
 
 def mutation(name: str) -> str:
@@ -150,7 +152,7 @@ def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str])
 
 
 def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
-    commit = next((each["commit"] for each in _nodes(node, "commits")), {})
+    commit: Any = next((each["commit"] for each in _nodes(node, "commits")), {})
     suites = _nodes(commit, "checkSuites")
     # GitHub does not tell when a commit was pushed, but it makes the check suites then.
     pushed = max(commit.get("committedDate", ""), min((s["createdAt"] for s in suites), default=""))
@@ -182,7 +184,7 @@ def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
         "pushed_at": datetime.fromisoformat(pushed) if pushed else None,
         "test_merge": trial["oid"] if trial.get("statusCheckRollup") else "",
         "activity": sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:16]
-        if CHECK_FIELDS.isdisjoint(denied)
+        if _CHECK_FIELDS.isdisjoint(denied)
         else "",
     }
 

@@ -6,9 +6,11 @@ The user's checkout is not used: fetching would change it, and its credentials w
 import os
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
 from upgrader.errors import UpgraderError
 from upgrader.git.branches import BranchMovedError
@@ -66,18 +68,27 @@ class RemoteBranches:
         return _FetchingTree(commit_tree(self.repository.path, commit), self)
 
     def move(self, branch: str, commit: str | None) -> None:
-        ref = f"refs/heads/{branch}"
-        lease = f"--force-with-lease={ref}:{self.heads.get(branch, '')}"
-        # Repeating is safe: git finds a branch that is already there up to date.
-        done = self._repeat("push", "--porcelain", lease, "origin", f"{commit or ''}:{ref}")
-        if done.status and (now := self._position(ref)) != commit:  # else only the answer was lost
-            raise (
-                _refusal(branch, done)
-                if now == self.heads.get(branch)
-                else BranchMovedError(branch)
-            )
+        self._push(f"refs/heads/{branch}", commit, self.heads.get(branch))
         self.heads.pop(branch, None)
         self.heads.update({branch: commit} if commit else {})
+
+    @contextmanager
+    def spare_ref(self, commit: str) -> Iterator[str]:
+        """Hold the commit on the remote meanwhile, under a ref that starts no CI."""
+        ref = f"refs/upgrader/{uuid4().hex}"
+        self._push(ref, commit, None)
+        try:
+            yield ref
+        finally:
+            self._repeat("push", "origin", f":{ref}")
+
+    def _push(self, ref: str, commit: str | None, expected: str | None) -> None:
+        lease = f"--force-with-lease={ref}:{expected or ''}"
+        # Repeating is safe: git finds a ref that is already there up to date.
+        done = self._repeat("push", "--porcelain", lease, "origin", f"{commit or ''}:{ref}")
+        if done.status and (now := self._position(ref)) != commit:  # else only the answer was lost
+            name = ref.removeprefix("refs/heads/")
+            raise _refusal(name, done) if now == expected else BranchMovedError(name)
 
     def _position(self, ref: str) -> str | None:
         return self._network("ls-remote", "origin", ref).partition("\t")[0] or None
@@ -104,6 +115,9 @@ class RemoteBranches:
         login = b64encode(f"x-access-token:{self._token(False)}".encode()).decode()
         config = [
             ("remote.origin.url", self._url),
+            # The longest match wins, so these undo a user's rewriting of the host, say to SSH.
+            (f"url.{self._url}.insteadOf", self._url),
+            (f"url.{self._url}.pushInsteadOf", self._url),
             ("remote.origin.promisor", "true"),
             ("remote.origin.partialclonefilter", "blob:none"),
             (f"http.{self._url}.extraheader", ""),  # drops any header that is configured already

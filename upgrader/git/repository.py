@@ -58,7 +58,7 @@ class Repository:
         with TemporaryFile() as stream:
             stream.write(stdin)
             stream.seek(0)
-            status, out, err = Git(self.path).execute(  # type: ignore[call-overload]
+            status, out, err = Git(self.path).execute(
                 ["git", *arguments],
                 istream=stream,
                 with_extended_output=True,
@@ -82,13 +82,13 @@ class Repository:
         identity = Identity(*author.groups()) if author else PLACEHOLDER
         return Commit(sha, head.split()[1], parents, identity, message)
 
-    def modes(self, commit: str) -> dict[str, str]:
+    def _modes(self, commit: str) -> dict[str, str]:
         entries = self.git("ls-tree", "-rz", "--full-tree", commit).split("\0")[:-1]
         return {entry.partition("\t")[2]: entry[:6] for entry in entries}
 
     def write_tree(self, commit: str, files: Mapping[str, bytes | None]) -> str:
         """The commit's tree with these files, each in the mode that it had. None deletes."""
-        modes = self.modes(commit)
+        modes = self._modes(commit)
         # fast-import needs none of the other files' content, which a partial clone lacks.
         stream = [b"commit %s\nmark :1\ncommitter - <-> 0 +0000\ndata 0\n" % _SCRATCH]
         stream.append(f"from {commit}\n".encode())
@@ -111,7 +111,7 @@ class Repository:
         committer: Identity = PLACEHOLDER,
         author: Identity | None = None,
     ) -> str:
-        env = {}
+        env: dict[str, str] = {}
         for role, who in (("AUTHOR", author or committer), ("COMMITTER", committer)):
             env |= {f"GIT_{role}_NAME": who.name, f"GIT_{role}_EMAIL": who.email}
             env |= {f"GIT_{role}_DATE": f"@{who.date}"} if who.date else {}

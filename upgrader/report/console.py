@@ -12,6 +12,10 @@ def print_text(lines: Iterable[str]) -> None:
         print(for_log(line))
 
 
+def print_results(lines: Iterable[str], dry_run: bool) -> None:
+    print_text(["Dry run: nothing is written.", *lines] if dry_run else lines)
+
+
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2).replace("##[", "#\\u0023["))
 

@@ -20,6 +20,11 @@ def advertise(request):
 
 @route("POST", GIT + "/git-upload-pack", "contents: read", locked=False)
 def upload(request):
+    # GitHub does not promise to serve a commit that no ref leads to.
+    for sha in request.project.signed:
+        wanted = f"want {sha}".encode() in request.body
+        if wanted and not request.project.git("for-each-ref", "--contains", sha):
+            return Response(200, _packet(f"ERR upload-pack: not our ref {sha}".encode()))
     body = _service(request, "upload-pack")
     return Response(200, body, {"Content-Type": "application/x-git-upload-pack-result"})
 
@@ -34,9 +39,11 @@ def receive(request):
         project.git("unpack-objects", "-q", stdin=pack)
     report = _packet(b"unpack ok\n")
     for old, new, ref in commands:
-        branch = ref.removeprefix("refs/heads/")
-        if not (reason := _objection(request, branch, old, new)):
-            project.set_branch(branch, None if new == NOTHING else new)
+        reason = _objection(request, ref, old, new)
+        if not reason and ref.startswith("refs/heads/"):
+            project.set_branch(ref.removeprefix("refs/heads/"), None if new == NOTHING else new)
+        elif not reason:
+            project.git("update-ref", ref, new)
         report += _packet(f"ng {ref} {reason}\n".encode() if reason else f"ok {ref}\n".encode())
     body = _packet(b"\1" + report + b"0000") + b"0000"
     return Response(200, body, {"Content-Type": "application/x-git-receive-pack-result"})
@@ -51,13 +58,11 @@ def workflow_objection(token, path):
     return f"refusing to allow {who} to create or update workflow `{path}` without {lack}"
 
 
-def _objection(request, branch, old, new):
+def _objection(request, ref, old, new):
     project = request.project
     heads = project.heads
-    if heads.get(branch, NOTHING) != old:
-        return (
-            f"cannot lock ref 'refs/heads/{branch}': is at {heads.get(branch)} but expected {old}"
-        )
+    if (now := project.git("for-each-ref", "--format=%(objectname)", ref) or NOTHING) != old:
+        return f"cannot lock ref '{ref}': is at {now} but expected {old}"
     if new == NOTHING or request.token.allows("workflows: write"):
         return ""
     for path in project.git("log", "--format=", "--name-only", new, "--not", "--branches").split(

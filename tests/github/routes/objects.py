@@ -1,26 +1,18 @@
 """Commits made through the API."""
 
-from base64 import b64decode
-
 from tests.github import shapes
 from tests.github.model import stamp
-from tests.github.routes.git import workflow_objection
-from tests.github.web import REPO, Response, route
+from tests.github.web import REPO, RefusalError, Response, route
 
 
-@route("POST", REPO + "/git/blobs", "contents: write")
-def create_blob(request):
-    sha = request.project.blob(b64decode(request.json["content"]))
-    return Response(201, {"sha": sha, "url": f"{request.project.api}/git/blobs/{sha}"})
-
-
-@route("POST", REPO + "/git/trees", "contents: write")
-def create_tree(request):
-    entries = [(entry["mode"], entry["sha"], entry["path"]) for entry in request.json["tree"]]
-    if any(workflow_objection(request.token, path) for _, _, path in entries):
-        request.require("workflows: write")
-    sha = request.project.tree_with(request.json["base_tree"], entries)
-    return Response(201, {"sha": sha, "tree": request.json["tree"], "truncated": False})
+@route("PATCH", REPO + "/git/refs/{name*}", "contents: write")
+def update_ref(request, name):
+    project, ref, sha = request.project, f"refs/{name}", request.json["sha"]
+    if project.run("show-ref", "--verify", ref).returncode:
+        raise RefusalError(422, "Reference does not exist")
+    project.git("update-ref", ref, sha)
+    target = {"type": "commit", "sha": sha, "url": f"{project.api}/git/commits/{sha}"}
+    return {"ref": ref, "node_id": ref, "url": f"{project.api}/git/{ref}", "object": target}
 
 
 @route("POST", REPO + "/git/commits", "contents: write")

@@ -6,9 +6,9 @@ from copy import copy
 from dataclasses import replace
 
 from upgrader.bot.backport import earlier, rules
-from upgrader.bot.backport.model import Carried, Note, Step, Work
+from upgrader.bot.backport.model import Carried, Note, Work
 from upgrader.bot.backport.reapply import Reapplying
-from upgrader.bot.commits import commit_message, signed_off, with_trailer
+from upgrader.bot.commits import SEAL, Step, commit_message, signed_off, with_trailer
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
 from upgrader.git.pick import pick
@@ -19,7 +19,7 @@ from upgrader.plan.findings.search import search
 from upgrader.plan.model import Verdict
 from upgrader.rulebook.rule import Rule
 
-_SEAL = re.compile(r"(?m)^Upgrader-Seal: .*\n?")
+_SEAL = re.compile(rf"(?m)^{SEAL}: .*\n?")
 
 
 def carry(bot: Bot, works: Sequence[Work], branch: str) -> Carried:

@@ -12,8 +12,8 @@ from upgrader.bot.backport import rules
 from upgrader.bot.backport.asks import label_targets
 from upgrader.bot.backport.carry import carry, with_markers
 from upgrader.bot.backport.earlier import picked_before
-from upgrader.bot.backport.model import Backport, Outcome, Step, Work
-from upgrader.bot.commits import recipe_of, sealed_commit
+from upgrader.bot.backport.model import Backport, Outcome, Work
+from upgrader.bot.commits import may_replace, push_steps, recipe_of
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.describe import default_routing, place
 from upgrader.bot.markers import digest
@@ -73,18 +73,18 @@ def deliver(bot: Bot, works: Sequence[Work], target: str) -> Backport:
         return replace(result, pull=None)
     if forecast or not steps:
         return result
-    _build(bot, branch, tip, steps)
+    recipe = digest(tip, *((step.tree, step.message) for step in steps))
+    if branch not in bot.branches.heads or recipe_of(bot, branch) != recipe:
+        push_steps(bot, branch, tip, steps, recipe)
     return _publish(bot, works, branch, result)
 
 
 def _obstacle(bot: Bot, branch: str, pull: PullRequest | None) -> str:
-    tip = bot.branches.heads.get(branch)
-    merged = any(each.state == "merged" and each.head == tip for each in bot.pulls([branch]))
     if pull and not pull.mine:
         return f"{pull.author} opened it"
     if pull and pulls.state_of(pull).get("closed"):
         return "a person reopened it"
-    if tip and not (merged or recipe_of(bot, branch)):
+    if not may_replace(bot, branch):
         return f"`{branch}` has other people's commits and is kept"
     return ""
 
@@ -100,17 +100,6 @@ def _takes_markers(bot: Bot, works: Sequence[Work], target: str, pull: PullReque
         and (pull.draft if pull else not refused)
         and not any(rules.own_toolkits(work.rule, target) for work in works)
     )
-
-
-def _build(bot: Bot, branch: str, tip: str, steps: Sequence[Step]) -> None:
-    recipe = digest(tip, *((step.tree, step.message) for step in steps))
-    if branch in bot.branches.heads and recipe_of(bot, branch) == recipe:
-        return
-    repository, head = bot.branches.repository, tip
-    for step in steps[:-1]:
-        head = repository.write_commit(step.tree, [head], step.message, bot.identity, step.author)
-    last = steps[-1]
-    bot.move(branch, sealed_commit(bot, last.tree, head, last.message, recipe, last.author))
 
 
 def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> Backport:

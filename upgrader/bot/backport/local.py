@@ -7,12 +7,12 @@ from dataclasses import replace
 from upgrader.bot import history
 from upgrader.bot.backport.model import Work
 from upgrader.bot.backport.sources import commit_work
-from upgrader.bot.commits import commit_message
+from upgrader.bot.commits import SEAL, commit_message
 from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError
 from upgrader.rulebook.rule import Rule
 
-_SEAL = "Upgrader-Seal: v[0-9]+ ([0-9a-f]+)"
+_SEAL = f"{SEAL}: v[0-9]+ ([0-9a-f]+)"
 
 
 def local_work(bot: Bot, name: str) -> Work:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from upgrader.bot.commits import Step
 from upgrader.forge.model import PullRequest
-from upgrader.git.repository import Commit, Identity
+from upgrader.git.repository import Commit
 from upgrader.plan.model import Decision, Plan
 from upgrader.rulebook.rule import Rule
 
@@ -65,15 +66,6 @@ class Note:
     @property
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
-
-
-@dataclass(frozen=True)
-class Step:
-    """A commit to be made."""
-
-    tree: str
-    message: str
-    author: Identity | None = None
 
 
 @dataclass

@@ -92,7 +92,8 @@ def _target(draft: Draft, action: str, to: str) -> _Target:
     asked = next((u.to for u in draft.rule.upgrades if u.toolkit == action), None) or to
     last_of_major = tags.newest(versions.cut(to, 1)) or to
     allows_major = versions.is_range(asked) and versions.matches(last_of_major, asked)
-    floats = asked == LATEST or allows_major
+    # `==7,<=7.0.1` is how a pull request remembers "v7, which was 7.0.1 then".
+    floats = asked == LATEST or allows_major or asked.startswith(f"=={versions.major(to)},")
     return _Target(to, tags, _cooled_until(draft.rule, draft.catalog), floats)
 
 
