@@ -25,11 +25,13 @@ spellings:
   - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}
   - text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|nvml|cccl|libraries|compiler|tools|command-line-tools|minimal-build|profiler-api|cuobjdump)(|-dev|-static)(=|==| ==| =){dotted}"
     kind: component
+  - {text: "cuda(|gl):{dotted}", kind: tag}
   - "/usr/local/cuda-{major}.{minor}"
   - "cuda(|_sdk)(\\|\\\\|/)v{major}.{minor}"
   - "cuda_path_v{major}_{minor}"
   - "(nvcc|cudart|cublas|cufft|cupti|curand|cusolver|cusparse|npp|nvrtc|nvtx|thrust|cuobjdump|nvprune|nvprof|nvml|nvjitlink|nvjpeg|cuda_profiler_api|visual_studio_integration)(|_dev)_{major}.{minor}"
   - "(libcudart.so.|cudart64_){major}"
+  - {text: "cudart64_{compact}", until: 10.2}
   - "cuda(|toolkit|-toolkit)(|-|_|/| |-v| v|@){dotted}"
   - "cuda(|_){major}_{minor}"
   - "cuda(|-|_| ){compact}"
@@ -46,6 +48,7 @@ examples:
   - {text: "./build --cuda_version=10.1 --cudnn_home=/usr/local/cuda-10.1", finds: [10.1, 10.1]}
   - {text: "CudaVersion: '10.2'", finds: 10.2, file: ci.yml}
   - {text: "apt install libcudnn8=8.9.6.50-1+cuda12.2", finds: 12.2}
+  - {text: "docker run quay.io/acme/builder-cuda:11.8 --device cuda:0", finds: 11.8}
   - {text: "yum install libcudnn9-devel-cuda-12-9.1.0.70-1", finds: 12}
   - {text: "conda install cuda-nvtx=12.6 cuda-cudart-dev=12.6", finds: [12.6, 12.6]}
   - {text: "pip install cuda-python==12.1.0 nvidia-cublas==12.1.3.1", finds: []}

@@ -9,6 +9,7 @@ spellings:
   - {text: "libnvparsers{major}", kind: package, until: 8}
   - {text: "(libnvinfer|libnvinfer-*|libnvonnxparsers){major}", kind: package}
   - {text: "tensorrt/(|secure/){major}.{minor}.{patch}/", kind: download}
+  - {text: "tensorrt-{dotted}.*.cudnn", kind: archive, until: 8.5}
   - {text: "tensorrt-(|enterprise-){dotted}", kind: archive}
   - {text: "tensorrt(|-cu*|_cu*|-libs|_libs|-bindings|_bindings)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
   - "(libnvinfer|libnvinfer_plugin|libnvonnxparser).so.{version}"

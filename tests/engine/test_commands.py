@@ -186,6 +186,7 @@ def test_an_empty_repository_and_a_bad_ref(run):
         pytest.param("a.sh", b"CUDA=12.1\n" * 420_000, "larger than 4 MiB", id="size"),
         pytest.param("a.sh", b"CUDA=12.1 " * 3_000, "a line of more than", id="line"),
         pytest.param("a.sh", b"CUDA=12.1\n" * 2_001, "more than 2,000 times", id="mentions"),
+        pytest.param("a.sh", b"# x\rCUDA=12.1\r", "a bare CR", id="cr"),
         pytest.param("a.yml", b"- " * 300 + b"cuda: 12.1", "nested deeper", id="nesting"),
     ],
 )
@@ -193,7 +194,7 @@ def test_a_build_file_that_cannot_be_read_is_reported(repo, run, path, data, why
     repo.write({path: data})
     result = run("plan")
     assert result.status == 1
-    assert f"Not searched: {path}, because it " in result.out
+    assert f"Not searched: {path}, because it" in result.out
     assert why in result.out
 
 

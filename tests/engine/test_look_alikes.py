@@ -164,3 +164,62 @@ def test_a_program_that_makes_the_matrix_is_pointed_at():
     files = {".github/matrix.py": "def cuda():\n    return ['12.8.1']\n"}
     plan = upgrade(files, "cuda@12.8..12.9").plan
     assert (plan.changes, plan.notes[-1].endswith(".github/matrix.py:2")) == ((), True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "old", "new"),
+    [
+        (
+            "cuda@12.9.1",
+            "a.sh",
+            "CUDA_MAJOR=12 CUDA_MINOR=6 CUDA_PATCH=2",
+            "CUDA_MAJOR=12 CUDA_MINOR=9 CUDA_PATCH=1",
+        ),
+        (
+            "rocm@6.2",
+            "Jenkinsfile",
+            "string(\n name: 'ROCMVERSION',\n defaultValue: '6.1')",
+            "string(\n name: 'ROCMVERSION',\n defaultValue: '6.2')",
+        ),
+        ("cuda@12.4", "Make.defs", "CUDA_VERSION := 11.8", "CUDA_VERSION := 12.4"),
+        ("go@1.25.1", "go.work", "go 1.24.0\ntoolchain go1.24.5", "go 1.24.0\ntoolchain go1.25.1"),
+        ("cuda@10.1", "a.cmd", "copy cudart64_100.dll", "copy cudart64_101.dll"),
+        (
+            "python@3.12",
+            "a.yml",
+            "matrix:\n include:\n - {name: cpu-3.11, python: '3.11'}",
+            "matrix:\n include:\n - {name: cpu-3.12, python: '3.12'}",
+        ),
+        (
+            "cuda@11.8",
+            "a.yml",
+            "jobs:\n a_cu113:\n  env: {NAME: a_cu113}",
+            "jobs:\n a_cu118:\n  env: {NAME: a_cu118}",
+        ),
+        ("cuda@12.4", "a.sh", '"124": get cuda-12.4\n"121": run /usr/local/cuda-12.1', None),
+        ("cuda@13.0", "tests/data/model.yaml", "torch: 2.5.0+cu124", None),
+    ],
+)
+def test_places_that_are_easily_missed_or_mistaken(rule, path, old, new):
+    outcome = upgrade({path: old}, rule)
+    assert (outcome.files[path], outcome.asked) == (new or old, [])
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "code"),
+    [
+        ("cuda@12.9.1..13.0.1", "image: acme/release:12.9.1_ubuntu24.04", "unclear"),
+        ("rocm@6.1..6.2", "image: acme/ci-rocm:6.1", "unclear"),
+        ("rocm@6.1..6.2", "kind: [rocm]\nshort_version: ['6.1']", "unclear"),
+        ("cuda@12.9", f"url: https://x/Cuda126/{'a1' * 20}/lib.tgz", "dated-name"),
+        ("cuda@7.5", "CUDA_VERSION: 7.0-28", "component-version"),
+        (
+            "tensorrt@8.6.1.6",
+            "get: TensorRT-8.2.3.0.Linux.x86_64-gnu.cuda-11.4.cudnn8.2.tar.gz",
+            "retired-name",
+        ),
+    ],
+)
+def test_what_only_a_person_knows(rule, text, code):
+    outcome = upgrade({"a.yml": text}, rule)
+    assert (outcome.plan.changes, {code for code, _ in outcome.asked}) == ((), {code})

@@ -19,6 +19,7 @@ def after(text, rule=RULE, path="a.sh"):
         pytest.param("# We used CUDA 11.8 once", id="a comment"),
         pytest.param('echo "Built with CUDA 11.8"', id="a label without a pin"),
         pytest.param("pip install 'cuda-version>=11.8'", id="a bound"),
+        pytest.param('echo "Give the CUDA version (e.g., 11.8)"', id="a number in a message"),
         pytest.param("accu118=1", id="inside another word"),
     ],
 )

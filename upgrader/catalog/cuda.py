@@ -1,6 +1,7 @@
 """Questions about CUDA that the bundled data answers."""
 
 from enum import Enum
+from functools import cache
 from itertools import chain
 
 from upgrader import versions
@@ -44,19 +45,18 @@ def nearest_images(catalog: Catalog, tag: str) -> list[str]:
     variant, system = (rest, "") if rest.endswith(_FLAVORS) else rest.rpartition("-")[::2]
     images = catalog.releases("cuda-images")
 
-    def alike(release: str) -> list[str]:
-        tags = images.get(release, {}).get("listed", ())
+    def alike(release: str, ending: str = "") -> list[str]:
+        tags = (t for t in images.get(release, {}).get("listed", ()) if t.endswith(ending))
         return [f"{release}-{each}" for each in tags if _serves(each.rpartition("-")[0], variant)]
 
     family = [each for each in alike(version) if each.rpartition("-")[2].startswith(system[:3])]
     newer_systems = [each for each in family if each.rpartition("-")[2] > system]
-    same_system = [
-        t for v in versions.ascending(images) for t in alike(v) if t.endswith(f"-{system}")
-    ]
+    same_system = [t for v in versions.ascending(images) for t in alike(v, f"-{system}")]
     later = [each for each in same_system if versions.compare(each.partition("-")[0], version) > 0]
     return (newer_systems[:1] if family else alike(version)[-1:]) + (later[:1] or same_system[-1:])
 
 
+@cache
 def _serves(offered: str, wanted: str) -> bool:
     """The same flavor, with cuDNN if that is wanted, and with no older one. Plain `cudnn` is 9."""
     (has, _, flavor), (needs, _, wanted_flavor) = offered.rpartition("-"), wanted.rpartition("-")

@@ -23,7 +23,7 @@ def _is_minimum(document: Document, offset: int) -> bool:
     line, before = document.line_at(offset), document.before(offset)
     return (
         before.endswith(('"^', "'^"))
-        or (before == "go " and document.path.endswith("go.mod"))
+        or (before == "go " and document.path.endswith(("go.mod", "go.work")))
         or ("find_package" in before and "EXACT" not in line)
         or _OR_NEWER.match(document.lowered, offset) is not None
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import takewhile
 
-from upgrader import versions
 from upgrader.mentions import notation
 from upgrader.mentions.spelled import Sighting, starts_word
 from upgrader.rulebook.toolkit import Toolkit
@@ -21,7 +20,7 @@ _QUALIFIERS = (
 )
 _ABOUT = re.compile(r"[_-]*(use|with|desired|host|install|setup|latest|supported|all|input|ci)[_-]")
 _GENERIC = re.compile(
-    rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|options|values?|enum|spec|config|[\W_]){{0,8}}"
+    rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|options|choices|values?|enum|spec|config|[\W_]){{0,8}}"
 )
 # It starts with a digit, so that the search can skip ahead; what stands before is checked after.
 _VALUE = re.compile(
@@ -35,6 +34,7 @@ _REACHES = (
         ),
         4_000,
     ),
+    (re.compile(r"[\"'],"), 200),  # a Jenkins parameter
     (re.compile(r"\S{0,20} in\b"), 40_000),  # case
 )
 _DEFAULTED = re.compile(r"\b(\w+)=\"?\$\{\w+:[-=]$")
@@ -101,7 +101,7 @@ def named(
         if reading and binding and (claim := _claim(toolkit, binding, found[0], flows)):
             name, evidence = claim
             sighting = Sighting(*found.span(), *reading, "", evidence, name=name)
-            yield from _with_minor(document, sighting)
+            yield from _with_other_parts(document, sighting)
 
 
 def _is_anothers_default(
@@ -211,14 +211,16 @@ def _read_value(toolkit: Toolkit, number: str) -> tuple[str, str] | None:
     return notation.read(toolkit, "{version}", {"version": number})
 
 
-def _with_minor(document: Document, major: Sighting) -> Iterator[Sighting]:
-    """`CUDA_MAJOR=11` beside `CUDA_MINOR=8` is one version in two places."""
-    name = major.name.lower()
-    if "major" in name and len(versions.parts(major.version)) == 1:
-        sibling = re.compile(rf"{re.escape(name.replace('major', 'minor'))}[\"'\s=:]+(\d{{1,2}})\b")
-        reach = (max(0, major.start - _SPLIT_REACH), major.end + _SPLIT_REACH)
-        minors = sibling.finditer(document.lowered, *reach)
-        if minor := min(minors, key=lambda m: abs(m.start() - major.start), default=None):
-            major = major._replace(version=f"{major.version}.{minor[1]}")
-            yield major._replace(start=minor.start(1), end=minor.end(1), form="{minor}")
-    yield major
+def _with_other_parts(document: Document, major: Sighting) -> list[Sighting]:
+    """`CUDA_MAJOR=11` beside `CUDA_MINOR=8`, and perhaps `CUDA_PATCH=0`, is one version."""
+    name, parts, version = major.name.lower(), [major], major.version
+    for part in ("minor", "patch") if "major" in name and "." not in version else ():
+        sibling = re.compile(rf"{re.escape(name.replace('major', part))}[\"'\s=:]+(\d{{1,3}})\b")
+        near = sibling.finditer(
+            document.lowered, max(0, major.start - _SPLIT_REACH), major.end + _SPLIT_REACH
+        )
+        if (found := min(near, key=lambda m: abs(m.start() - parts[-1].end), default=None)) is None:
+            break
+        parts.append(major._replace(start=found.start(1), end=found.end(1), form=f"{{{part}}}"))
+        version += f".{found[1]}"
+    return [each._replace(version=version) for each in parts]

@@ -19,7 +19,7 @@ _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|ag
 _ALL_AT_ONCE = re.compile(
     r"(?i)depend|packages|requir|specs|pip|script|command|arg|env|install|run(?!s-on|ner)|host|mounts"
 )
-_PRINTS = re.compile(
+PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-\w+|label|stage)\b"
     r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
 )
@@ -68,7 +68,7 @@ def _only_follows(document: Document, sighting: Sighting) -> bool:
     """It is printed, said in a sentence, or removed: right only if the same file sets it."""
     line = document.line_at(sighting.start)[:_LINE_REACH]
     before = document.before(sighting.start).rstrip("v")
-    if _PRINTS.match(line) or _REMOVES.search(before):
+    if PRINTS.match(line) or _REMOVES.search(before):
         return True
     is_apart = before.endswith(" ") and not before.endswith(_TAKES_A_VERSION)
     return is_apart and len(line.partition("#")[0].split()) > 3 and sighting.form != "{codename}"

@@ -23,9 +23,9 @@ from upgrader.rulebook.rule import Rule, Upgrade, is_action
 
 
 def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
-    draft = Draft(rule, finder, catalog)
+    draft, trials = Draft(rule, finder, catalog), list[Draft]()
     for upgrade in rule.upgrades:
-        if resolved := _resolve(draft, upgrade):
+        if resolved := _resolve(draft, upgrade, trials):
             draft.upgrades[upgrade.toolkit] = resolved
         else:
             draft.incomplete = True
@@ -33,7 +33,18 @@ def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
                 f"No known release of {upgrade.toolkit} fits '{upgrade.to}'. "
                 "Name a version, or plan again with a network."
             )
-    _decide(draft)
+    chosen = (t for t in trials if (t.upgrades, t.releases) == (draft.upgrades, draft.releases))
+    if done := next(chosen, None):
+        catalog.needed |= done.catalog.needed
+        catalog.advisable |= done.catalog.advisable
+        draft = replace(
+            done,
+            catalog=catalog,
+            notes=draft.notes + done.notes,
+            incomplete=draft.incomplete or done.incomplete,
+        )
+    else:
+        _decide(draft)
     for upgrade in draft.upgrades.values():
         _note_if_idle(draft, upgrade)
         if not is_action(upgrade.toolkit):
@@ -49,7 +60,8 @@ def mentions_of(finder: Finder, catalog: Catalog, toolkit: str) -> list[Mention]
     return action_mentions(finder.project, catalog, toolkit)
 
 
-def _resolve(draft: Draft, upgrade: Upgrade) -> Upgrade | None:
+def _resolve(draft: Draft, upgrade: Upgrade, trials: list[Draft]) -> Upgrade | None:
+    """Releases are tried by planning with them; `trials` collects those drafts."""
     if is_action(upgrade.toolkit):
         from upgrader.plan.actions import refs
 
@@ -60,9 +72,12 @@ def _resolve(draft: Draft, upgrade: Upgrade) -> Upgrade | None:
         exact = {u.toolkit: u for u in draft.rule.upgrades if versions.is_version(u.to or "")}
         upgrades = exact | draft.upgrades | {upgrade.toolkit: candidate}
         releases = draft.releases | {upgrade.toolkit: release}
-        catalog = replace(draft.catalog, needed=set(), advisable=set())  # a trial looks nothing up
+        catalog = replace(
+            draft.catalog, needed=set(), advisable=set()
+        )  # only the chosen one's count
         trial = Draft(draft.rule, draft.finder, catalog, upgrades, releases)
         _decide(trial)
+        trials.append(trial)
         return gpu.objections(trial)
 
     return resolve_target(draft, upgrade, objections)

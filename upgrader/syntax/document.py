@@ -70,6 +70,8 @@ class Document:
         """Why the file cannot be searched, if it cannot."""
         if "\0" in self.text:
             return "it is binary or UTF-16; save it as UTF-8"
+        if "\n" not in self.text and "\r" in self.text.rstrip():
+            return "its lines end in a bare CR; save it with LF or CRLF"
         if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):
             return f"it has a line of more than {MAX_LINE_BYTES:,} bytes"
         if self.kind is Kind.YAML and _DEEP_LINE.search("\n" + self.text):
@@ -204,10 +206,16 @@ class Document:
         found = on_line or lines.inline_list(self.text, offset)
         if found and in_yaml and found.start > in_yaml.start:
             return replace(found, parents=(in_yaml.name, *in_yaml.parents))
-        if found and self.kind is Kind.LINES and "json" in self.path:
-            headers = (self.text[s.start : s.header_end] for s in self.scopes_at(offset)[:2])
-            return replace(found, parents=tuple(map(header_name, headers)))
+        if found and self.kind is Kind.LINES:
+            return replace(found, parents=self._holders(found))
         return in_yaml or found
+
+    def _holders(self, binding: Binding) -> tuple[str, ...]:
+        """What says whose a plain `version` or `defaultValue` is, in a file read by line."""
+        if "json" in self.path:
+            scopes = self.scopes_at(binding.start)[:2]
+            return tuple(header_name(self.text[scope.start : scope.header_end]) for scope in scopes)
+        return lines.parameter_name(self.text, binding.start)
 
     def _shell_at(self, offset: int) -> Shell | None:
         if self.kind is Kind.SHELL:

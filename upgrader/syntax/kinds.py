@@ -19,6 +19,11 @@ _SKIPPED_FOLDER = re.compile(
 # A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
 _THIRD_PARTY = re.compile(r"(^|/)(third[_-]?party|3rd[_-]?party|extern|external)/[^/]+/")
 _OWN_RECIPE = re.compile(r"(^|/)(cmake|ci|docker|\.github|\.ci)/")
+# YAML among tests is data, unless its path says that it builds or runs them.
+_TEST_DATA = re.compile(r"(^|/)tests?/.*\.ya?ml$")
+_RUNS_TESTS = re.compile(
+    r"docker|compose|conda|env|workflow|pipeline|build|require|(\b|_)ci(\b|_)|^\."
+)
 _GENERATED = re.compile(
     r"[._-]lock(\.|$)|^lock\.|^upgrader\.ya?ml$|^(mvnw|gradlew|configure)(\.(cmd|bat))?$"
 )
@@ -38,8 +43,8 @@ _NEVER = {
 }
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BY_NAME = re.compile(
-    r"(jenkinsfile|\.jenkins|vagrantfile|(gnu)?makefile|justfile|earthfile|workspace|\.env)([._-].*)?"
-    r"|build|cmakelists\.txt|tox\.ini|setup\.cfg|pipfile|go\.mod|\.nvmrc|runtime\.txt"
+    r"(jenkinsfile|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace|\.env)([._-].*)?"
+    r"|build|cmakelists\.txt|tox\.ini|setup\.cfg|pipfile|go\.mod|go\.work|\.nvmrc|runtime\.txt"
     r"|(.*[._-])?(requirements|constraints|packages|pins?|versions?)([._-].*)?\.(txt|in)"
     r"|(.*[._-])?(devcontainer|pins?|versions?|matrix|ci|cmakepresets)\.json"
     r"|\.?(pyproject|pixi|mise|uv|cibuildwheel|netlify|(.*[._-])?versions?)([._-].*)?\.toml"
@@ -66,6 +71,8 @@ def is_shell_script(data: bytes) -> bool:
 
 def _is_foreign(path: str) -> bool:
     if _SKIPPED_FOLDER.search(path) or _GENERATED.search(path.rpartition("/")[2]):
+        return True
+    if _TEST_DATA.search(path) and not _RUNS_TESTS.search(path):
         return True
     return bool(_THIRD_PARTY.search(path)) and not _OWN_RECIPE.match(path)
 

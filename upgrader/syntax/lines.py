@@ -33,6 +33,7 @@ _DECLARATION = re.compile(
     rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=-)){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
+_PARAMETER = re.compile(r"\(\s*name: *[\"'](\w+)[\"'],[^()]*\Z")
 _FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")
 _INLINE_LIST = re.compile(
     rf"{_NAME}[\"']?\s*[:=]\s*[\"']?(?:\$\{{\{{ ?fromJ\w+\(')?(?:\[|@?\()(?=[^\[\]()]*$)"
@@ -86,6 +87,12 @@ def _operation(found: re.Match[str], start: int) -> Binding | None:
     if operator in _TESTS or is_equality or is_shell_test:
         return Binding(name, start, Use.TEST)
     return Binding(name, start) if operator[-1] in "=:" or operator == ":-" else None
+
+
+def parameter_name(text: str, offset: int) -> tuple[str, ...]:
+    """Of the Jenkins parameter being declared: `string(name: 'CUDA', defaultValue: '12.1')`."""
+    found = _PARAMETER.search(text, max(0, offset - 2 * _REACH), offset)
+    return (found[1],) if found else ()
 
 
 def inline_list(text: str, offset: int) -> Binding | None:

@@ -10,9 +10,10 @@ from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
 
-_URL_START = re.compile(r"https?://developer\.(?:download\.)?nvidia\.com/compute/cuda/[\w./]*$")
+_URL_START = re.compile(r"(?<=://)developer\.(?:download\.)?nvidia\.com/compute/cuda/[\w./]*$")
 _PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z\d-]+?)(?P<dev>-dev|-devel)?-$")
 _PINNED = re.compile(r"[=_-](\d+(?:\.\d+){2,3})")
+_BUILD_NUMBER = re.compile(r"-\d{2,3}\b|=\d")
 _MOST_UPDATES = 9
 # These were `cuda-cufft-10-2` and are `libcufft-11-0`.
 _LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg")
@@ -34,7 +35,8 @@ def name_installers(draft: Draft) -> None:
         if numbers[0] >= 11 and len(numbers) > 2 and numbers[2] > _MOST_UPDATES:
             _name_component(draft, mention, release)
         elif not mention.is_spelled:
-            continue
+            if _BUILD_NUMBER.match(draft.document(mention).text, mention.end):
+                _ask_for_component(draft, mention, release)
         elif mention.kind == "installer":
             _name_installer(draft, mention, release)
         elif mention.kind == "package":
@@ -83,7 +85,9 @@ def _name_installer(draft: Draft, mention: Mention, release: str) -> None:
             draft.ask(each, "no-installer", question, ALSO_ANSWER)
         return
     reason = f"the installer of CUDA {release}, as it is published"
-    name = url if address else url.rpartition("/")[2]
+    name = url.partition("://")[2] if address else url.rpartition("/")[2]
+    if old.endswith(("_network", "_win10", "_windows")):  # Windows runs it without its `.exe`
+        name = name.removesuffix(".exe")
     draft.rewrite(mention, address.start() if address else start, end, name, reason)
     for folder in folders:
         draft.change(folder, reason)

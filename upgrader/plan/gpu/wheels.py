@@ -146,13 +146,15 @@ def check_torch(draft: Draft) -> None:
         releases = draft.catalog.releases("pytorch")
         listed = releases.get(torch, {}).get("indexes", ())
         answer = draft.catalog.live(Query(Source.WHEELS, index, "torch"), needed=not listed)
-        is_sure = answer or (listed and versions.compare(torch, COMPLETE_SINCE) >= 0)
+        served = versions.ascending(v for v in releases if index in releases[v].get("indexes", ()))
+        predates = served and versions.compare(torch, COMPLETE_SINCE) <= 0 < versions.compare(
+            served[0], COMPLETE_SINCE
+        )
         if torch in answer["versions"] if answer else index in listed:
             continue
-        if not is_sure:
+        if not (answer or predates or (listed and versions.compare(torch, COMPLETE_SINCE) >= 0)):
             draft.doubt(mention, f"nothing confirms that the index {index} has torch {torch}")
             continue
-        served = versions.ascending(v for v in releases if index in releases[v].get("indexes", ()))
         nearest = next((v for v in served if versions.compare(v, torch) > 0), "".join(served[-1:]))
         vision = releases.get(nearest, {}).get("torchvision")
         with_vision = f" and torchvision to {vision}" if vision else ""
@@ -173,8 +175,12 @@ def _names_index(mention: Mention) -> bool:
 
 def torch_at(document: Document, mention: Mention) -> str | None:
     """The one torch version that the nearest scope pins."""
-    spans = [(scope.start, scope.end) for scope in document.scopes_at(mention.start)]
-    for span in (document.line_span(mention.line), *spans, (0, len(document.text))):
-        if found := set(_TORCH.findall(document.lowered, *span)):
+    lines = document.lines_holding("torch")
+    pins = [found for line in lines for found in _TORCH.finditer(document.lowered, *line)]
+    spans = (
+        [(scope.start, scope.end) for scope in document.scopes_at(mention.start)] if pins else []
+    )
+    for start, end in (document.line_span(mention.line), *spans, (0, len(document.text))):
+        if found := {pin[1] for pin in pins if start <= pin.start() < end}:
             return found.pop() if len(found) == 1 else None
     return None

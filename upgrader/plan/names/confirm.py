@@ -78,7 +78,10 @@ def _is_dated(draft: Draft, mention: Mention) -> bool:
     before = _WORD_BREAK.split(text[max(0, mention.start - 150) : mention.start])[-1]
     after = _WORD_BREAK.split(text[mention.start : mention.start + 150])[0]
     is_published = ":" in before or _is_in_address(draft, mention)
-    return is_published and _DATE_OR_COMMIT.search(before + after) is not None
+    in_folder_of_commit = re.search(
+        r"/[0-9a-f]{40}/", text[mention.start : mention.start + 300].split(None, 1)[0]
+    )
+    return is_published and bool(in_folder_of_commit or _DATE_OR_COMMIT.search(before + after))
 
 
 def _is_in_address(draft: Draft, mention: Mention) -> bool:

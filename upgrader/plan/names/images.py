@@ -39,7 +39,7 @@ def confirm_image(draft: Draft, mention: Mention, known: bool) -> bool:
     document = draft.document(mention)
     image = image_around(document, mention.start)
     if image is None or not (
-        mention.kind == "image" or _PULLS.search(document.line_text(mention.line))
+        mention.kind in ("image", "tag") or _PULLS.search(document.line_text(mention.line))
     ):
         return False
     tag = draft.text_after(document, *image.tag)

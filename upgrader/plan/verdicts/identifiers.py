@@ -6,6 +6,7 @@ from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
+from upgrader.plan.verdicts.pins import move
 from upgrader.rulebook.rule import Upgrade
 
 _DIGITS = re.compile(r"\d+(?:[._-]\d+)*")
@@ -65,7 +66,11 @@ def decide_identifiers(draft: Draft, upgrade: Upgrade) -> None:
             named = [m for use in uses for m in _inside(draft, upgrade, use)]
             for each in (m for m in [*inside, *named] if m in draft.decisions):
                 draft.keep(each, f"belongs to a {scope.kind} that has a twin for a newer version")
-        elif not all(_follows(draft, use, new) for use in uses):
+            continue
+        for each in (m for use in uses for m in _inside(draft, upgrade, use)):
+            if each.role is Role.LABEL and each not in draft.decisions:
+                move(draft, each, "follows the name that it repeats")
+        if not all(_follows(draft, use, new) for use in uses):
             question = f"'{old}' cannot become '{new}' everywhere that it is used."
             for each in (
                 m for use in uses for m in _inside(draft, upgrade, use) if draft.changed(m)

@@ -1,4 +1,4 @@
-"""Branches and functions that are for one version without naming the toolkit: `install_118`."""
+"""Branches, functions and rows for one version that do not name the toolkit: `install_118`."""
 
 import re
 
@@ -9,6 +9,8 @@ from upgrader.plan.verdicts.selectors import ask_for_row
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.model import Scope
 
+_KEY = re.compile(r"(?m)^[ \t]*[\"'\[]{0,2}(\d{1,4}(?:\.\d{1,3}){0,2})[\"'\]]{0,2} ?[:=]")
+_TABLE_REACH = 4_000
 _NUMBER = r"(\d+(?:[._-]\d+){0,3})"
 
 
@@ -17,8 +19,9 @@ def spare_rows(draft: Draft, upgrade: Upgrade) -> None:
     to = upgrade.to or ""
     for mention in draft.changes(upgrade.toolkit):
         document, series = draft.document(mention), versions.series(mention.version)
-        leaves_series = "." in series and versions.compare(series, to) != 0
-        if not (leaves_series and draft.changed(mention) and (row := _row_for(draft, mention))):
+        leaves_series = versions.compare(series, to) != 0 and draft.changed(mention)
+        row = leaves_series and (_line_for(draft, mention) or _row_for(draft, mention))
+        if not row:
             continue
         scope, siblings = row
         reason = f"in the {scope.kind} for {draft.title(upgrade.toolkit)} {series}, which stays"
@@ -33,8 +36,23 @@ def _digits(version: str) -> str:
     return "".join(versions.parts(version)[:2])
 
 
+def _line_for(draft: Draft, mention: Mention) -> tuple[Scope, set[str]] | None:
+    """A line whose key is the mention's version, and the keys of the lines like it."""
+    document = draft.document(mention)
+    start, end = document.line_span(mention.line)
+    key = _KEY.match(document.text, start, mention.start)
+    if key is None or _digits(key[1]) != _digits(mention.version):
+        return None
+    if draft.finder.within(mention.toolkit, document, *key.span()):
+        return None  # a selector
+    keys = _KEY.findall(document.text, max(0, start - _TABLE_REACH), end + _TABLE_REACH)
+    return Scope("row", "", start, key.end(), end), set(map(_digits, keys))
+
+
 def _row_for(draft: Draft, mention: Mention) -> tuple[Scope, set[str]] | None:
     """The scope whose header holds the mention's version, and the numbers of headers like it."""
+    if "." not in mention.version:
+        return None
     document, (major, minor, *_) = draft.document(mention), versions.parts(mention.version)
     number = re.compile(rf"(?<![\d.]){major}[._-]?{minor}(?:\.\d+)?(?!\d)")
     for scope in document.scopes_at(mention.start):

@@ -8,10 +8,12 @@ from functools import cached_property
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.mentions.named import holder_of, is_generic
+from upgrader.mentions.roles import PRINTS
 from upgrader.mentions.spelled import starts_word
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
 from upgrader.plan.reach import admit, covers
+from upgrader.plan.verdicts.pins import move
 from upgrader.rulebook.rule import Upgrade
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
@@ -20,6 +22,7 @@ from upgrader.syntax.model import Binding, Scope, Use
 _OTHER_QUANTITY = re.compile(r"arch|compute|capab|standard|driver|tests?|frontend|python|min|max")
 _IN_A_NUMBER = re.compile(r"\d\.?$")
 _OTHER_PRODUCT = re.compile(r"(?:[a-uw-z]|[a-z]v|[a-z][a-z0-9][-_@:/ ]v?|[=<>]=|[<>^~])$")
+_TAG_TAIL = re.compile(r"[\d.]+[-_](?:ubuntu|centos|rocky|devel|runtime)")
 _REACH = 100
 
 
@@ -30,24 +33,21 @@ def look_again(draft: Draft, upgrade: Upgrade) -> None:
     if not series or upgrade.to is None:
         return
     old = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(series)))})(?:\.\d{{1,5}}){{0,2}}(?!\d)")
-    for document in draft.project.holding([*toolkit.names, *toolkit.related]):
+    # Three numbers that are moving are no coincidence, whatever stands near them.
+    telling = {v for v in (*moved, source) if v.count(".") >= 2 and versions.is_version(v)}
+    for document in draft.project.holding([*toolkit.names, *toolkit.related, *telling]):
         file = _File(draft, toolkit, document)
         for found in old.finditer(document.text) if covers(draft.rule, document.path) else ():
-            version, (start, end) = found[0], found.span()
-            is_old = versions.matches(version, source or version)
-            # Three numbers that moved elsewhere are no coincidence, whatever stands near them.
-            is_telling = version.count(".") >= 2 and version in moved
-            if (
-                is_old
+            version, span = found[0], found.span()
+            is_old = (
+                versions.matches(version, source or version)
                 and versions.compare(version, upgrade.to) < 0
-                and file.is_suspect(start, end, is_telling)
-            ):
-                place = (document.path, document.line_of(start), start, end)
-                mention = Mention(*place, toolkit.name, version, Role.UNCLEAR)
-                if admit(draft, mention):
-                    draft.ask(
-                        mention, "unclear", f"Is this number the old {toolkit.title} version?"
-                    )
+            )
+            if is_old and file.is_suspect(*span, is_telling=version in telling):
+                line = document.line_of(span[0])
+                file.decide(
+                    Mention(document.path, line, *span, toolkit.name, version, Role.UNCLEAR)
+                )
 
 
 @dataclass
@@ -56,12 +56,28 @@ class _File:
     toolkit: Toolkit
     document: Document
 
-    def is_suspect(self, start: int, end: int, is_telling: bool) -> bool:
+    def decide(self, mention: Mention) -> None:
+        draft = self.draft
+        if not admit(draft, mention):
+            return
+        if self._names_changing_row(mention.start):
+            move(draft, mention, "follows the pin that it describes")
+            return
+        question = f"Is this number the old {self.toolkit.title} version?"
+        # The rest of its word waits too: half a name is worse than the old one.
+        for each in [
+            mention,
+            *draft.changes_within(self.document, *self.document.word_at(mention.start)),
+        ]:
+            draft.ask(each, "unclear", question)
+
+    def is_suspect(self, start: int, end: int, *, is_telling: bool) -> bool:
         document, finder, name = self.document, self.draft.finder, self.toolkit.name
         return not (
             finder.within(name, document, start, end)
             or _IN_A_NUMBER.search(document.text, max(0, start - 2), start)
             or document.in_comment(start)
+            or PRINTS.match(document.line_at(start)[: 4 * _REACH])
             or finder.is_look_alike(name, document.path, start)
             or not self._is_near_name(start, is_telling)
             or any(finder.within(other, document, start, end) for other in self.toolkit.companions)
@@ -76,12 +92,18 @@ class _File:
     def _changing_scopes(self) -> set[Scope]:
         changed = filter(self.draft.changed, self._mentions)
         scopes = (scope for mention in changed for scope in self.document.scopes_at(mention.start))
-        return {scope for scope in scopes if scope.kind in ("job", "stage")}
+        return {scope for scope in scopes if scope.kind in ("job", "stage", "matrix row")}
 
     @cached_property
     def _words(self) -> re.Pattern[str]:
         words = [word for word in (*self.toolkit.names, *self.toolkit.related) if len(word) > 2]
         return re.compile("|".join(map(re.escape, words or self.toolkit.names)))
+
+    def _names_changing_row(self, start: int) -> bool:
+        """`name: cpu-3.11` in a matrix row whose Python moves from 3.11."""
+        binding, rows = self.document.binding_at(start), self.document.scopes_at(start)[:1]
+        is_name = binding is not None and binding.name == "name"
+        return is_name and any(r.kind == "matrix row" and r in self._changing_scopes for r in rows)
 
     def _is_settled(self, start: int) -> bool:
         """The edit of the mention before it covers it, or both are in a branch that stays."""
@@ -102,24 +124,39 @@ class _File:
         document, binding = self.document, self.document.binding_at(start)
         if binding and binding.use is Use.BOUND:
             return False
+        if self._names_changing_row(start) or (
+            is_telling and _TAG_TAIL.match(document.lowered, start)
+        ):
+            return True
         is_value = binding is not None and binding.start == start
+        if binding and is_value and self._is_list_below_name(binding):
+            return True
         if binding and is_value and not is_generic(holder_of(binding)):
             return self._is_named_for_it(binding)
         line_start, line_end = document.line_span(document.line_of(start))
-        if _OTHER_PRODUCT.search(document.lowered, max(line_start, start - 4), start):
+        before = document.before(start)
+        if _OTHER_PRODUCT.search(before[-4:]) and not before.endswith(f"{self.toolkit.name}:"):
             return False
+        is_telling = is_telling and self._words.search(document.lowered) is not None
         if is_telling or (is_value and self._changing_scopes & set(document.scopes_at(start))):
             return True
         reach = (max(line_start, start - _REACH), min(line_end, start + _REACH))
         words = self._words.finditer(document.lowered, *reach)
-        return any(starts_word(document.text, word.start()) for word in words)
+        starts = (word.start() for word in words if not document.in_comment(word.start()))
+        return any(starts_word(document.text, each) for each in starts)
 
     def _is_named_for_it(self, binding: Binding) -> bool:
         name = holder_of(binding).lower()
         others = (spelling.pattern for spelling in self.toolkit.ignore if not spelling.form)
         if any(pattern.search(name) for pattern in (_OTHER_QUANTITY, *others)):
             return False
-        # A list with a name of its own, in a branch for the toolkit.
-        branches = self.document.scopes_at(binding.start)[:1] if binding.listing else []
-        headers = [self.document.lowered[scope.start : scope.header_end] for scope in branches]
-        return any(map(self._words.search, [name, *headers]))
+        return self._words.search(name) is not None
+
+    def _is_list_below_name(self, binding: Binding) -> bool:
+        """A list of versions, of no other toolkit, just below a test or key for this one."""
+        name = binding.name.lower()
+        is_others = any(word in name for word in self.draft.project.rulebook.toolkit_names)
+        if binding.listing is None or "version" not in name or is_others:
+            return False
+        first = binding.listing.items[0][0]
+        return self._words.search(self.document.lowered, max(0, first - _REACH), first) is not None
