@@ -1,9 +1,7 @@
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from tests.bot.support import FILES
-from tests.github.fixtures import hub  # noqa: F401
+from tests.github.fixtures import app, hub  # noqa: F401
 
 
 @pytest.fixture
@@ -31,13 +29,3 @@ def pull(run, project):
     """The rule's pull request, just opened."""
     run()
     return project.pulls[1]
-
-
-@pytest.fixture
-def app(hub, monkeypatch):  # noqa: F811
-    key = rsa.generate_private_key(65537, 2048)
-    pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-    hub.apps["12"] = key.public_key()
-    monkeypatch.delenv("GITHUB_TOKEN")
-    monkeypatch.setenv("UPGRADER_APP_ID", "12")
-    monkeypatch.setenv("UPGRADER_APP_PRIVATE_KEY", pem.decode())

@@ -367,3 +367,18 @@ def test_a_patch_release_does_not_bring_the_same_declined_edits_back(
     project.close(project.pulls[1])
     release(monkeypatch, "v7.0.1", "v7.0.2")
     assert "closed by a person" in run().out
+
+
+@pytest.mark.parametrize("change", [rule("12.6.3"), None], ids=["rebuilt", "closed"])
+def test_what_a_person_writes_during_a_run_is_kept(run, project, pull, hub, change):
+    def edit_meanwhile(request, serve):
+        answer = serve()
+        if request.is_write and pull.title != "Ours":
+            pull.title, pull.body = "Ours", f"Our notes\n\n{pull.body}"
+        return answer
+
+    project.commit("main", {RULE: change})
+    hub.intercept = edit_meanwhile
+    run()
+    assert (pull.title, pull.body[:9]) == ("Ours", "Our notes")
+    assert ("12.6.3" in pull.body) if change else pull.state == "closed"

@@ -1,1 +1,1 @@
-from tests.github.fixtures import hub  # noqa: F401
+from tests.github.fixtures import app, hub  # noqa: F401

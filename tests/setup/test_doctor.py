@@ -1,7 +1,6 @@
 import pytest
 
 from tests.bot.support import FILES, RULE, SETTINGS, rule, writes
-from tests.bot.test_faults import app  # noqa: F401
 from tests.github.model import ACTIONS_BOT
 from tests.setup.support import ACTION, BOT, PROJECT
 
@@ -77,7 +76,7 @@ def test_a_classic_token_shows_its_scopes(doctor, project, token):
     assert not doctor()
 
 
-def test_an_app_shows_its_permissions(doctor, project, hub, app):  # noqa: F811
+def test_an_app_shows_its_permissions(doctor, project, hub, app):
     project.commit("main", EDITS_WORKFLOWS | {SETTINGS: "dashboard: true\n"})
     hub.app_permissions = {"contents": "write", "pull_requests": "write"}
     assert "lacks 'issues: write'" in (said := doctor())

@@ -60,7 +60,8 @@ def as_printed(pull: PullRequest) -> str:
 
 def publish(bot: Bot, proposal: Proposal) -> PullRequest:
     """Open the pull request, or bring the bot's open one up to date."""
-    pull = bot.open_pull(proposal.branch) or _open(bot, proposal)
+    earlier = bot.open_pull(proposal.branch)
+    pull = earlier or _open(bot, proposal)
     if bot.dry_run or not pull.mine:
         return pull
     known = state_of(pull)
@@ -76,14 +77,15 @@ def publish(bot: Bot, proposal: Proposal) -> PullRequest:
             bot.warnings.append(f"#{pull.number}: {NO_DRAFTS if proposal.draft else error}")
     wanted = _written(bot, proposal, pull)
     if wanted.title != pull.title or state_of(wanted) != known:
-        bot.forge.edit_pull(wanted)
-        pull = wanted
+        pull = _written(bot, proposal, _reread(bot, pull)) if earlier else wanted
+        bot.forge.edit_pull(pull)
     return bot.remember(pull)
 
 
 def close(bot: Bot, pull: PullRequest, reason: str) -> PullRequest:
     """The marker records, in the same request, that it was not a person who closed it."""
     pull = comment(bot, pull, "note", bot.templates.render("note.md", closed=True, reason=reason))
+    pull = _reread(bot, pull)
     marked = markers.read(_PULL, pull.body)
     body = markers.write(_PULL, replace(marked, data={**marked.data, "closed": True}))
     pull = replace(pull, body=body, state="closed")
@@ -131,6 +133,12 @@ def comment(
 def remove_comment(bot: Bot, pull: PullRequest, kind: str) -> None:
     for each, _ in () if bot.dry_run else own_comments(pull, kind):
         bot.forge.delete_comment(pull.number, each)
+
+
+def _reread(bot: Bot, pull: PullRequest) -> PullRequest:
+    """With what a person has written since the run began, as an edit replaces all of it."""
+    now = next((p for p in bot.forge.pulls_from([pull.branch]) if p.number == pull.number), pull)
+    return replace(pull, title=now.title, body=now.body)
 
 
 def _open(bot: Bot, proposal: Proposal) -> PullRequest:

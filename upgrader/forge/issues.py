@@ -8,6 +8,7 @@ from upgrader.forge import queries
 from upgrader.forge.github import GitHubForge
 
 _NEEDS = "issues: write"
+_EARLY = 30  # a short page of pull requests, since GitHub ends a query after ten seconds
 _ISSUES = f"{queries.PAGE} nodes {{ number url state body }}"
 # An issue opened with GITHUB_TOKEN stays ours after the move to an App or a personal token.
 _FIELDS = f"""hasIssuesEnabled
@@ -43,7 +44,7 @@ class Survey:
 
 def survey(forge: GitHubForge, marker: str, with_recent: bool = False) -> Survey:
     """The bot's issues that hold the marker. `with_recent` saves `recent_pulls` a request."""
-    fields = f"{_FIELDS} recent: {queries.recent_field()}" if with_recent else _FIELDS
+    fields = f"{_FIELDS} recent: {queries.recent_field(_EARLY)}" if with_recent else _FIELDS
     query = queries.query("$login: String!, $after: String", fields) + _RUNS
     variables = {"login": forge.identity().name, "after": None}
     found: dict[int, Issue] = {}

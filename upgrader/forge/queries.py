@@ -91,8 +91,8 @@ def from_branches(count: int) -> str:
     return query(", ".join(variables), "\n".join(fields))
 
 
-def recent_field(cursor: str = "") -> str:
-    arguments = f"states: [OPEN, MERGED], first: 50, {LATEST} {cursor}"
+def recent_field(size: int, cursor: str = "") -> str:
+    arguments = f"states: [OPEN, MERGED], first: {size}, {LATEST} {cursor}"
     return f"pullRequests({arguments}) {{ {PAGE} nodes {{ ...Pull }} }}"
 
 
@@ -101,7 +101,7 @@ COMMENTS = query(
     "$number: Int!, $after: String",
     f"pullRequest(number: $number) {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }}",
 )
-RECENT = query("$after: String", recent_field("after: $after"))
+RECENT = query("$after: String", recent_field(50, "after: $after"))
 
 
 def mutation(name: str) -> str:

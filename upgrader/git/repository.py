@@ -73,7 +73,7 @@ class Repository:
         done = self.attempt(*arguments, stdin=stdin, env=env)
         if done.status:
             raise UpgraderError(f"git {arguments[0]} failed: {done.err}")
-        return os.fsdecode(done.out).rstrip("\n")
+        return done.out.decode(errors="surrogateescape").rstrip("\n")
 
     def read_commit(self, sha: str) -> Commit:
         head, _, message = self.git("cat-file", "commit", sha).partition("\n\n")
@@ -116,7 +116,8 @@ class Repository:
             env |= {f"GIT_{role}_NAME": who.name, f"GIT_{role}_EMAIL": who.email}
             env |= {f"GIT_{role}_DATE": f"@{who.date}"} if who.date else {}
         options = [word for parent in parents for word in ("-p", parent)]
-        return self.git("commit-tree", tree, *options, stdin=os.fsencode(message), env=env)
+        text = message.encode(errors="surrogateescape")
+        return self.git("commit-tree", tree, *options, stdin=text, env=env)
 
     def configured_identity(self) -> Identity:
         name, email = (self.attempt("config", f"user.{key}").out for key in ("name", "email"))
