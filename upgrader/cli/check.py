@@ -8,11 +8,18 @@ from pathlib import Path
 from upgrader.cli import options
 from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import FolderTree, MemoryTree, Tree, commit_tree, git_output, open_tree
+from upgrader.git.tree import (
+    FolderTree,
+    MemoryTree,
+    Tree,
+    commit_tree,
+    git_output,
+    open_tree,
+    paths_that_may_differ,
+)
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
-from upgrader.plan.changes import differing_files
 from upgrader.plan.findings.fix import fixes
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.findings.search import search
@@ -52,9 +59,12 @@ def findings(
     project = Project(tree, book)
     work = partial(search, Finder(project), before, settings.check)
     found = with_action_tags(work, settings, offline)
-    if before is not None:
-        project = Project(MemoryTree(differing_files(before, tree)[1]), book)
-    for path, why in project.unread.items():
+    unread = project.unread
+    if unread and before is not None:
+        unread = {
+            path: unread[path] for path in unread.keys() & paths_that_may_differ(before, tree)
+        }
+    for path, why in sorted(unread.items()):
         print(f"warning: {path!r} was not searched, because {why}.", file=sys.stderr)
     return found
 

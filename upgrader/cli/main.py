@@ -1,5 +1,6 @@
 """Pick the command, and import nothing else until it is known."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -19,6 +20,14 @@ COMMANDS = {
     "init": "write the workflow, settings and starter rules",
     "doctor": "say what would stop the bot here, and how to mend it",
 }
+
+
+def start() -> int:
+    """The process's entry point. Nearly all that a command builds lives until its end."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()  # or Python spends a sixth of a plan's time collecting it at exit
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,7 +57,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(command: str, arguments: list[str]) -> int:
     import argparse
-    import gc
     import io
 
     if command.startswith("-"):
@@ -57,7 +65,6 @@ def _dispatch(command: str, arguments: list[str]) -> int:
         raise UpgraderError(f"unknown command '{command}'. {suggest(command, COMMANDS)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # diffs keep their bytes and line ends
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
-    gc.set_threshold(100_000)  # nearly all that a command builds lives until its end
     module = import_module(f"upgrader.cli.{command}")
     parser = argparse.ArgumentParser(f"upgrader {command}", description=COMMANDS[command])
     module.configure(parser)

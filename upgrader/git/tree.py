@@ -53,6 +53,7 @@ class MemoryTree:
 @dataclass(frozen=True)
 class CommitTree:
     repository: Path
+    ref: str
     blobs: Mapping[str, bytes] = field(repr=False)  # object ids by path
 
     @property
@@ -131,7 +132,21 @@ def commit_tree(repository: Path, ref: str) -> CommitTree:
         raise UpgraderError(f"'{ref}' is no commit in {repository}. Check the name, or fetch it.")
     entries = (entry.partition(b"\t") for entry in listing.split(b"\0"))
     blobs = {os.fsdecode(path): head[12:] for head, _, path in entries if head[:6] in _REGULAR}
-    return CommitTree(repository, blobs)
+    return CommitTree(repository, ref, blobs)
+
+
+def paths_that_may_differ(old: Tree, new: Tree) -> set[str]:
+    """Without reading any file, where git can tell."""
+    paths = {*old.paths, *new.paths}
+    if isinstance(old, CommitTree) and isinstance(new, CommitTree):
+        return {path for path in paths if old.blobs.get(path) != new.blobs.get(path)}
+    if isinstance(old, CommitTree) and isinstance(new, FolderTree):
+        touched = git_output(
+            new.root, "diff-index", "--name-only", "-z", "--end-of-options", old.ref
+        )
+        if touched is not None:
+            return paths.intersection(os.fsdecode(touched).split("\0")) | (paths - old.blobs.keys())
+    return paths
 
 
 def git_output(folder: Path, *arguments: str) -> bytes | None:

@@ -44,7 +44,7 @@ class Finder:
     def in_text(self, toolkit: str, text: str) -> list[Sighting]:
         """The versions that a name spells, such as that of a file."""
         document = Document("", Kind.LINES, text.encode(errors="replace"))
-        return _claim(self._search(toolkit).net.cast(document), ())
+        return _claim(self._search(toolkit).net.cast(document) or Catch(), ())
 
     def is_look_alike(self, toolkit: str, path: str, offset: int) -> bool:
         """Whether the toolkit's `ignore` list covers this byte."""
@@ -76,7 +76,6 @@ class _Search:
         self.catch = cache(self._cast)
         self.in_file = cache(self._find)
         self._own_flows = cache(self._follow)
-        self._words = cache(lambda path: toolkit_words(toolkit, project.document(path)))
 
     @cached_property
     def everywhere(self) -> list[Mention]:
@@ -89,13 +88,12 @@ class _Search:
         """None for a file that cannot concern the toolkit."""
         if (document := self._project.documents.get(path)) is None:
             return None
-        is_version_file = len(document.text) < VERSION_FILE_BYTES
-        if not (is_version_file or any(map(document.lines_holding, self.net.words))):
-            return None
+        if (catch := self.net.cast(document)) is None:
+            return Catch() if len(document.text) < VERSION_FILE_BYTES else None
         if self._toolkit.files and not glob_matches(self._toolkit.files, path.lower()):
             return None
-        catch = self.net.cast(document)
-        if max(len(catch.sightings), len(self._words(path))) > MAX_MENTIONS:
+        catch.names = toolkit_words(self._toolkit, document, catch.lines)
+        if max(len(catch.sightings), len(catch.names)) > MAX_MENTIONS:
             reason = f"it names {self._toolkit.title} more than {MAX_MENTIONS:,} times"
             self._project.crowded[path] = reason
             return None
@@ -103,21 +101,15 @@ class _Search:
 
     def _follow(self, path: str) -> list[Flow]:
         catch = self.catch(path)
-        return (
-            flows_in(self._toolkit, self._project.document(path), catch, self._words(path))
-            if catch
-            else []
-        )
+        return flows_in(self._toolkit, self._project.document(path), catch) if catch else []
 
     def _find(self, path: str) -> list[Mention]:
         flows, catch = self._own_flows(path) + self._passed_flows(path), self.catch(path)
         if catch is None and (not flows or path in self._project.crowded):
             return []
-        document = self._project.document(path)
+        document, catch = self._project.document(path), catch or Catch()
         evidence = {flow.variable: flow.evidence for flow in reversed(flows)}
-        sightings = _claim(
-            catch or Catch(), named(self._toolkit, document, self._words(path), evidence)
-        )
+        sightings = _claim(catch, named(self._toolkit, document, catch.names, evidence))
         found = (_mention(self._toolkit, document, sighting, flows) for sighting in sightings)
         return [mention for mention in found if mention]
 

@@ -40,11 +40,11 @@ def variable_of(reference: re.Match[str]) -> str:
     return plain_name(next(name for name in reference.groups() if name))
 
 
-def flows_in(toolkit: Toolkit, document: Document, catch: Catch, words: list[Span]) -> list[Flow]:
+def flows_in(toolkit: Toolkit, document: Document, catch: Catch) -> list[Flow]:
     flows = [*_into_spellings(toolkit, document, catch), *_table_keys(toolkit, document)]
     flows += [
         Flow(source, f"it reaches {name}")
-        for name, source in _assignments(document, words)
+        for name, source in _assignments(document, catch.names)
         if names_toolkit(toolkit, name)
     ]
     followed: set[str] = set()

@@ -16,7 +16,7 @@ VERSION_FILE_BYTES = 40
 _VERSION_WORDS = "versions?|vers?|release|tag|major|v"
 _QUALIFIERS = (
     "main|full|short|long|default|docker|image|base|pkg|package|toolkit|display|dot|dotted|dash"
-    "|nodot|apt|target|stable|build|test|list|matrix|min|minimum|max|maximum|required|id|arg|\\d+"
+    "|nodot|apt|target|stable|build|test|list|matrix|min|minimum|max|maximum|required|id|arg|\\d++"
 )
 _ABOUT = re.compile(r"[_-]*(use|with|desired|host|install|setup|latest|supported|all|input|ci)[_-]")
 _GENERIC = re.compile(
@@ -73,10 +73,17 @@ def _is_another_package(name: str, word_start: int) -> bool:
 
 @cache
 def _name_pattern(names: tuple[str, ...], qualifiers: tuple[str, ...]) -> re.Pattern[str]:
+    expression = _name_expression(names, qualifiers, r"[\W_]", "$")
+    return re.compile(f"(?={expression})")
+
+
+def _name_expression(
+    names: tuple[str, ...], qualifiers: tuple[str, ...], gap: str, end: str
+) -> str:
     """The toolkit's word, then only qualifiers up to the end or a word for "version"."""
-    between = "|".join([_QUALIFIERS, *map(re.escape, qualifiers), r"[\W_]"])
-    ending = rf"(?:$|(?:{_VERSION_WORDS})(?![a-z])(?![\W_]*(?:minor|patch|sha|sum|hash))|version)"
-    return re.compile(rf"(?=(?:{'|'.join(map(re.escape, names))})(?:{between}){{0,8}}{ending})")
+    between = "|".join([_QUALIFIERS, *map(re.escape, qualifiers), gap])
+    ending = rf"{end}|(?:{_VERSION_WORDS})(?![a-z])(?!{gap}*(?:minor|patch|sha|sum|hash))|version"
+    return rf"(?:{'|'.join(map(re.escape, names))})(?:{between}){{0,8}}(?:{ending})"
 
 
 def holder_of(binding: Binding) -> str:
@@ -131,15 +138,12 @@ def _claim(
     return next(((each, flows[plain_name(each)]) for each in flowing), None)
 
 
-def toolkit_words(toolkit: Toolkit, document: Document) -> list[Span]:
-    """The ends of the names in a file that may name the toolkit."""
-    return [
-        found.span()
-        for word in toolkit.names
-        for line in document.lines_holding(word)
-        for found in _word_pattern(word).finditer(document.lowered, *line)
-        if _ends_well(toolkit.names, toolkit.qualifiers, found[0])
-    ]
+def toolkit_words(toolkit: Toolkit, document: Document, lines: list[Span]) -> list[Span]:
+    """The ends of the names on these lines that may name the toolkit."""
+    if not toolkit.names:
+        return []
+    search = _word_pattern(toolkit.names, toolkit.qualifiers).finditer
+    return [found.span() for line in lines for found in search(document.lowered, *line)]
 
 
 def variable_words(variable: str, document: Document) -> list[Span]:
@@ -153,13 +157,8 @@ def _variable_pattern(variable: str) -> re.Pattern[str]:
 
 
 @cache
-def _word_pattern(word: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(word)}[\w-]{{0,80}}")
-
-
-@cache
-def _ends_well(names: tuple[str, ...], qualifiers: tuple[str, ...], word: str) -> bool:
-    return _name_pattern(names, qualifiers).match(word) is not None
+def _word_pattern(names: tuple[str, ...], qualifiers: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(_name_expression(names, qualifiers, "[_-]", r"(?![\w-])") + r"[\w-]{0,80}")
 
 
 def _name_places(

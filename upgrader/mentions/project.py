@@ -1,5 +1,6 @@
 """The build files of one tree, read once and shared by every rule."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -39,6 +40,11 @@ class Project:
         files = self._files.items()
         return {p: file.reason for p, file in files if isinstance(file, Unreadable)} | self.crowded
 
+    @cached_property
+    def listing(self) -> str:
+        """Every path of the tree that holds a digit, one a line."""
+        return "\n".join(filter(re.compile(r"\d").search, self.tree.paths))
+
     def document(self, path: str) -> Document:
         return self.documents[path]
 
@@ -46,4 +52,4 @@ class Project:
         """The documents that hold any of these lower-case words."""
         wanted = tuple(words)
         documents = (d for d in self.documents.values() if d.path not in self.crowded)
-        return [d for d in documents if any(word in d.lowered for word in wanted)]
+        return [d for d in documents if d.holds(wanted)]

@@ -9,6 +9,7 @@ from upgrader.mentions import notation
 from upgrader.rulebook.spelling import Spelling
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
+from upgrader.syntax.model import Span
 
 _NEAR_BYTES = 200
 _DIGIT = re.compile(r"\d")
@@ -31,6 +32,8 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Catch:
+    lines: list[Span] = field(default_factory=list)  # those with one of the toolkit's words
+    names: list[Span] = field(default_factory=list)  # of variables that may name the toolkit
     sightings: list[Sighting] = field(default_factory=list)  # the first to claim a place keeps it
     slots: list[tuple[Spelling, int]] = field(default_factory=list)  # a variable for the version
     ignored: set[int] = field(default_factory=set)  # the bytes of look-alikes' versions
@@ -54,12 +57,15 @@ class SpellingNet:
             for anchor in self._anchors(spelling):
                 self._by_anchor.setdefault(anchor, []).append(index)
         words = {*toolkit.names, *(word for s in toolkit.spellings for word in self._anchors(s))}
-        self.words = [w for w in words if not any(other in w and other != w for other in words)]
+        self._words = [w for w in words if not any(other in w and other != w for other in words)]
         self._lines: dict[str, list[_Hit]] = {}  # build files repeat each other a lot
 
-    def cast(self, document: Document) -> Catch:
-        catch = Catch()
-        for start, end in sorted({s for word in self.words for s in document.lines_holding(word)}):
+    def cast(self, document: Document) -> Catch | None:
+        """None if the file holds none of the toolkit's words."""
+        if not (words := list(filter(document.lowered.__contains__, self._words))):
+            return None
+        catch = Catch(sorted({span for word in words for span in document.lines_holding(word)}))
+        for start, end in catch.lines:
             if (line := document.text[start:end]) not in self._lines:
                 self._lines[line] = list(self._search(line))
             for spelling, first, last, reading in self._lines[line]:

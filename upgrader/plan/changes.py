@@ -8,7 +8,7 @@ from functools import partial
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.git.tree import CommitTree, MemoryTree, Tree
+from upgrader.git.tree import MemoryTree, Tree, paths_that_may_differ
 from upgrader.mentions.find import Finder
 from upgrader.mentions.images import image_toolkits
 from upgrader.mentions.model import Mention, Role
@@ -87,10 +87,7 @@ def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) ->
 
 
 def differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
-    paths = {*old.paths, *new.paths}
-    if isinstance(old, CommitTree) and isinstance(new, CommitTree):
-        paths = {path for path in paths if old.blobs.get(path) != new.blobs.get(path)}
-    paths = set(filter(kind_of, paths))
+    paths = set(filter(kind_of, paths_that_may_differ(old, new)))
     before, after = (
         {p: d for p, d in tree.read(paths.intersection(tree.paths)).items() if isinstance(d, bytes)}
         for tree in (old, new)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
@@ -20,6 +21,7 @@ MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels i
 
 _EXCERPT_WIDTH = 160
 _WORD_REACH = 200
+_ARRAY_REACH = 4_000
 _WORD = re.compile(r"[\w.+-]*")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
@@ -52,7 +54,6 @@ class Document:
         self._shells: dict[int, Shell] = {}
         self._bindings: dict[int, Binding | None] = {}
         self._scopes: dict[int, list[Scope]] = {}
-        self._holding: dict[str, list[Span]] = {}
         self._comments: dict[int, int] = {}
 
     @cached_property
@@ -129,18 +130,20 @@ class Document:
         text = printable(self.text[start:end]).strip()
         return "…" * (start > line_start) + text + "…" * (end < line_end)
 
+    def holds(self, words: Iterable[str]) -> bool:
+        """Whether any of these lower-case words is in the file."""
+        return any(map(self.lowered.__contains__, words))
+
     def lines_holding(self, word: str) -> list[Span]:
         """The lines with this lower-case word in them."""
-        if word not in self._holding:
-            text, spans = self.lowered, []
-            at = text.find(word)
-            while at >= 0:
-                end = text.find("\n", at)
-                end = len(text) if end < 0 else end
-                spans.append((text.rfind("\n", 0, at) + 1, end))
-                at = text.find(word, end)
-            self._holding[word] = spans
-        return self._holding[word]
+        text, spans = self.lowered, []
+        at = text.find(word)
+        while at >= 0:
+            end = text.find("\n", at)
+            end = len(text) if end < 0 else end
+            spans.append((text.rfind("\n", 0, at) + 1, end))
+            at = text.find(word, end)
+        return spans
 
     def newline_at(self, offset: int) -> str:
         """The line end in use at a place, for lines that are added there."""
@@ -201,7 +204,7 @@ class Document:
             return on_line  # Azure writes conditions as keys
         if in_yaml and (in_yaml.use is Use.KEY or (on_line and on_line.start == in_yaml.start)):
             return in_yaml
-        if on_line is None and (shell := self._shell_at(offset)):
+        if on_line is None and self._may_be_listed(offset) and (shell := self._shell_at(offset)):
             on_line = shell.binding_at(offset)
         found = on_line or lines.inline_list(self.text, offset)
         if found and in_yaml and found.start > in_yaml.start:
@@ -209,6 +212,15 @@ class Document:
         if found and self.kind is Kind.LINES:
             return replace(found, parents=self._holders(found))
         return in_yaml or found
+
+    def _may_be_listed(self, offset: int) -> bool:
+        """Whether a place may be a case label, or in an array or loop; else it needs no parsing."""
+        line = self.line_at(offset)
+        return (
+            ")" in line
+            or "for " in line
+            or self.text.find("=(", max(0, offset - _ARRAY_REACH), offset) >= 0
+        )
 
     def _holders(self, binding: Binding) -> tuple[str, ...]:
         """What says whose a plain `version` or `defaultValue` is, in a file read by line."""

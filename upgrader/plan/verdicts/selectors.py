@@ -19,6 +19,8 @@ def decide_selectors(
     changed = [m for m in draft.changes(upgrade.toolkit) if m.sets_version and m not in inside]
     is_replacing = draft.rule.mode is Mode.REPLACE
     moved = [mention for mention in changed if is_replacing and mention not in removed]
+    members = (m for m in draft.finder.mentions(upgrade.toolkit) if m.role is Role.MEMBER)
+    staying = [member for member in members if moved and selectors and not draft.changed(member)]
     dropped = {(mention.path, mention.version) for mention in removed if not is_replacing}
     for selector in selectors:
         if LEAVES_OUT.search(selector.name):
@@ -26,6 +28,8 @@ def decide_selectors(
         elif (selector.path, selector.version) in dropped and not _is_exclusion(draft, selector):
             question = f"This tests for {selector.version}, which is dropped. Is it still needed?"
             draft.ask(selector, "dropped-test", question)
+        elif any(_tests(draft, selector, member) for member in staying):
+            draft.keep(selector, "tests a version that stays")
         else:
             _decide(draft, upgrade, selector, moved, changed)
         if not draft.changed(selector):
@@ -41,8 +45,6 @@ def _decide(
     tested = [mention for mention in moved if _tests(draft, selector, mention)]
     if upgrade.to is None or any(versions.compare(row, upgrade.to) == 0 for row in table):
         draft.keep(selector, "a row of a table of versions")
-    elif moved and _tests_a_member_that_stays(draft, selector):
-        draft.keep(selector, "tests a version that stays")
     elif any(m.path == selector.path for m in tested) or (tested and len(table) == 1):
         move(draft, selector, "follows the value that it tests")
         draft.explain(selector, f"it tests the value at {tested[0].path}:{tested[0].line}")
@@ -66,11 +68,6 @@ def _is_exclusion(draft: Draft, selector: Mention) -> bool:
     """A cell of a matrix's `exclude`, as opposed to a test."""
     binding = draft.document(selector).binding_at(selector.start)
     return binding is not None and binding.use is Use.VALUE
-
-
-def _tests_a_member_that_stays(draft: Draft, selector: Mention) -> bool:
-    members = (m for m in draft.finder.mentions(selector.toolkit) if m.role is Role.MEMBER)
-    return any(_tests(draft, selector, m) for m in members if not draft.changed(m))
 
 
 def _is_newest_that_moves(

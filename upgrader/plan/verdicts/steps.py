@@ -8,7 +8,7 @@ from upgrader.plan.also import is_swapped
 from upgrader.plan.draft import Draft
 from upgrader.plan.names.confirm import refuse_unpublished
 from upgrader.plan.reach import admit
-from upgrader.plan.verdicts import identifiers, modes
+from upgrader.plan.verdicts import file_names, identifiers, modes
 from upgrader.plan.verdicts.bounds import decide_bounds
 from upgrader.plan.verdicts.labels import decide_labels
 from upgrader.plan.verdicts.lists import lists_of
@@ -34,7 +34,7 @@ def decide_values(draft: Draft, upgrade: Upgrade) -> list[Mention]:
             modes.spare_older_members(draft, upgrade)
             spare_unparsed_lists(draft, upgrade)
             spare_rows(draft, upgrade)
-            identifiers.decide_file_names(draft, upgrade)
+            file_names.decide_file_names(draft, upgrade)
         else:
             _move_members(draft, upgrade, admitted)
             modes.spare_older_members(draft, upgrade)
@@ -47,7 +47,7 @@ def decide_structure(draft: Draft, upgrade: Upgrade, waiting: list[Mention]) -> 
     decide_selectors(draft, upgrade, [m for m in waiting if m.role is Role.SELECTOR], removed)
     decide_bounds(draft, upgrade, {m for m in waiting if m.role is Role.BOUND})
     if draft.rule.mode is Mode.REPLACE:
-        identifiers.decide_references(draft, upgrade)
+        file_names.decide_references(draft, upgrade)
         identifiers.decide_identifiers(draft, upgrade)
 
 
