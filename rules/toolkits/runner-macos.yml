@@ -1,7 +1,7 @@
 toolkit: runner-macos
 title: macOS runner
 versions: ">=10,<40"
-files: [.github/, "*azure*", "*pipeline*"]
+files: [".github/*", "*azure*", "*pipeline*"]
 variants: [intel, large, xlarge]
 spellings:
   - {text: "macos-{version}{variant}", kind: runner}

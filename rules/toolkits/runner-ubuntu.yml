@@ -1,7 +1,7 @@
 toolkit: runner-ubuntu
 title: Ubuntu runner
 versions: ">=16,<40"
-files: [.github/, "*azure*", "*pipeline*"]
+files: [".github/*", "*azure*", "*pipeline*"]
 variants: [arm]
 spellings:
   - {text: "ubuntu-{version}{variant}", kind: runner}

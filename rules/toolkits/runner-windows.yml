@@ -1,7 +1,7 @@
 toolkit: runner-windows
 title: Windows runner
 versions: ">=2016,<2040"
-files: [.github/, "*azure*", "*pipeline*"]
+files: [".github/*", "*azure*", "*pipeline*"]
 variants: [vs2026]
 spellings:
   - {text: "windows-{version}{variant}", kind: runner}

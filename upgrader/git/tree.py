@@ -90,7 +90,13 @@ class FolderTree:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         files: dict[str, bytes | Unreadable] = {}
-        is_plain = cache(lambda folder: (self.root / folder).resolve() == self.root / folder)
+
+        @cache
+        def is_plain(folder: str) -> bool:
+            """Not reached through a symlink."""
+            parent = folder.rpartition("/")[0]
+            return not folder or (is_plain(parent) and not (self.root / folder).is_symlink())
+
         for path in (path for path in paths if is_plain(path.rpartition("/")[0])):
             try:
                 status = os.lstat(name := f"{self.root}/{path}")

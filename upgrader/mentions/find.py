@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import chain
 
@@ -13,7 +14,6 @@ from upgrader.mentions.named import VERSION_FILE_BYTES, named, plain_name, toolk
 from upgrader.mentions.project import Project
 from upgrader.mentions.roles import role_of
 from upgrader.mentions.spelled import Catch, Sighting, SpellingNet
-from upgrader.rulebook.globs import glob_matches
 from upgrader.rulebook.rule import is_action
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
@@ -90,7 +90,8 @@ class _Search:
             return None
         if (catch := self.net.cast(document)) is None:
             return Catch() if len(document.text) < VERSION_FILE_BYTES else None
-        if self._toolkit.files and not glob_matches(self._toolkit.files, path.lower()):
+        globs = self._toolkit.files
+        if globs and not any(fnmatchcase(path.lower(), glob) for glob in globs):
             return None
         catch.names = toolkit_words(self._toolkit, document, catch.lines)
         if max(len(catch.sightings), len(catch.names)) > MAX_MENTIONS:

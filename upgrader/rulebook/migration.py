@@ -7,7 +7,8 @@ from functools import cache
 
 from upgrader import versions
 from upgrader.data import RULES_DIR
-from upgrader.rulebook.located import Entry, read_yaml
+from upgrader.rulebook.bundled import read_bundled
+from upgrader.rulebook.located import Entry
 
 _EFFECTS = ("rename", "remove", "add", "replace", "together", "procedure", "ask", "note")
 _KEYS = ("code", "why", "at", "until", "if", "unless", "within", *_EFFECTS)
@@ -53,7 +54,7 @@ def migrations_of(action: str) -> tuple[Migration, ...]:
     file = RULES_DIR / "migrations" / f"{action}.yml"
     if not file.is_file():
         return ()
-    root = read_yaml(file.read_bytes(), f"rules/migrations/{action}.yml")
+    root = read_bundled(file)
     return tuple(map(_migration, root.items()))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import cache
 
 
 class Kind(Enum):
@@ -77,6 +78,7 @@ def _is_foreign(path: str) -> bool:
     return bool(_THIRD_PARTY.search(path)) and not _OWN_RECIPE.match(path)
 
 
+@cache
 def _kind_by_name(name: str) -> Kind | None:
     stem, dot, extension = name.rpartition(".")
     if dot and extension in _NEVER:
