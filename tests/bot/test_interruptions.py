@@ -22,6 +22,8 @@ from tests.github.web import Response
 from upgrader.cli.main import main
 
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+# The only other threads are the loopback GitHub's, and a run touches none of its locks.
+pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 
 
 def opening(project, run):
@@ -87,11 +89,10 @@ class Stage:
         names = Names()
         every = [(names.next(request), request.is_write) for request in self.hub.requests]
         self.points = [name for name, is_write in every if wanted or is_write]
+        # Before and after the server acts. A read changes nothing, so there the two are one.
+        self.moments = [(name, False) for name in self.points]
+        self.moments += [(name, True) for name, is_write in every if is_write]
         self._mended = []
-
-    def points_for(self, acts):
-        """A read changes nothing, so it is all one whether the server acts on it."""
-        return [point for point in self.points if not acts or point[0][2]]
 
     def reset(self, intercept):
         refs = dict.fromkeys(self._list_refs(), "0" * 40) | self._refs
@@ -156,6 +157,8 @@ class Stage:
                 pass
             (_, path, is_write), _ = point
             assert reached.is_set() or (".git/" in path and not is_write), point
+            # Or a second run could be held at a request that the first did without.
+            self.hub.intercept = lambda request, serve: serve()
             yield process
         finally:
             released.set()
@@ -187,17 +190,15 @@ def fail(point, acts, lasting, names, request, serve):
     return Response(502, {"message": "Server Error"}) if lasting else None
 
 
-@pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
-def test_one_dropped_connection_is_survived_by_the_same_run(stage, acts):
-    for point in stage.points_for(acts):
+def test_one_dropped_connection_is_survived_by_the_same_run(stage):
+    for point, acts in stage.moments:
         stage.reset(partial(fail, point, acts, False, Names()))
         stage.run()
         assert stage.state() == stage.end, point
 
 
-@pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
-def test_an_outage(stage, upgrader, acts):
-    for point in stage.points_for(acts):
+def test_an_outage(stage, upgrader):
+    for point, acts in stage.moments:
         stage.reset(partial(fail, point, acts, True, Names()))
         result = upgrader(*stage.command)
         assert "bug" not in result.err
@@ -205,9 +206,8 @@ def test_an_outage(stage, upgrader, acts):
         stage.check_next_run(point)
 
 
-@pytest.mark.parametrize("acts", [False, True], ids=["before", "after"])
-def test_being_killed(stage, acts):
-    for point in stage.points_for(acts):
+def test_being_killed(stage):
+    for point, acts in stage.moments:
         with stage.paused(point, acts, resumes=False) as process:
             if process.is_alive():
                 os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()

@@ -382,3 +382,16 @@ def test_what_a_person_writes_during_a_run_is_kept(run, project, pull, hub, chan
     run()
     assert (pull.title, pull.body[:9]) == ("Ours", "Our notes")
     assert ("12.6.3" in pull.body) if change else pull.state == "closed"
+
+
+def test_a_merge_during_the_run_is_not_answered_with_a_close(run, project, pull, hub):
+    def merge_meanwhile(request, serve):
+        if request.is_write and pull.state == "open":
+            project.merge(pull)
+        return serve()
+
+    project.commit("main", {RULE: None})
+    hub.intercept = merge_meanwhile
+    run()
+    assert pull.state == "merged"
+    assert '"closed":true' not in pull.body

@@ -77,15 +77,18 @@ def publish(bot: Bot, proposal: Proposal) -> PullRequest:
             bot.warnings.append(f"#{pull.number}: {NO_DRAFTS if proposal.draft else error}")
     wanted = _written(bot, proposal, pull)
     if wanted.title != pull.title or state_of(wanted) != known:
-        pull = _written(bot, proposal, _reread(bot, pull)) if earlier else wanted
-        bot.forge.edit_pull(pull)
+        pull = _reread(bot, pull) if earlier else pull
+        if pull.state == "open":
+            pull = _written(bot, proposal, pull)
+            bot.forge.edit_pull(pull)
     return bot.remember(pull)
 
 
 def close(bot: Bot, pull: PullRequest, reason: str) -> PullRequest:
     """The marker records, in the same request, that it was not a person who closed it."""
     pull = comment(bot, pull, "note", bot.templates.render("note.md", closed=True, reason=reason))
-    pull = _reread(bot, pull)
+    if (pull := _reread(bot, pull)).state != "open":
+        return bot.remember(pull)
     marked = markers.read(_PULL, pull.body)
     body = markers.write(_PULL, replace(marked, data={**marked.data, "closed": True}))
     pull = replace(pull, body=body, state="closed")
@@ -136,9 +139,9 @@ def remove_comment(bot: Bot, pull: PullRequest, kind: str) -> None:
 
 
 def _reread(bot: Bot, pull: PullRequest) -> PullRequest:
-    """With what a person has written since the run began, as an edit replaces all of it."""
+    """With what others have done since the run began, as an edit replaces all of it."""
     now = next((p for p in bot.forge.pulls_from([pull.branch]) if p.number == pull.number), pull)
-    return replace(pull, title=now.title, body=now.body)
+    return replace(pull, title=now.title, body=now.body, state=now.state)
 
 
 def _open(bot: Bot, proposal: Proposal) -> PullRequest:
