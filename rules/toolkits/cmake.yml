@@ -6,6 +6,7 @@ spellings:
   - {text: "cmake/releases/download/v{dotted}", kind: download}
   - {text: "cmake.org/files/v{major}.{minor}", kind: download}
   - {text: "cmake-{dotted}", kind: download}
+  - "cmake-(data|curses-gui)={dotted}"
   - "cmake(/| |@){dotted}"
 ignore:
   - "(rocm|rapids|ament|extra)(-|_)cmake(|-|@|/){version}"

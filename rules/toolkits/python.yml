@@ -18,6 +18,7 @@ spellings:
 ignore:
   - "python :: {version}"
   - "(target-version|target_version)(| )=(| )(|[)(\"|')py{compact}"
+  - "py-version = \"{dotted}"
   - "--py{compact}-plus"
   - "cp{compact}-abi3"
   - "limited(-|_)api(=| )cp{compact}"

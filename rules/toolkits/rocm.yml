@@ -15,7 +15,7 @@ spellings:
   - {text: "(+|%2b)rocm{dotted}", kind: wheel index}
   - {text: "rocm-rel-{dotted}", kind: download}
   - {text: "/opt/rocm-{major}.{minor}.{patch}", kind: folder}
-  - "rocm(|-|_|/| |-v| v|@){dotted}"
+  - "rocm(|-|_|/|\\| |-v| v|@){dotted}"
 ignore:
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm(-|==|=){version}"
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm"

@@ -69,6 +69,10 @@ ORDINARY = {
     "crlf script": ("a.sh", b"if true; then\r\n  CUDA=12.1\r\nfi\r\n"),
     "latin-1": ("a.yml", b"# caf\xe9\nname: \xfcber\ncuda: 12.1\n"),
     "utf-8": ("a.sh", "echo '→ ü'; CUDA=12.1 # ñ\n".encode()),
+    "shell in a Dockerfile": (
+        "Dockerfile",
+        b'FROM a\nENV A="${B%%.*}"\nRUN a || \\\n  [[ b ]] && get cuda-12.1\n',
+    ),
     "tabs": ("Dockerfile", b"FROM\ta\nENV\tCUDA_VERSION\t12.1\n"),
     "no final newline": ("a.sh", b"CUDA=12.1"),
     "lower case": ("dockerfile", b"from a as b\nenv cuda_version 12.1\n"),

@@ -67,6 +67,7 @@ def test_stays_without_a_question(rule, path, text):
         ("cuda@13.0", "pip install nvidia-cudnn-cu12==9.1.0.70", "no-build"),
         ("ubuntu@24.04", "docker run ubuntu:bionic-20221019", "dated-name"),
         ("cuda@13.0", "docker run nvidia/cuda:8.0-cudnn5-devel", "no-image"),
+        ("cuda@13.2.1", "docker run nvidia/cuda:12.2.2-devel-ubuntu20.04", "no-image"),
         ("python@3.13", "ls /opt/python/cp37-cp37m", "retired-name"),
         ("gcc@14", "yum install devtoolset-9", "retired-name"),
         ("gcc@14", "module load gcc/11.2.0", "unknown-release"),
@@ -129,7 +130,9 @@ def test_a_row_that_is_a_job_of_its_own_is_neither_dropped_nor_copied_unasked():
         "include:\n- {task: sdist, python: '3.9'}\n- {task: wheel, python: '3.13', name: wheel}\n"
     )
     outcome = upgrade({"a.yml": text}, "upgrade: {python: 3.14}\nmode: rotate")
-    assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 2), ("unique-row", 3)], ())
+    assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 3)], ())
+    outcome = upgrade({"a.yml": text}, "upgrade: {python: {from: 3.9}}\nmode: drop")
+    assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 2)], ())
 
 
 def test_a_step_for_a_dropped_version_is_asked():
@@ -183,6 +186,17 @@ def test_a_program_that_makes_the_matrix_is_pointed_at():
         ),
         ("cuda@12.4", "Make.defs", "CUDA_VERSION := 11.8", "CUDA_VERSION := 12.4"),
         ("go@1.25.1", "go.work", "go 1.24.0\ntoolchain go1.24.5", "go 1.24.0\ntoolchain go1.25.1"),
+        (
+            "python@3.13",
+            "a.cmake",
+            "set(PY_VERSIONS 3.9 3.10 3.11)",
+            "set(PY_VERSIONS 3.9 3.10 3.13)",
+        ),
+        ("cuda@11.8..12.4", "a.sh", 'CUDA_VERSIONS="11.8;12.4"', 'CUDA_VERSIONS="12.4"'),
+        ("python@3.11..3.13", "pixi.toml", "test-py311 = 1\n" + "\n" * 20 + "test-py313 = 2", None),
+        ("tensorrt@10.3", "a.cmake", "set(ONNX2TRT_MAJOR 7)", None),
+        ("node@24", "a.sh", "run --node ${GPUS:-8}; node=${GPUS:-8}", None),
+        ("python@3.13", "a.cmake", "set(_version 3.6)\nfind_package(Python ${_version})", None),
         ("cuda@10.1", "a.cmd", "copy cudart64_100.dll", "copy cudart64_101.dll"),
         (
             "python@3.12",
@@ -212,6 +226,7 @@ def test_places_that_are_easily_missed_or_mistaken(rule, path, old, new):
         ("rocm@6.1..6.2", "image: acme/ci-rocm:6.1", "unclear"),
         ("rocm@6.1..6.2", "kind: [rocm]\nshort_version: ['6.1']", "unclear"),
         ("cuda@12.9", f"url: https://x/Cuda126/{'a1' * 20}/lib.tgz", "dated-name"),
+        ("go@1.26.1", "url: https://x/releases/download/v1.3/doc.go1.12.6.tgz", "dated-name"),
         ("cuda@7.5", "CUDA_VERSION: 7.0-28", "component-version"),
         (
             "tensorrt@8.6.1.6",
@@ -223,3 +238,10 @@ def test_places_that_are_easily_missed_or_mistaken(rule, path, old, new):
 def test_what_only_a_person_knows(rule, text, code):
     outcome = upgrade({"a.yml": text}, rule)
     assert (outcome.plan.changes, {code for code, _ in outcome.asked}) == ((), {code})
+
+
+def test_a_label_is_about_its_own_row():
+    rows = (
+        "include:\n- {name: CUDA 11.8 test, cuda: '11.8'}\n- {cuda: '12.1'}\nenv: {CUDA: '11.8'}\n"
+    )
+    assert "CUDA 11.8 test" in upgrade({"a.yml": rows}, "cuda@12.4").files["a.yml"]

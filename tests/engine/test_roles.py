@@ -124,6 +124,18 @@ def test_a_bound_that_shuts_the_target_out_is_asked():
     assert upgrade(files, RULE).asked == [("outside-bound", 1)]
 
 
+@pytest.mark.parametrize(
+    ("test", "asked"),
+    [
+        ("CUDA_VERSION VERSION_GREATER 12.0", [("outside-bound", 2)]),
+        ("NOT CUDA_VERSION VERSION_GREATER 12.0", []),
+    ],
+)
+def test_a_gate_is_asked_only_if_it_would_stop_the_build(test, asked):
+    text = f"set(CUDA_VERSION 11.8)\nif({test})\n  message(FATAL_ERROR no)\nendif()\n"
+    assert upgrade({"a.cmake": text}, RULE).asked == asked
+
+
 def test_a_function_is_renamed_with_its_callers_or_not_at_all():
     files = {"a.sh": "build_cuda118() { :; }\n", "b.sh": "build_cuda118\n"}
     assert upgrade(files, RULE).files == {

@@ -27,7 +27,26 @@ def image_status(catalog: Catalog, tag: str) -> Status:
     if rest.endswith(_FLAVORS) and versions.is_version(version) and versions.major(version) > 11:
         return Status.NEVER  # tags without a system ended with CUDA 11
     is_sure = images.get("complete") and "$" not in rest and rest not in images.get("sighted", ())
-    return Status.NEVER if is_sure else Status.UNKNOWN
+    return Status.NEVER if is_sure or _has_left_system(catalog, version, rest) else Status.UNKNOWN
+
+
+def _has_left_system(catalog: Catalog, version: str, rest: str) -> bool:
+    """A system that the last fully known release before this one has dropped does not return."""
+    images, ending = catalog.releases("cuda-images"), "-" + rest.rpartition("-")[2]
+    known = [
+        v
+        for v in images
+        if images[v].get("complete")
+        and versions.is_version(version)
+        and versions.compare(v, version) < 0
+    ]
+    had_it = [v for v in known if any(tag.endswith(ending) for tag in images[v]["listed"])]
+    is_seen = any(
+        tag.endswith(ending)
+        for tags in ("sighted", "withdrawn")
+        for tag in images.get(version, {}).get(tags, ())
+    )
+    return bool(had_it) and versions.newest(had_it) != versions.newest(known) and not is_seen
 
 
 def cudnn_infixes(catalog: Catalog, version: str) -> list[str]:

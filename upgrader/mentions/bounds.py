@@ -11,7 +11,7 @@ _OR_NEWER = re.compile(r"[\d.]{1,20}(?:\+(?![\w$%{])| (?:or|and) (?:newer|later|
 
 def bound_operator(document: Document, offset: int) -> str:
     """Such as `>=`; empty if the version at `offset` is no bound."""
-    if _is_minimum(document, offset):
+    if is_minimum(document, offset):
         return ">="
     binding = document.binding_at(offset)
     if binding and binding.use is not Use.BOUND and (limit := _LIMIT.search(binding.name)):
@@ -19,7 +19,7 @@ def bound_operator(document: Document, offset: int) -> str:
     return binding.operator if binding else ""
 
 
-def _is_minimum(document: Document, offset: int) -> bool:
+def is_minimum(document: Document, offset: int) -> bool:
     line, before = document.line_at(offset), document.before(offset)
     return (
         before.endswith(('"^', "'^"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from upgrader.mentions.bounds import is_minimum
 from upgrader.mentions.named import (
     is_generic,
     names_toolkit,
@@ -62,7 +63,8 @@ def flows_in(toolkit: Toolkit, document: Document, catch: Catch) -> list[Flow]:
 
 def _into_spellings(toolkit: Toolkit, document: Document, catch: Catch) -> Iterator[Flow]:
     for spelling, offset in sorted(catch.slots, key=lambda slot: not slot[0].kind):
-        if reference := REFERENCE.match(document.text, offset):
+        reference = REFERENCE.match(document.text, offset)
+        if reference and not is_minimum(document, offset):
             name = variable_of(reference)
             # `wheels-cuda-${{ matrix.python }}` is no CUDA version.
             is_exact = spelling.is_distinctive and (

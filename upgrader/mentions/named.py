@@ -16,16 +16,16 @@ VERSION_FILE_BYTES = 40
 _VERSION_WORDS = "versions?|vers?|release|tag|major|v"
 _QUALIFIERS = (
     "main|full|short|long|default|docker|image|base|pkg|package|toolkit|display|dot|dotted|dash"
-    "|nodot|apt|target|stable|build|test|list|matrix|min|minimum|max|maximum|required|id|arg|\\d++"
+    "|nodot|apt|target|stable|build|test|list|options|matrix|min|minimum|max|maximum|required|id|arg|\\d++"
 )
 _ABOUT = re.compile(r"[_-]*(use|with|desired|host|install|setup|latest|supported|all|input|ci)[_-]")
 _GENERIC = re.compile(
-    rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|options|choices|values?|enum|spec|config|[\W_]){{0,8}}"
+    rf"(?:{_VERSION_WORDS}|{_QUALIFIERS}|choices|values?|enum|spec|config|[\W_]){{0,8}}"
 )
 # It starts with a digit, so that the search can skip ahead; what stands before is checked after.
 _VALUE = re.compile(
-    r"\d(?<![^\s=:\"'(\[,*<>^~vV\xbf-]\d)\d{0,3}"
-    r"(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?(?![\da-wyzA-Z]|\.\d)"
+    r"\d(?<![^\s=:;\"'(\[,*<>^~vV\xbf-]\d)\d{0,3}"
+    r"(?:(?:\.\d{1,5}){1,3}|(?:[-_]|\\\.)\d{1,2}(?![\d.]))?(?![\da-wyzA-Z]|\.\d|_%)"
 )
 _REACHES = (
     (
@@ -38,6 +38,7 @@ _REACHES = (
     (re.compile(r"\S{0,20} in\b"), 40_000),  # case
 )
 _DEFAULTED = re.compile(r"\b(\w+)=\"?\$\{\w+:[-=]$")
+_SAYS_VERSION = re.compile(r"(?i)ver|release|tag|major|compact")
 _SPLIT_REACH = 300
 
 
@@ -67,6 +68,8 @@ def names_toolkit(toolkit: Toolkit, name: str) -> bool:
 def _is_another_package(name: str, word_start: int) -> bool:
     """`markdown-it-py` and `tensorflow-rocm` end in a toolkit's word; `with-cuda` is about it."""
     prefix = name[:word_start].rpartition(".")[2]
+    if prefix[-1:].isdigit():  # onnx2trt
+        return True
     is_plain = name.islower() and "ver" not in name[word_start:]
     return is_plain and not (is_generic(prefix) or _ABOUT.fullmatch(prefix))
 
@@ -126,16 +129,19 @@ def _claim(
 ) -> tuple[str, str] | None:
     """The name that makes a value this toolkit's version, and the evidence."""
     name = holder_of(binding)
+    # `USE_NCCL=2` and `gpus_per_node: 8` hold a number, but no version.
+    may_be_count = number.isdigit() and len(number) < 3
     if names_toolkit(toolkit, name) or names_toolkit(toolkit, binding.anchor):
-        # `USE_NCCL=2` and `gpus_per_node: 8` hold a number, but no version.
-        says_version = re.search("ver|release|tag|major", name.lower()) or _is_bare(toolkit, name)
-        is_count = number.isdigit() and len(number) < 3 and not says_version
-        return None if is_count else (name, f"the name {name}")
+        says_version = _SAYS_VERSION.search(name) or _is_bare(toolkit, name)
+        return None if may_be_count and not says_version else (name, f"the name {name}")
     if binding.use is Use.KEY:
         table = flows.get(f"{plain_name(binding.name)}[]")
         return (binding.name, table) if table else None
-    flowing = (each for each in (binding.name, name, binding.anchor) if plain_name(each) in flows)
-    return next(((each, flows[plain_name(each)]) for each in flowing), None)
+    for variable in (binding.name, name, binding.anchor):
+        evidence = flows.get(plain_name(variable))
+        if evidence and (not may_be_count or _SAYS_VERSION.search(f"{variable} {evidence}")):
+            return variable, evidence
+    return None
 
 
 def toolkit_words(toolkit: Toolkit, document: Document, lines: list[Span]) -> list[Span]:

@@ -40,6 +40,8 @@ def role_of(toolkit: Toolkit, document: Document, sighting: Sighting) -> Role | 
     binding = document.binding_at(sighting.start) or Binding("", sighting.start)
     if sighting.kind == "runner" and not is_hosted_label(toolkit, document, sighting):
         return Role.OUTSIDE if _is_custom_label(document, sighting, binding) else None
+    if sighting.kind == "runner" and binding.use is Use.KEY and binding.name == "jobs":
+        return None  # a job's id names no runner, and required checks may depend on it
     if _defines_identifier(document, sighting, binding):
         return Role.IDENTIFIER
     if bound_operator(document, sighting.start):

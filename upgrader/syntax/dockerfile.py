@@ -8,6 +8,8 @@ from upgrader.syntax.model import Scope
 from upgrader.syntax.parsing import in_error, parse
 
 _BACKTICK_ESCAPE = re.compile(r"(?im)^.{0,3}# *escape *= *`")
+# Valid, but the grammar trips on them: `${A%%.*}`, and `[ -e a ]` at the start of a line.
+_BEYOND_GRAMMAR = re.compile(r"\$\{[^{}\n]{0,200}\}|\[")
 _RUN_PREFIX = re.compile(r"(?i)run\s+(--\S+\s+)*(<<-?\S+[ \t\r]*\n)?")
 
 
@@ -23,7 +25,9 @@ class Dockerfile:
         if _BACKTICK_ESCAPE.search(text, 0, 300):
             text = text.replace("\\", "/").replace("`", "\\")
         self._text = text
-        self.root = parse("containerfile", text)
+        self.root = parse(
+            "containerfile", _BEYOND_GRAMMAR.sub(lambda part: "x" * len(part[0]), text)
+        )
         nodes = [node for node in self.root.named_children if node.type != "comment"]
         self.instructions = [
             Instruction(node.type.removesuffix("_instruction"), node.start_byte, node.end_byte)

@@ -198,6 +198,8 @@ class Document:
 
     def _find_binding(self, offset: int) -> Binding | None:
         line_start = self._line_starts[self.line_of(offset) - 1]
+        if separated := lines.separated_list(self.text, line_start, offset):
+            return separated
         on_line = lines.binding_on_line(self.text, line_start, offset)
         in_yaml = self.yaml.binding_at(offset) if self.kind is Kind.YAML else None
         if on_line and in_yaml and in_yaml.use is Use.KEY and on_line.use is not Use.VALUE:

@@ -28,12 +28,14 @@ _OPERATION = re.compile(
     r"[ \t]*x?$"
 )
 _SECOND_BOUND = re.compile(rf"{_NAME} ?[<>=!~]=? ?[\d.*a-z]+, ?(?P<operator>[<>]=?|!=) ?$")
-_CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\()?{_NAME}{_CLOSE}, ?$")
+_CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\(|\w+\[')?{_NAME}{_CLOSE}, ?$")
 _DECLARATION = re.compile(
     rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=-)){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
 _PARAMETER = re.compile(r"\(\s*name: *[\"'](\w+)[\"'],[^()]*\Z")
+_NUMBER = re.compile(r"\d+(?:\.\d+){1,3}")
+_NUMBERS = re.compile(rf"{_NUMBER.pattern}(?:(?:[,;] ?| ){_NUMBER.pattern})+")
 _FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")
 _INLINE_LIST = re.compile(
     rf"{_NAME}[\"']?\s*[:=]\s*[\"']?(?:\$\{{\{{ ?fromJ\w+\(')?(?:\[|@?\()(?=[^\[\]()]*$)"
@@ -87,6 +89,19 @@ def _operation(found: re.Match[str], start: int) -> Binding | None:
     if operator in _TESTS or is_equality or is_shell_test:
         return Binding(name, start, Use.TEST)
     return Binding(name, start) if operator[-1] in "=:" or operator == ":-" else None
+
+
+def separated_list(text: str, line_start: int, offset: int) -> Binding | None:
+    """Numbers that share one value: `PYTHONS="3.9 3.10"`, `set(CUDAS 11.8;12.1)`."""
+    window = max(line_start, offset - _REACH)
+    runs = _NUMBERS.finditer(text, window, offset + _REACH)
+    run = next((each for each in runs if each.start() <= offset < each.end()), None)
+    first = binding_on_line(text, line_start, run.start()) if run else None
+    if run is None or first is None or first.use is not Use.VALUE:
+        return None
+    spans = tuple(each.span() for each in _NUMBER.finditer(text, *run.span()))
+    index = max(at for at, (start, _) in enumerate(spans) if start <= offset)
+    return Binding(first.name, spans[index][0], listing=Listing(spans, index))
 
 
 def parameter_name(text: str, offset: int) -> tuple[str, ...]:

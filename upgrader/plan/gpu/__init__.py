@@ -39,4 +39,4 @@ def objections(draft: Draft) -> list[str]:
     decisions = [*draft.decisions.values(), *draft.hazards]
     found = [d.reason for d in decisions if d.verdict is Verdict.ASK and d.code in _INCOMPATIBLE]
     doubts = (d.unverified for d in decisions if d.unverified and d.mention in draft.confirmed)
-    return [*found, *(f"{doubt}." for doubt in doubts)]
+    return list(dict.fromkeys([*found, *(f"{doubt}." for doubt in doubts)]))

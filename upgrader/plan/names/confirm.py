@@ -13,6 +13,7 @@ _MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
 _DATE_OR_COMMIT = re.compile(
     r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])"
 )
+_FIXED_RELEASE = re.compile(r"/releases/download/v?\d[\w.-]*/[^\s/]*$")
 _WORD_BREAK = re.compile(r"[\s\"'=,;/\\]")
 
 
@@ -43,7 +44,9 @@ def confirm_names(draft: Draft, upgrade: Upgrade) -> None:
         if mention in draft.confirmed or draft.decisions[mention].unverified:
             continue
         if _is_dated(draft, mention):
-            question = "This name also holds a date or a commit, which the new one will not share."
+            question = (
+                "This name also holds a date, commit or release that the new one may not share."
+            )
             draft.ask(mention, "dated-name", f"{question} What is the new name?", ALSO_ANSWER)
             continue
         if confirm_image(draft, mention, known=is_listed and _is_plain_tag(draft, mention)):
@@ -81,6 +84,9 @@ def _is_dated(draft: Draft, mention: Mention) -> bool:
     in_folder_of_commit = re.search(
         r"/[0-9a-f]{40}/", text[mention.start : mention.start + 300].split(None, 1)[0]
     )
+    # Another project's release has only the files that it was published with.
+    if mention.kind == "" and _FIXED_RELEASE.search(draft.document(mention).before(mention.start)):
+        return True
     return is_published and bool(in_folder_of_commit or _DATE_OR_COMMIT.search(before + after))
 
 

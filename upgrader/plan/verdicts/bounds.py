@@ -45,9 +45,8 @@ def _shuts_out(draft: Draft, bound: Mention, to: str, moving: set[str]) -> bool:
         return False
     for scope in document.scopes_at(bound.start)[:1]:
         if scope.is_branch and bound.start < scope.header_end:
-            return (
-                after and _STOPS.search(document.lowered, scope.header_end, scope.end) is not None
-            )
+            is_taken = after != ("not " in document.before(bound.start))
+            return is_taken and bool(_STOPS.search(document.lowered, scope.header_end, scope.end))
     return not after and not _TEST_OR_PROSE.search(document.line_text(bound.line).lower())
 
 

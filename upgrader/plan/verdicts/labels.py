@@ -30,6 +30,8 @@ def _describes(draft: Draft, label: Mention, pin: Mention) -> bool:
     on_line = draft.finder.within(label.toolkit, document, *document.line_span(label.line))
     if any(versions.compare(other.version, label.version) for other in on_line):
         return False  # it compares versions
+    if not _is_nearest(draft, label, pin):
+        return False
     if abs(pin.line - label.line) <= _REACH_IN_LINES or document.line_at(label.start).startswith(
         "name:"
     ):
@@ -38,3 +40,13 @@ def _describes(draft: Draft, label: Mention, pin: Mention) -> bool:
         scope for scope in document.scopes_at(label.start) if scope.start <= pin.start < scope.end
     )
     return any(scope.name or scope.kind == "stage" for scope in shared)
+
+
+def _is_nearest(draft: Draft, label: Mention, pin: Mention) -> bool:
+    """The label of a row or step that sets a version is about that one."""
+    document = draft.document(label)
+    for scope in document.scopes_at(label.start):
+        inside = draft.finder.within(label.toolkit, document, scope.start, scope.end)
+        if any(other.sets_version for other in inside):
+            return pin in inside
+    return True

@@ -72,7 +72,8 @@ def _add(draft: Draft, each: VersionList, upgrade: Upgrade, *, rotate: bool = Fa
         _copy(
             draft, each, index, f"{draft.title(upgrade.toolkit)} {upgrade.to} is added to the list"
         )
-    return [i for i in oldest if i not in adding and not out_of_reach(draft, each.members[i][0])]
+    leaving = (i for i in oldest if i not in adding and _moving(draft, each))
+    return [index for index in leaving if not out_of_reach(draft, each.members[index][0])]
 
 
 def _copy(draft: Draft, each: VersionList, index: int, reason: str) -> None:

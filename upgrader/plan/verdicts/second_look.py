@@ -122,7 +122,7 @@ class _File:
     def _is_near_name(self, start: int, is_telling: bool) -> bool:
         """On its line, or as a nameless value in a job or stage where the toolkit changes."""
         document, binding = self.document, self.document.binding_at(start)
-        if binding and binding.use is Use.BOUND:
+        if binding and (binding.use is Use.BOUND or binding.name == "description"):
             return False
         if self._names_changing_row(start) or (
             is_telling and _TAG_TAIL.match(document.lowered, start)

@@ -19,10 +19,27 @@ def spare_unparsed_lists(draft: Draft, upgrade: Upgrade) -> None:
     for mention in moving:
         others = [other.version for other in _other_members(draft, mention)]
         newer = (v for v in others if versions.compare(v, mention.version) > 0)
-        if any(versions.compare(version, upgrade.to or "") == 0 for version in others):
+        if _would_repeat_key(draft, mention):
+            draft.keep(mention, "a key that has a twin for the new version")
+        elif any(versions.compare(version, upgrade.to or "") == 0 for version in others):
             draft.keep(mention, "in a list that has the new version already")
         elif any(upgrade.source is None or (mention.path, v) in moving_versions for v in newer):
             draft.keep(mention, "an older member of a list of supported versions")
+
+
+def _would_repeat_key(draft: Draft, mention: Mention) -> bool:
+    """Such as a Make target or TOML key that starts its line."""
+    document = draft.document(mention)
+    start, end = document.word_at(mention.start)
+    is_key = not document.before(start).strip("[") and document.text.startswith(
+        (" =", ":", "]"), end
+    )
+    lead = document.text[document.line_span(mention.line)[0] : start]
+    return (
+        is_key
+        and f"\n{lead}{draft.text_after(document, start, end)}{document.text[end]}"
+        in f"\n{document.text}"
+    )
 
 
 def _other_members(draft: Draft, mention: Mention) -> list[Mention]:
