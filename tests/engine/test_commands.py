@@ -71,7 +71,7 @@ ORDINARY = {
     "utf-8": ("a.sh", "echo '→ ü'; CUDA=12.1 # ñ\n".encode()),
     "shell in a Dockerfile": (
         "Dockerfile",
-        b'FROM a\nENV A="${B%%.*}"\nRUN a || \\\n  [[ b ]] && get cuda-12.1\n',
+        b'FROM a\nSHELL ["sh"]\nENV A="${B%%.*}"\nRUN a || \\\n  [[ b ]] && get cuda-12.1\n',
     ),
     "tabs": ("Dockerfile", b"FROM\ta\nENV\tCUDA_VERSION\t12.1\n"),
     "no final newline": ("a.sh", b"CUDA=12.1"),

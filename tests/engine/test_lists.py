@@ -111,3 +111,9 @@ def test_an_exclusion_does_not_move_onto_a_version_that_was_there_before():
 )
 def test_dropping_leaves_nothing_dangling(text, code):
     assert upgrade({"a.yml": text}, rule("drop")).asked == [(code, 1)]
+
+
+def test_dropping_a_download_needs_no_new_name():
+    text = "images: [rocm/dev-ubuntu-22.04:5.7, rocm/dev-ubuntu-22.04:6.1]"
+    outcome = upgrade({"a.yml": text}, "upgrade: {rocm: 5}\nmode: drop")
+    assert outcome.files["a.yml"] == "images: [rocm/dev-ubuntu-22.04:6.1]"

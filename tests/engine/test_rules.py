@@ -45,6 +45,8 @@ def test_as_people_type_them(data):
         ("upgrade: {cuda: 12}\nwhere: {os: linx}", "2: 'linx' is no value for 'os'"),
         ("upgrade: {cuda: 12}\nupgrade: {rocm: 6}", "2: 'upgrade' is given twice"),
         ("upgrade: {cuda: 12}\ncooldown: soon", "2: 'cooldown' needs a time"),
+        ("upgrade: {cuda: 12}\nwhere: {a/b: 1}", "2: 'where' cannot test an action"),
+        ("upgrade: {cuda: {from: 11, to: 12}}\nmode: drop", "1: mode 'drop' takes"),
         ("", "1: 'the file' lacks the key 'upgrade'"),
         ("upgrade: &a [*a]", "1: expands to more than"),
         pytest.param("a: " + "[" * 5000, " ", id="deep nesting"),

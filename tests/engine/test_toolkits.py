@@ -113,3 +113,10 @@ def test_a_failing_example_stops_the_plan(repo, upgrader):
 def test_bad_spellings(spelling, words):
     with pytest.raises(UpgraderError, match=f"kit.yml:2: .*{words}"):
         plan_for({".github/upgrades/kit.yml": f"toolkit: kit\nspellings: ['{spelling}']"}, "kit@2")
+
+
+def test_the_title_names_the_tag_that_is_written():
+    plan = plan_for(
+        {WORKFLOW: "jobs: {a: {steps: [{uses: actions/checkout@v4}]}}"}, "actions/checkout@<8"
+    )
+    assert plan.title == "Upgrade actions/checkout to v7"

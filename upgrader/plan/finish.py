@@ -87,7 +87,10 @@ def _title(draft: Draft) -> str:
 
     def target(upgrade: Upgrade) -> str:
         if is_action(upgrade.toolkit):
-            return f"{upgrade.toolkit} to {'v' * (upgrade.to or '')[:1].isdigit()}{upgrade.to}"
+            # What is written, such as v7: a patch release must not retitle the same edits.
+            written = {draft.new_versions.get(m) for m in draft.changes(upgrade.toolkit)} - {None}
+            to = (written.pop() if len(written) == 1 else upgrade.to) or ""
+            return f"{upgrade.toolkit} to {'v' * to[:1].isdigit()}{to}"
         link = " to " if mode is Mode.REPLACE else " "
         return f"{draft.title(upgrade.toolkit)}{link}{upgrade.to or upgrade.source}"
 

@@ -19,7 +19,7 @@ from upgrader.plan.programs import note_programs
 from upgrader.plan.reach import admit, covers
 from upgrader.plan.targets import resolve_target
 from upgrader.plan.verdicts import steps
-from upgrader.rulebook.rule import Rule, Upgrade, is_action
+from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
 
 
 def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
@@ -87,7 +87,8 @@ def _decide(draft: Draft) -> None:
     toolkits = [upgrade for upgrade in draft.upgrades.values() if not is_action(upgrade.toolkit)]
     swap_literals(draft)
     waiting = {upgrade: steps.decide_values(draft, upgrade) for upgrade in toolkits}
-    gpu.use_published_names(draft)
+    if draft.rule.mode is not Mode.DROP:
+        gpu.use_published_names(draft)
     for upgrade in toolkits:
         confirm_names(draft, upgrade)
         steps.decide_structure(draft, upgrade, waiting[upgrade])

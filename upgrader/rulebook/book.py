@@ -118,7 +118,10 @@ def _rule_id(path: str) -> str:
 
 def _slug(text: str) -> str:
     """An id that can stand in a branch's name, where `--` comes before the base."""
-    return re.sub(r"\.+", ".", re.sub(r"[^\w.]+", "-", text)).strip("-.") or "rule"
+    return (
+        re.sub(r"\.+", ".", re.sub(r"[^\w.]+", "-", text)).strip("-.").removesuffix(".lock")
+        or "rule"
+    )
 
 
 @cache

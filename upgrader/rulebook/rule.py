@@ -169,6 +169,8 @@ def _upgrade(entry: Entry, toolkits: Collection[str], mode: Mode) -> Upgrade:
     needed = "from" if mode is Mode.DROP else "to"
     short = not isinstance(entry.value, dict)
     keys = {needed: entry} if short else entry.mapping(("from", "to"), required=[needed])
+    if mode is Mode.DROP and ("to" in keys or is_action(toolkit)):
+        raise entry.error("mode 'drop' takes a toolkit's version out of lists. Give only 'from'.")
     to = _version(keys["to"], LATEST) if "to" in keys else None
     return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
 
@@ -195,8 +197,10 @@ def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
     for key, value in entry.mapping().items():
         if key.lower() == "os":
             conditions["os"] = value.choice(SYSTEMS)
+        elif is_action(toolkit := _toolkit(value, [*toolkits, "os"])):
+            raise value.error("'where' cannot test an action. Narrow the rule with 'paths'.")
         else:
-            conditions[_toolkit(value, [*toolkits, "os"])] = _version(value)
+            conditions[toolkit] = _version(value)
     return conditions
 
 

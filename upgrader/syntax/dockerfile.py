@@ -8,8 +8,8 @@ from upgrader.syntax.model import Scope
 from upgrader.syntax.parsing import in_error, parse
 
 _BACKTICK_ESCAPE = re.compile(r"(?im)^.{0,3}# *escape *= *`")
-# Valid, but the grammar trips on them: `${A%%.*}`, and `[ -e a ]` at the start of a line.
-_BEYOND_GRAMMAR = re.compile(r"\$\{[^{}\n]{0,200}\}|\[")
+# Valid, but the grammar trips on them: `${A%%.*}`, and `[ -e a ]` at a line's start.
+_BEYOND_GRAMMAR = re.compile(r"\$\{[^{}\n]{0,200}\}|^[ \t]*\[", re.MULTILINE)
 _RUN_PREFIX = re.compile(r"(?i)run\s+(--\S+\s+)*(<<-?\S+[ \t\r]*\n)?")
 
 
