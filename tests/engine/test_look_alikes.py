@@ -197,6 +197,13 @@ def test_a_program_that_makes_the_matrix_is_pointed_at():
         ("tensorrt@10.3", "a.cmake", "set(ONNX2TRT_MAJOR 7)", None),
         ("node@24", "a.sh", "run --node ${GPUS:-8}; node=${GPUS:-8}", None),
         ("python@3.13", "a.cmake", "set(_version 3.6)\nfind_package(Python ${_version})", None),
+        (
+            "rocm@6.2",
+            "Jenkinsfile",
+            "string(name: 'ROCM', defaultValue: '6.1',\n description: 'Use: 6.1')",
+            "string(name: 'ROCM', defaultValue: '6.2',\n description: 'Use: 6.2')",
+        ),
+        ("cuda@12.9", "a.cmake", 'message(\n "It is not here, so getting CUDA12.6 now")', None),
         ("cuda@10.1", "a.cmd", "copy cudart64_100.dll", "copy cudart64_101.dll"),
         (
             "python@3.12",

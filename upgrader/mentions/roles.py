@@ -23,6 +23,7 @@ PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf|println|message|write-\w+|label|stage)\b"
     r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
 )
+_SENTENCE = re.compile(r'\s*"(?:[A-Za-z_]+,? ){4}')  # a message that goes on from the line above
 _REMOVES = re.compile(r"\b(?:remove|purge|uninstall|rm) ")
 _TAKES_A_VERSION = ("install ", "use ", "global ", "local ", ".sh ", "version ")
 _MAY_DEFINE = re.compile(r"(?i)\( ?\)|\b(?:function|def|void|macro|as)\b|^:")
@@ -71,6 +72,8 @@ def _only_follows(document: Document, sighting: Sighting) -> bool:
     line = document.line_at(sighting.start)[:_LINE_REACH]
     before = document.before(sighting.start).rstrip("v")
     if PRINTS.match(line) or _REMOVES.search(before):
+        return True
+    if _SENTENCE.match(line):
         return True
     is_apart = before.endswith(" ") and not before.endswith(_TAKES_A_VERSION)
     return is_apart and len(line.partition("#")[0].split()) > 3 and sighting.form != "{codename}"

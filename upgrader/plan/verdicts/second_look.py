@@ -60,7 +60,7 @@ class _File:
         draft = self.draft
         if not admit(draft, mention):
             return
-        if self._names_changing_row(mention.start):
+        if self._is_label(mention.start):
             move(draft, mention, "follows the pin that it describes")
             return
         question = f"Is this number the old {self.toolkit.title} version?"
@@ -99,11 +99,15 @@ class _File:
         words = [word for word in (*self.toolkit.names, *self.toolkit.related) if len(word) > 2]
         return re.compile("|".join(map(re.escape, words or self.toolkit.names)))
 
-    def _names_changing_row(self, start: int) -> bool:
-        """`name: cpu-3.11` in a matrix row whose Python moves from 3.11."""
-        binding, rows = self.document.binding_at(start), self.document.scopes_at(start)[:1]
+    def _is_label(self, start: int) -> bool:
+        """`name: cpu-3.11` in a matrix row that moves, or the description of a moving default."""
+        document, binding = self.document, self.document.binding_at(start)
+        if "description" in document.before(start):
+            near = self.draft.changes_within(document, start - 2 * _REACH, start + 2 * _REACH)
+            return any(document.text.startswith(mention.version, start) for mention in near)
+        rows = (scope for scope in document.scopes_at(start)[:1] if scope.kind == "matrix row")
         is_name = binding is not None and binding.name == "name"
-        return is_name and any(r.kind == "matrix row" and r in self._changing_scopes for r in rows)
+        return is_name and not self._changing_scopes.isdisjoint(rows)
 
     def _is_settled(self, start: int) -> bool:
         """The edit of the mention before it covers it, or both are in a branch that stays."""
@@ -122,12 +126,12 @@ class _File:
     def _is_near_name(self, start: int, is_telling: bool) -> bool:
         """On its line, or as a nameless value in a job or stage where the toolkit changes."""
         document, binding = self.document, self.document.binding_at(start)
-        if binding and (binding.use is Use.BOUND or binding.name == "description"):
+        if binding and binding.use is Use.BOUND:
             return False
-        if self._names_changing_row(start) or (
-            is_telling and _TAG_TAIL.match(document.lowered, start)
-        ):
+        if self._is_label(start) or (is_telling and _TAG_TAIL.match(document.lowered, start)):
             return True
+        if "description" in document.before(start):
+            return False
         is_value = binding is not None and binding.start == start
         if binding and is_value and self._is_list_below_name(binding):
             return True
