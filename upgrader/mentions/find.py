@@ -69,7 +69,8 @@ class _Search:
     """For one toolkit. A file is searched when it is first asked about."""
 
     def __init__(self, toolkit: Toolkit, project: Project, links: Links) -> None:
-        self.net = SpellingNet(toolkit)
+        nets = project.shared.nets
+        self.net = nets.get(toolkit.name) or nets.setdefault(toolkit.name, SpellingNet(toolkit))
         self._toolkit = toolkit
         self._project = project
         self._links = links

@@ -2,16 +2,31 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from upgrader.git.tree import Tree, Unreadable
+from upgrader.mentions.spelled import SpellingNet
 from upgrader.rulebook.book import Rulebook
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
 
 
+@dataclass
+class Shared:
+    """Work that serves every tree read under one rulebook: most of their files are the same."""
+
+    documents: dict[tuple[str, str], Document] = field(default_factory=dict)
+    nets: dict[str, SpellingNet] = field(default_factory=dict)
+
+
+_SHARED: WeakKeyDictionary[Rulebook, Shared] = WeakKeyDictionary()
+
+
 class Project:
     def __init__(self, tree: Tree, rulebook: Rulebook) -> None:
+        self.shared = _SHARED.setdefault(rulebook, Shared())
         self.tree = tree
         self.rulebook = rulebook
         self.crowded: dict[str, str] = {}  # files that a search gave up on, and why
@@ -25,10 +40,13 @@ class Project:
                 if isinstance(data, Unreadable) or not is_shell_script(data):
                     continue
                 kind = Kind.SHELL
-            file = files[path] = Document(path, kind, data) if isinstance(data, bytes) else data
-            if isinstance(file, Document) and file.refusal:
-                files[path] = Unreadable(file.refusal)
+            files[path] = self._document(path, kind, data) if isinstance(data, bytes) else data
         return files
+
+    def _document(self, path: str, kind: Kind, data: bytes) -> Document | Unreadable:
+        document = Document(path, kind, data)
+        document = self.shared.documents.setdefault((path, document.text), document)
+        return Unreadable(document.refusal) if document.refusal else document
 
     @cached_property
     def documents(self) -> dict[str, Document]:

@@ -114,7 +114,9 @@ def inline_list(text: str, offset: int) -> Binding | None:
     """A list of literals in a language that is not parsed: `versions = ["11.8", "12.1"]`."""
     window = max(0, offset - _LIST_REACH)
     bracket = max(text.rfind("[", window, offset), text.rfind("(", window, offset))
-    opening = _INLINE_LIST.search(text, max(0, bracket - _REACH), offset) if bracket >= 0 else None
+    if bracket <= max(text.rfind("]", window, offset), text.rfind(")", window, offset)):
+        return None
+    opening = _INLINE_LIST.search(text, max(0, bracket - _REACH), offset)
     if opening is None:
         return None
     spans = []

@@ -35,7 +35,8 @@ def look_again(draft: Draft, upgrade: Upgrade) -> None:
     old = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(series)))})(?:\.\d{{1,5}}){{0,2}}(?!\d)")
     # Three numbers that are moving are no coincidence, whatever stands near them.
     telling = {v for v in (*moved, source) if v.count(".") >= 2 and versions.is_version(v)}
-    for document in draft.project.holding([*toolkit.names, *toolkit.related, *telling]):
+    words = [*toolkit.names, *toolkit.related, *telling]
+    for document in (each for each in draft.project.holding(series) if each.holds(words)):
         file = _File(draft, toolkit, document)
         for found in old.finditer(document.text) if covers(draft.rule, document.path) else ():
             version, span = found[0], found.span()

@@ -1,7 +1,5 @@
 """Lists that no grammar shows: like words on one line, or like lines one after the other."""
 
-import re
-
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
@@ -10,6 +8,7 @@ from upgrader.syntax.document import Document
 
 _REACH_IN_LINES = 8
 _REACH_IN_BYTES = 600
+_NUMBERS_AND_SEPARATORS = str.maketrans("", "", "0123456789 \t,\\")
 
 
 def spare_unparsed_lists(draft: Draft, upgrade: Upgrade) -> None:
@@ -62,4 +61,4 @@ def _shape(document: Document, mention: Mention, other: Mention) -> str:
         text = document.text[slice(*document.word_at(mention.start))]
     else:
         text = document.line_text(mention.line)
-    return re.sub(r"[\d\s,\\]", "", text)
+    return text.translate(_NUMBERS_AND_SEPARATORS)
