@@ -1,7 +1,7 @@
 """`check` over small trees in memory."""
 
 from tests.support import as_bytes
-from upgrader.cli.check import findings
+from upgrader.cli.checking import findings
 from upgrader.git.tree import MemoryTree
 from upgrader.mentions.project import Project
 from upgrader.plan.findings.fix import fixes

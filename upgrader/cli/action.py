@@ -10,7 +10,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from upgrader.cli import main as command_line
-from upgrader.cli.check import findings
+from upgrader.cli.checking import findings
 from upgrader.cli.connect import github_bot
 from upgrader.errors import UpgraderError
 from upgrader.forge.credentials import sign_in

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from upgrader.cli import options
 from upgrader.cli.planning import open_project, plan_in_turn
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import FolderTree
+from upgrader.git.tree import FolderTree, open_tree
 from upgrader.git.worktree import write_all
 from upgrader.report.plans import print_plans
 
@@ -17,9 +17,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    project, rules, settings = open_project(args)
-    if not isinstance(tree := project.tree, FolderTree):
+    if not isinstance(tree := open_tree(args.folder), FolderTree):
         raise UpgraderError("a bare repository has no files to edit. Use 'upgrader run --local'.")
+    project, rules, settings = open_project(tree, args.rules)
     plans, changes = plan_in_turn(rules, project, settings, offline=args.offline)
     if not args.dry_run:
         write_all(tree.root, {c.path: c.old for c in changes}, {c.path: c.new for c in changes})

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from upgrader.cli import options
-from upgrader.cli.planning import open_project, plan_in_turn, plan_rules
-from upgrader.report.plans import print_plans
+from upgrader.cli.background import in_background
+from upgrader.git.tree import open_tree
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,7 +15,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    project, rules, settings = open_project(args)
+    opening = in_background(lambda: open_tree(args.folder, args.ref))
+    from upgrader.cli.planning import open_project, plan_in_turn, plan_rules
+    from upgrader.report.plans import print_plans
+
+    project, rules, settings = open_project(opening(), args.rules)
     if args.format == "diff":  # one patch, so each rule's part must follow on from the last
         plans, _ = plan_in_turn(rules, project, settings, offline=args.offline)
     else:

@@ -1,13 +1,12 @@
 """From the command line to plans, with the look-ups that they need."""
 
-from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Answer, Query, Source
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import MemoryTree, open_tree
+from upgrader.git.tree import MemoryTree, Tree
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
@@ -22,10 +21,9 @@ _MOST_ROUNDS = 3
 _CONFIRMING = (Source.IMAGE, Source.APT, Source.WHEELS, Source.ACTION_MANIFEST)
 
 
-def open_project(args: Namespace) -> tuple[Project, list[Rule], Settings]:
-    tree = open_tree(args.folder, getattr(args, "ref", None))
+def open_project(tree: Tree, names: Sequence[str]) -> tuple[Project, list[Rule], Settings]:
     rulebook = Rulebook(tree)
-    if not (rules := rulebook.select(args.rules)):
+    if not (rules := rulebook.select(names)):
         raise UpgraderError(
             f"there are no rules in {RULES_FOLDER}. Name an upgrade, such as cuda@12.4; "
             "'upgrader scan' suggests some."

@@ -46,6 +46,10 @@ class Finder:
         document = Document("", Kind.LINES, text.encode(errors="replace"))
         return _claim(self._search(toolkit).net.cast(document) or Catch(), ())
 
+    def is_named_in(self, toolkit: str, text: str) -> bool:
+        """Whether a text holds a word of the toolkit's names or spellings."""
+        return any(word in text for word in self._search(toolkit).net.words)
+
     def is_look_alike(self, toolkit: str, path: str, offset: int) -> bool:
         """Whether the toolkit's `ignore` list covers this byte."""
         catch = self._search(toolkit).catch(path)

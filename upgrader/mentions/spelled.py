@@ -57,12 +57,12 @@ class SpellingNet:
             for anchor in self._anchors(spelling):
                 self._by_anchor.setdefault(anchor, []).append(index)
         words = {*toolkit.names, *(word for s in toolkit.spellings for word in self._anchors(s))}
-        self._words = [w for w in words if not any(other in w and other != w for other in words)]
+        self.words = [w for w in words if not any(other in w and other != w for other in words)]
         self._lines: dict[str, list[_Hit]] = {}  # build files repeat each other a lot
 
     def cast(self, document: Document) -> Catch | None:
         """None if the file holds none of the toolkit's words."""
-        if not (words := list(filter(document.lowered.__contains__, self._words))):
+        if not (words := list(filter(document.lowered.__contains__, self.words))):
             return None
         catch = Catch(sorted({span for word in words for span in document.lines_holding(word)}))
         for start, end in catch.lines:

@@ -19,6 +19,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import kind_of
 
 _NUMBERS = re.compile(r"[0-9a-f]{40,64}|\d[\d._-]*|[\s\"']")
+_VALUE = re.compile(r"(?<![a-zA-Z\d])v?\d")
 _ACTION = re.compile(r"(?<![\w./-])(\w[\w-]*/[\w.-]+)[\w./-]*@", re.ASCII)
 
 
@@ -72,8 +73,8 @@ def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) ->
     pairs = list(_sides(before.project.documents, after.project.documents))
     moves: list[Move] = []
     written: list[Mention] = []
-    removed_text = "\n".join(gone.text for gone, _ in pairs)
-    for toolkit in _candidates(removed_text, rulebook):
+    gone = [side for side, _ in pairs]
+    for toolkit in _candidates(gone, before):
         found = [_by_path(mentions_of(finder, catalog, toolkit)) for finder in (before, after)]
         for pair in pairs:
             removed, added = map(_changed, pair, found)
@@ -114,14 +115,24 @@ def _lines(document: Document) -> list[str]:
     return [line.strip() for line in document.text.split("\n")]
 
 
-def _candidates(removed_text: str, rulebook: Rulebook) -> list[str]:
+def _candidates(gone: list[_Side], before: Finder) -> list[str]:
     """Images come last, so that a toolkit that knows an image has it first."""
-    if not removed_text.strip():
-        return []
-    actions = sorted(set(_ACTION.findall(removed_text)))
-    only_refs = all("uses:" in line for line in removed_text.split("\n") if line.strip())
-    toolkits = [] if only_refs and "docker://" not in removed_text else rulebook.toolkit_names
-    return [*actions, *toolkits, *sorted(image_toolkits(removed_text))]
+    text = "\n".join(side.text for side in gone)
+    lines = [line for line in text.split("\n") if line.strip()]
+    only_refs = all("uses:" in line for line in lines) and "docker://" not in text
+    toolkits = [] if only_refs else before.project.rulebook.toolkit_names
+    named = [name for name in toolkits if before.is_named_in(name, text)]
+    # A line such as `default: '5.3'` names none, and may belong to any.
+    if not all(_is_explained(side, line, named, before) for side in gone for line in side.hunks):
+        named = toolkits
+    return [*sorted(set(_ACTION.findall(text))), *named, *sorted(image_toolkits(text))]
+
+
+def _is_explained(side: _Side, line: int, toolkits: list[str], before: Finder) -> bool:
+    text, span = side.document.line_text(line), side.document.line_span(line)
+    if "uses:" in text or not _VALUE.search(text):
+        return True
+    return any(before.within(name, side.document, *span) for name in toolkits)
 
 
 def _by_path(mentions: list[Mention]) -> dict[str, list[Mention]]:
