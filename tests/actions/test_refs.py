@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.actions.harness import CI, job, upgrade, workflow
-from upgrader.catalog.actions import newest_release, release_of, retirement
+from upgrader.catalog.actions import action_tags, release_of, retirement
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
 
@@ -177,5 +177,5 @@ def test_retirement(uses, version, fails):
 
 
 def test_bundled_releases():
-    assert newest_release(Catalog(), "actions/checkout") == "7.0.1"
+    assert action_tags(Catalog(), "actions/checkout").newest() == "7.0.1"
     assert release_of(Catalog(), "actions/checkout", CHECKOUT_4_4_0) == "4.4.0"

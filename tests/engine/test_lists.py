@@ -117,3 +117,9 @@ def test_dropping_a_download_needs_no_new_name():
     text = "images: [rocm/dev-ubuntu-22.04:5.7, rocm/dev-ubuntu-22.04:6.1]"
     outcome = upgrade({"a.yml": text}, "upgrade: {rocm: 5}\nmode: drop")
     assert outcome.files["a.yml"] == "images: [rocm/dev-ubuntu-22.04:6.1]"
+
+
+def test_a_copy_never_takes_the_old_digest():
+    text = f"images:\n- nvidia/cuda:12.1.1-devel-ubuntu22.04@sha256:{'ab' * 32}\n"
+    outcome = upgrade({"a.yml": text}, rule("add"))
+    assert (outcome.asked, outcome.plan.changes) == ([("digest", 2)], ())

@@ -83,6 +83,12 @@ def test_latest_of_an_image_comes_from_its_registry():
     assert upgrade(files, "image:nginx@latest", answers).files["Dockerfile"] == "FROM nginx:1.27\n"
 
 
+def test_a_tag_of_unknown_age_does_not_pass_a_cooldown():
+    answers = {Query(Source.IMAGE_TAGS, "nginx"): {"tags": ["1.27.2"]}}
+    rule = "upgrade: {'image:nginx': latest}\ncooldown: 7d"
+    assert plan_for({"Dockerfile": "FROM nginx:1.25\n"}, rule, answers).changes == ()
+
+
 def test_a_file_adds_spellings_to_a_built_in_toolkit():
     files = {
         ".github/upgrades/ours.yml": "toolkit: cuda\nspellings: ['gpukit_{major}_{minor}']",

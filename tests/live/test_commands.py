@@ -8,7 +8,7 @@ from tests.bot.support import FILES, SETTINGS, dockerfile
 from tests.github.fixtures import hub  # noqa: F401
 from tests.github.web import Response
 from tests.live.site import Page
-from upgrader.catalog.actions import newest_release
+from upgrader.catalog.actions import action_tags
 from upgrader.catalog.catalog import Catalog
 
 MANIFEST = "/v2/nvidia/cuda/manifests/12.4.1-devel-ubuntu22.04"
@@ -55,7 +55,7 @@ def test_a_failed_look_up_leaves_the_pull_request_as_it_is(upgrader, hub, site, 
 
 
 def test_a_release_known_only_live_survives_an_outage(upgrader, hub):  # noqa: F811
-    newest = newest_release(Catalog(), "actions/checkout")
+    newest = action_tags(Catalog(), "actions/checkout").newest()
     workflow = f"on: push\njobs:\n  a:\n    steps:\n      - uses: actions/checkout@v{newest}\n"
     files = {
         ".github/workflows/ci.yml": workflow,

@@ -10,8 +10,9 @@ from ruamel.yaml.error import YAMLError
 
 from upgrader.mentions.project import Project
 from upgrader.plan.model import FileChange
-from upgrader.syntax.document import Document, as_bytes
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.text import as_bytes
 from upgrader.syntax.yaml import Node
 
 BOT_WORKFLOW = ".github/workflows/upgrader.yml"  # it may be the very job that is judging

@@ -100,10 +100,6 @@ def action_tags(catalog: Catalog, action: str, *, needed: bool = False) -> Tags:
     return Tags(answer["tags"], days, True, frozenset(answer.get("prereleases", ())))
 
 
-def newest_release(catalog: Catalog, action: str) -> str | None:
-    return action_tags(catalog, action).newest()
-
-
 def release_of(catalog: Catalog, action: str, sha: str) -> str:
     """The release that a commit is; empty if it is none that is known."""
     known = bundled_tags(catalog, action).release_at(sha)

@@ -8,7 +8,7 @@ from functools import partial
 from upgrader.mentions.find import Finder
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope

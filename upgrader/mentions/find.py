@@ -10,10 +10,11 @@ from itertools import chain
 from upgrader.mentions.flow import Flow, flows_in
 from upgrader.mentions.links import Links
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import VERSION_FILE_BYTES, named, plain_name, toolkit_words
+from upgrader.mentions.named import VERSION_FILE_BYTES, named
 from upgrader.mentions.project import Project
 from upgrader.mentions.roles import role_of
 from upgrader.mentions.spelled import Catch, Sighting, SpellingNet
+from upgrader.mentions.variables import plain_name, toolkit_words
 from upgrader.rulebook.rule import is_action
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document

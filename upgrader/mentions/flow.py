@@ -5,13 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from upgrader.mentions.bounds import is_minimum
-from upgrader.mentions.named import (
-    is_generic,
-    names_toolkit,
-    plain_name,
-    variable_words,
-)
 from upgrader.mentions.spelled import Catch
+from upgrader.mentions.variables import is_generic, names_toolkit, plain_name, variable_words
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.lines import binding_on_line

@@ -7,7 +7,7 @@ from upgrader.mentions.model import Mention
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.plan.reach import admit, covers
-from upgrader.syntax.document import from_user
+from upgrader.syntax.text import from_user
 
 ALSO = "also"
 

@@ -10,7 +10,8 @@ from upgrader.plan.draft import Draft
 from upgrader.plan.model import Decision, Edit, FileChange, Plan, Verdict
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.rulebook.rule import Mode, Upgrade, is_action
-from upgrader.syntax.document import Document, as_bytes
+from upgrader.syntax.document import Document
+from upgrader.syntax.text import as_bytes
 
 
 def finish(draft: Draft) -> Plan:

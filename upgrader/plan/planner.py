@@ -29,22 +29,12 @@ def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
             draft.upgrades[upgrade.toolkit] = resolved
         else:
             draft.incomplete = True
-            draft.note(
-                f"No known release of {upgrade.toolkit} fits '{upgrade.to}'. "
-                "Name a version, or plan again with a network."
+            remedy = (
+                "set 'cooldown: 0d' in the rule" if rule.cooldown else "plan again with a network"
             )
-    chosen = (t for t in trials if (t.upgrades, t.releases) == (draft.upgrades, draft.releases))
-    if done := next(chosen, None):
-        catalog.needed |= done.catalog.needed
-        catalog.advisable |= done.catalog.advisable
-        draft = replace(
-            done,
-            catalog=catalog,
-            notes=draft.notes + done.notes,
-            incomplete=draft.incomplete or done.incomplete,
-        )
-    else:
-        _decide(draft)
+            problem = f"No known release of {upgrade.toolkit} fits '{upgrade.to}'."
+            draft.note(f"{problem} Name a version, or {remedy}.")
+    draft = _decided(draft, trials)
     for upgrade in draft.upgrades.values():
         _note_if_idle(draft, upgrade)
         if not is_action(upgrade.toolkit):
@@ -72,15 +62,27 @@ def _resolve(draft: Draft, upgrade: Upgrade, trials: list[Draft]) -> Upgrade | N
         exact = {u.toolkit: u for u in draft.rule.upgrades if versions.is_version(u.to or "")}
         upgrades = exact | draft.upgrades | {upgrade.toolkit: candidate}
         releases = draft.releases | {upgrade.toolkit: release}
-        catalog = replace(
-            draft.catalog, needed=set(), advisable=set()
-        )  # only the chosen one's count
+        # Only what the chosen release needs is looked up.
+        catalog = replace(draft.catalog, needed=set(), advisable=set())
         trial = Draft(draft.rule, draft.finder, catalog, upgrades, releases)
         _decide(trial)
         trials.append(trial)
         return gpu.objections(trial)
 
     return resolve_target(draft, upgrade, objections)
+
+
+def _decided(draft: Draft, trials: list[Draft]) -> Draft:
+    """The trial of the chosen releases has done the work already, if there was one."""
+    alike = (t for t in trials if (t.upgrades, t.releases) == (draft.upgrades, draft.releases))
+    if (trial := next(alike, None)) is None:
+        _decide(draft)
+        return draft
+    draft.catalog.needed |= trial.catalog.needed
+    draft.catalog.advisable |= trial.catalog.advisable
+    trial.notes[:0] = draft.notes
+    trial.incomplete |= draft.incomplete
+    return trial
 
 
 def _decide(draft: Draft) -> None:

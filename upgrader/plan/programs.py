@@ -6,7 +6,7 @@ from upgrader import versions
 from upgrader.plan.draft import Draft
 from upgrader.plan.reach import covers
 from upgrader.rulebook.rule import Upgrade
-from upgrader.syntax.document import as_text
+from upgrader.syntax.text import as_text
 
 _CI_PROGRAM = re.compile(r"(?:\.github|\.?ci|\.buildkite|\.circleci)/.*\.(?:py|[cm]?js)")
 _MOST_PLACES = 5

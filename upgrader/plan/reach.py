@@ -9,7 +9,8 @@ from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
 from upgrader.rulebook.globs import glob_matches
 from upgrader.rulebook.rule import Keep, Rule
-from upgrader.syntax.document import Document, from_user
+from upgrader.syntax.document import Document
+from upgrader.syntax.text import from_user
 
 _KEEP = re.compile(r"(?i)(?:#|//|::|\brem)\s*upgrader:\s*keep\b")
 _SYSTEM_TITLES = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}

@@ -15,6 +15,7 @@ from upgrader.rulebook.rule import LATEST, Upgrade
 # Plans with one release as the target, and gives what speaks against it.
 Trial = Callable[[Upgrade, str], list[str]]
 _MOST_TRIALS = 40
+_PLAIN_TAG = re.compile(r"v?(\d{1,4}(?:\.\d{1,4}){1,3})")
 
 
 def resolve_target(draft: Draft, upgrade: Upgrade, trial: Trial) -> Upgrade | None:
@@ -86,12 +87,10 @@ def _has_cooled(draft: Draft, releases: dict[str, Release], version: str) -> boo
 
 
 def _image_tags(draft: Draft, upgrade: Upgrade) -> list[str]:
-    images = (
-        s.text.rpartition(":")[0]
-        for s in draft.toolkit(upgrade.toolkit).spellings
-        if s.kind == "image"
-    )
-    image = next(images, None)
-    answer = draft.catalog.live(Query(Source.IMAGE_TAGS, image), needed=True) if image else None
-    tags = (tag.removeprefix("v") for tag in (answer["tags"] if answer else ()))
-    return [tag for tag in tags if re.fullmatch(r"\d{1,4}(\.\d{1,4}){1,3}", tag)]
+    """A registry gives no dates, so under a cooldown none of its tags can be chosen."""
+    spellings = (each for each in draft.toolkit(upgrade.toolkit).spellings if each.kind == "image")
+    if (spelling := next(spellings, None)) is None or draft.rule.cooldown:
+        return []
+    query = Query(Source.IMAGE_TAGS, spelling.text.rpartition(":")[0])
+    tags = (draft.catalog.live(query, needed=True) or {}).get("tags", ())
+    return [found[1] for tag in tags if (found := _PLAIN_TAG.fullmatch(tag))]

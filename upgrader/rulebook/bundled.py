@@ -9,7 +9,7 @@ from pathlib import Path
 
 from upgrader.data import RULES_DIR
 from upgrader.rulebook.located import Entry
-from upgrader.syntax.document import as_bytes, as_text
+from upgrader.syntax.text import as_bytes, as_text
 from upgrader.syntax.yaml import Node, YamlFile
 
 

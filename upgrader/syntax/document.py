@@ -2,69 +2,35 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
 
 from upgrader.syntax import lines
 from upgrader.syntax.blocks import block_comments, blocks, header_name
 from upgrader.syntax.dockerfile import Dockerfile
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Binding, Scope, Span, Use
-from upgrader.syntax.parsing import BOM
 from upgrader.syntax.shell import Shell
+from upgrader.syntax.text import Text
 from upgrader.syntax.yaml import YamlFile
 
 MAX_LINE_BYTES = 20_000
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
-_EXCERPT_WIDTH = 160
-_WORD_REACH = 200
 _ARRAY_REACH = 4_000
-_WORD = re.compile(r"[\w.+-]*")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
 
-def as_text(data: bytes) -> str:
-    """One character a byte: offsets are byte offsets, and every encoding survives an edit."""
-    return data.decode("latin-1")
-
-
-def as_bytes(text: str) -> bytes:
-    return text.encode("latin-1")
-
-
-def from_user(text: str) -> str:
-    """Text from a rule, as it would stand in a `Document.text`."""
-    return as_text(text.encode(errors="replace"))
-
-
-def printable(text: str) -> str:
-    """A part of a `Document.text`, for people to read."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", as_bytes(text).decode("utf-8-sig", "replace"))
-
-
-class Document:
+class Document(Text):
     def __init__(self, path: str, kind: Kind, data: bytes) -> None:
+        super().__init__(data)
         self.path = path
         self.kind = kind
-        self.text = as_text(data)
         self._shells: dict[int, Shell] = {}
         self._bindings: dict[int, Binding | None] = {}
         self._scopes: dict[int, list[Scope]] = {}
         self._comments: dict[int, int] = {}
-
-    @cached_property
-    def lowered(self) -> str:
-        return self.text.lower()
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        starts = list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
-        starts[0] = len(BOM) if self.text.startswith(BOM) else 0
-        return starts
 
     @cached_property
     def refusal(self) -> str:
@@ -95,61 +61,6 @@ class Document:
     @cached_property
     def _block_comments(self) -> list[Span]:
         return block_comments(self.path, self.text) if self.kind is Kind.LINES else []
-
-    def line_of(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset) or 1
-
-    def line_span(self, line: int) -> Span:
-        """From the line's first byte to its last, without the line end."""
-        start, end = self._line_starts[line - 1], self._line_starts[line] - 1
-        return start, end - self.text.endswith("\r", start, end)
-
-    def line_text(self, line: int) -> str:
-        return self.text[slice(*self.line_span(line))]
-
-    def line_at(self, offset: int) -> str:
-        return self.line_text(self.line_of(offset))
-
-    def before(self, offset: int) -> str:
-        """What stands just before a byte on its line, in lower case."""
-        return self.lowered[
-            max(self.line_span(self.line_of(offset))[0], offset - _WORD_REACH) : offset
-        ]
-
-    def word_at(self, offset: int) -> Span:
-        """The identifier or file name around a byte."""
-        before = _WORD.match(self.before(offset)[::-1])
-        after = _WORD.match(self.text, offset, offset + _WORD_REACH)
-        return offset - (before.end() if before else 0), after.end() if after else offset
-
-    def excerpt(self, offset: int) -> str:
-        """The line around a byte, fit to print."""
-        line_start, line_end = self.line_span(self.line_of(offset))
-        start = max(line_start, min(offset - _EXCERPT_WIDTH // 2, line_end - _EXCERPT_WIDTH))
-        end = min(line_end, start + _EXCERPT_WIDTH)
-        text = printable(self.text[start:end]).strip()
-        return "…" * (start > line_start) + text + "…" * (end < line_end)
-
-    def holds(self, words: Iterable[str]) -> bool:
-        """Whether any of these lower-case words is in the file."""
-        return any(map(self.lowered.__contains__, words))
-
-    def lines_holding(self, word: str) -> list[Span]:
-        """The lines with this lower-case word in them."""
-        text, spans = self.lowered, []
-        at = text.find(word)
-        while at >= 0:
-            end = text.find("\n", at)
-            end = len(text) if end < 0 else end
-            spans.append((text.rfind("\n", 0, at) + 1, end))
-            at = text.find(word, end)
-        return spans
-
-    def newline_at(self, offset: int) -> str:
-        """The line end in use at a place, for lines that are added there."""
-        end = self.text.find("\n", offset)
-        end = self.text.rfind("\n") if end < 0 else end
-        return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
 
     def in_comment(self, offset: int) -> bool:
         opened = bisect_right(self._block_comments, (offset, offset))

@@ -11,7 +11,7 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Role
 from upgrader.plan.planner import mentions_of
-from upgrader.syntax.document import as_text
+from upgrader.syntax.text import as_text
 from upgrader.versions import matches
 
 DEPTH = 200  # commits that are searched

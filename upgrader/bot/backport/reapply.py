@@ -13,8 +13,9 @@ from upgrader.git.pick import Picked, Sides
 from upgrader.git.repository import Commit
 from upgrader.plan.reach import kept_by
 from upgrader.rulebook.rule import Rule
-from upgrader.syntax.document import Document, as_bytes, as_text, printable
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
+from upgrader.syntax.text import as_bytes, as_text, printable
 
 _PROSE = (".md", ".rst", ".adoc")
 _BOTH = "the branch has changed this file too"

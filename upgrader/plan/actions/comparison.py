@@ -11,8 +11,9 @@ from upgrader.plan.diff import splice
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.rulebook.rule import is_action
-from upgrader.syntax.document import Document, as_bytes
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.text import as_bytes
 
 
 class Comparison:

@@ -6,7 +6,8 @@ from upgrader.mentions.project import Project
 from upgrader.plan.diff import splice
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.model import Edit, FileChange
-from upgrader.syntax.document import Document, as_bytes, printable
+from upgrader.syntax.document import Document
+from upgrader.syntax.text import as_bytes, printable
 
 
 def fixes(findings: Iterable[Finding], project: Project) -> list[FileChange]:

@@ -10,12 +10,12 @@ from upgrader.mentions.evidence import version_evidence
 from upgrader.mentions.find import Finder
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.findings.images import base_of
 from upgrader.plan.findings.model import Finding, Place, place_of
 from upgrader.plan.gpu.compatibility import architectures
 from upgrader.plan.gpu.libraries import LIBRARIES
-from upgrader.plan.gpu.wheels import COMPLETE_SINCE, index_name, torch_at
+from upgrader.plan.gpu.torch import COMPLETE_SINCE, index_name, torch_at
 from upgrader.plan.names.images import image_around
 
 _UP_TO_VERSION = re.compile(r"[\w-]{0,30}=\"?")

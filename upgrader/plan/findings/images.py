@@ -7,7 +7,7 @@ from upgrader import versions
 from upgrader.mentions.find import Finder
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.findings.model import Finding, place_of
 from upgrader.plan.model import Edit
 from upgrader.syntax.document import Document

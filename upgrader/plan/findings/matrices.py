@@ -7,8 +7,9 @@ from upgrader.mentions.project import Project
 from upgrader.plan.actions.matrix import MOST_ROWS, matrix_of
 from upgrader.plan.actions.workflow import Job, Workflows, entry, scalar
 from upgrader.plan.findings.model import Finding, Place
-from upgrader.syntax.document import Document, printable
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.text import printable
 from upgrader.syntax.yaml import Node
 
 _TEST = re.compile(

@@ -6,7 +6,7 @@ from functools import partial
 from upgrader import versions
 from upgrader.mentions.find import Finder
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.gpu.libraries import LIBRARIES
 from upgrader.plan.infer import Inferred, conditions, setting_of
 from upgrader.rulebook.rule import is_action

@@ -8,6 +8,7 @@ from upgrader.plan.gpu import (
     installers,
     libraries,
     rocm,
+    torch,
     wheels,
 )
 from upgrader.plan.model import Verdict
@@ -30,7 +31,7 @@ def use_published_names(draft: Draft) -> None:
 
 
 def check_compatibility(draft: Draft) -> None:
-    wheels.check_torch(draft)
+    torch.check_torch(draft)
     compatibility.check(draft)
 
 

@@ -7,7 +7,7 @@ from upgrader.mentions import notation
 from upgrader.mentions.evidence import version_evidence
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.draft import Draft
 from upgrader.plan.gpu.libraries import LIBRARIES, WORD, cuda_at
 from upgrader.plan.verdicts.pins import ALSO_ANSWER, write

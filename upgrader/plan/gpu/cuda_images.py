@@ -9,7 +9,7 @@ from upgrader.catalog import cuda as facts
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.draft import Draft
 from upgrader.plan.names.images import image_around
 from upgrader.plan.verdicts.pins import ALSO_ANSWER, write

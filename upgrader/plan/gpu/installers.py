@@ -5,7 +5,7 @@ import re
 from upgrader import versions
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.plan.verdicts.pins import ALSO_ANSWER, write

@@ -6,16 +6,17 @@ from functools import lru_cache
 from upgrader.catalog.queries import Query, Source
 from upgrader.mentions.flow import REFERENCE, variable_of
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.also import is_swapped
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
 from upgrader.plan.names.images import image_around
 from upgrader.plan.verdicts.pins import ALSO_ANSWER
 from upgrader.rulebook.rule import Upgrade
-from upgrader.syntax.document import Document, from_user
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Span
+from upgrader.syntax.text import from_user
 
 _HEX = re.compile(
     r"(?<![0-9a-z@])(?:[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z])"

@@ -14,6 +14,7 @@ _DATE_OR_COMMIT = re.compile(
     r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])"
 )
 _FIXED_RELEASE = re.compile(r"/releases/download/v?\d[\w.-]*/[^\s/]*$")
+_FOLDER_OF_COMMIT = re.compile(r"\S*/[0-9a-f]{40}/")
 _WORD_BREAK = re.compile(r"[\s\"'=,;/\\]")
 
 
@@ -76,21 +77,18 @@ def _is_plain_tag(draft: Draft, mention: Mention) -> bool:
 
 
 def _is_dated(draft: Draft, mention: Mention) -> bool:
-    """Such as `ubuntu:bionic-20221019`."""
-    text = draft.document(mention).lowered
-    before = _WORD_BREAK.split(text[max(0, mention.start - 150) : mention.start])[-1]
-    after = _WORD_BREAK.split(text[mention.start : mention.start + 150])[0]
-    is_published = ":" in before or _is_in_address(draft, mention)
-    in_folder_of_commit = re.search(
-        r"/[0-9a-f]{40}/", text[mention.start : mention.start + 300].split(None, 1)[0]
+    """Such as `ubuntu:bionic-20221019`, or a file of one release of another project."""
+    document = draft.document(mention)
+    before, after = (
+        document.before(mention.start),
+        document.lowered[mention.start : mention.start + 300],
     )
-    # Another project's release has only the files that it was published with.
-    if mention.kind == "" and _FIXED_RELEASE.search(draft.document(mention).before(mention.start)):
+    if mention.kind == "" and _FIXED_RELEASE.search(before):
         return True
-    return is_published and bool(in_folder_of_commit or _DATE_OR_COMMIT.search(before + after))
+    name = _WORD_BREAK.split(before)[-1] + _WORD_BREAK.split(after)[0]
+    is_published = ":" in name or _is_in_address(draft, mention)
+    return is_published and bool(_DATE_OR_COMMIT.search(name) or _FOLDER_OF_COMMIT.match(after))
 
 
 def _is_in_address(draft: Draft, mention: Mention) -> bool:
-    document = draft.document(mention)
-    words = document.text[document.line_span(mention.line)[0] : mention.start + 1].split()
-    return "://" in words[-1] if words else False
+    return "://" in draft.document(mention).before(mention.start).rpartition(" ")[2]

@@ -10,6 +10,7 @@ from upgrader.plan.verdicts.lists import VersionList, lists_of
 from upgrader.rulebook.rule import Mode, Upgrade
 
 _ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
+_HASH = re.compile(r"\b[0-9a-f]{32,}\b")
 _ANCHOR = re.compile(r"&[\w-]+ ")
 
 
@@ -84,6 +85,10 @@ def _copy(draft: Draft, each: VersionList, index: int, reason: str) -> None:
     for mention in changing:
         if any(name in copy for name in names):
             draft.ask(mention, "unique-row", "A copy of this row needs a name of its own.")
+        elif _HASH.search(copy):
+            draft.ask(
+                mention, "digest", "A copy of this item needs a digest or checksum of its own."
+            )
         else:
             draft.change(mention, reason, each.insertion(index, copy))
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import holder_of, is_generic
 from upgrader.mentions.roles import PRINTS
 from upgrader.mentions.spelled import starts_word
+from upgrader.mentions.variables import holder_of, is_generic
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Verdict
 from upgrader.plan.reach import admit, covers

@@ -2,8 +2,8 @@
 
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
-from upgrader.mentions.named import plain_name
 from upgrader.mentions.roles import LEAVES_OUT
+from upgrader.mentions.variables import plain_name
 from upgrader.plan.draft import Draft
 from upgrader.plan.verdicts.pins import move
 from upgrader.rulebook.rule import Mode, Upgrade
