@@ -15,6 +15,10 @@ spellings:
   - {text: "(+|%2b)rocm{dotted}", kind: wheel index}
   - {text: "rocm-rel-{dotted}", kind: download}
   - {text: "/opt/rocm-{major}.{minor}.{patch}", kind: folder}
+  - {text: "/rocm:{dotted}", kind: tag}
+  - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_){major}.{minor}.{patch}"
+  - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_|-){dotted}"
+  - "(rocm|rocmcc)_{major}_{minor}_{patch}"
   - "rocm(|-|_|/|\\| |-v| v|@){dotted}"
 ignore:
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm(-|==|=){version}"
@@ -24,4 +28,6 @@ examples:
   - {text: "apt install ./amdgpu-install_6.1.60103-1_all.deb", finds: 6.1.3}
   - {text: "module load rocm/6.2.4", finds: 6.2.4}
   - {text: "ARG ROCMVERSION=7.2", finds: 7.2, file: Dockerfile}
+  - {text: "spack install raja %rocmcc@=5.7.1 ^hip@5.7.1", finds: [5.7.1, 5.7.1]}
+  - {text: "docker run acme/rocm:5.6.1", finds: 5.6.1}
   - {text: "pip install tensorflow-rocm==2.13.0 pytorch_triton_rocm-2.1.0.whl", finds: []}

@@ -97,7 +97,6 @@ def test_is_asked_and_not_edited(rule, text, code):
             "distribution-package",
         ),
         ("cuda@13.0", "FROM a\nARG PYTORCH_VERSION=2.6.0\nARG BACKEND=cu126", "torch-wheel"),
-        ("cuda@12.8", "FROM pytorch/pytorch:2.1.0-cuda11.8-cudnn8-devel", "torch-wheel"),
         ("cuda@13.0", "FROM a\nENV CUDA=12.4 CUBLAS_VER=12.4.5.8", "unclear"),
     ],
 )

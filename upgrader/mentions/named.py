@@ -48,7 +48,10 @@ def named(
         binding = _binding(document, found) if reading else None
         if binding and _is_anothers_default(toolkit, document, binding, flows):
             continue
-        if reading and binding and (claim := _claim(toolkit, binding, found[0], flows)):
+        claim = binding and (
+            _claim(toolkit, binding, found[0], flows) or _typed_claim(toolkit, document, binding)
+        )
+        if reading and claim:
             name, evidence = claim
             sighting = Sighting(*found.span(), *reading, "", evidence, name=name)
             yield from _with_other_parts(document, sighting)
@@ -82,6 +85,16 @@ def _claim(
         if evidence and (not may_be_count or _SAYS_VERSION.search(f"{variable} {evidence}")):
             return variable, evidence
     return None
+
+
+def _typed_claim(toolkit: Toolkit, document: Document, binding: Binding) -> tuple[str, str] | None:
+    """`gpu-arch-version: 12.6` beside `gpu-arch-type: cuda`."""
+    stem = binding.name.removesuffix("version")
+    node = document.yaml.at(binding.start) if stem != binding.name else None
+    kind = node.parent.get(f"{stem}type") if node and node.parent else None
+    if kind is None or kind.text.lower() not in toolkit.names:
+        return None
+    return binding.name, f"'{stem}type: {kind.text}' beside it"
 
 
 def _name_places(

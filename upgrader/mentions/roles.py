@@ -93,7 +93,8 @@ def _is_custom_label(document: Document, sighting: Sighting, binding: Binding) -
 def _defines_identifier(document: Document, sighting: Sighting, binding: Binding) -> bool:
     if sighting.distinctive and sighting.kind != "package":
         return False
-    if binding.use is Use.KEY and binding.name in ("jobs", "services"):
+    holders_of_jobs = ("",) if "gitlab" in document.path else ("jobs", "services")
+    if binding.use is Use.KEY and binding.name in holders_of_jobs:
         return True
     if not _MAY_DEFINE.search(document.line_at(sighting.start)[:_LINE_REACH]):
         return False

@@ -47,6 +47,7 @@ _BY_NAME = re.compile(
     r"(jenkinsfile|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace|\.env)([._-].*)?"
     r"|build|cmakelists\.txt|tox\.ini|setup\.cfg|pipfile|go\.mod|go\.work|\.nvmrc|runtime\.txt"
     r"|(.*[._-])?(requirements|constraints|packages|pins?|versions?)([._-].*)?\.(txt|in)"
+    r"|config\.txt"
     r"|(.*[._-])?(devcontainer|pins?|versions?|matrix|ci|cmakepresets)\.json"
     r"|\.?(pyproject|pixi|mise|uv|cibuildwheel|netlify|(.*[._-])?versions?)([._-].*)?\.toml"
     r"|\.[\w-]+-versions?|\w+[_-]version"

@@ -7,6 +7,7 @@ from upgrader import versions
 from upgrader.catalog import cuda as facts
 from upgrader.mentions.evidence import version_evidence
 from upgrader.mentions.model import Mention, Role
+from upgrader.plan.also import is_swapped
 from upgrader.plan.draft import Draft
 from upgrader.plan.gpu.libraries import LIBRARIES, cuda_at
 from upgrader.plan.reach import covers
@@ -16,6 +17,7 @@ _ARCH_LIST = re.compile(
     r"(?:cuda_?arch(?:_list|itectures|s|_bin)?|compute_capabilities)"
     r"[\"']?[=: ]{1,3}[\"']?([\d.;, +ptxrealviu-]{2,200})"
 )
+_NGC_IMAGE = re.compile(r"nvcr\.io/nvidia/[\w-]{1,40}:\d\d\.\d\d[\w-]{0,40}")
 _GENCODE = re.compile(r"(?:arch=|-arch[= ])(?:compute|sm)_(\d{2,3})")
 
 
@@ -23,6 +25,7 @@ def check(draft: Draft) -> None:
     moved = [m for m in draft.changes("cuda") if m.sets_version and m in draft.new_versions]
     if moved:
         _check_architectures(draft, moved)
+        _check_ngc_images(draft, moved)
         _note_driver(draft, moved)
     if moved or draft.changes("gcc"):
         _check_compiler(draft)
@@ -30,6 +33,18 @@ def check(draft: Draft) -> None:
         if moved or draft.changes(library):
             _check_library(draft, library)
     _check_cudnn_gpus(draft)
+
+
+def _check_ngc_images(draft: Draft, moved: list[Mention]) -> None:
+    """Their tags are dates, so no edit reaches the CUDA inside."""
+    for mention in (m for m in moved if "nvcr.io" in draft.document(m).text):
+        document = draft.document(mention)
+        rows = (s for s in document.scopes_at(mention.start) if s.kind == "matrix row")
+        for image in (_NGC_IMAGE.search(document.text, row.start, row.end) for row in rows):
+            if image and not is_swapped(draft, mention.path, *image.span()):
+                reason = f"This row runs in {image[0]}, which brings its own CUDA."
+                remedy = f"Name the tag for CUDA {draft.version_after(mention)} under 'also'."
+                draft.hazard(mention, "ngc-image", reason, remedy)
 
 
 def architectures(document: Document) -> Iterator[tuple[int, str]]:

@@ -14,6 +14,7 @@ _URL_START = re.compile(r"(?<=://)developer\.(?:download\.)?nvidia\.com/compute/
 _PACKAGE = re.compile(r"(?P<prefix>cuda-|lib)(?P<name>[a-z\d-]+?)(?P<dev>-dev|-devel)?-$")
 _PINNED = re.compile(r"[=_-](\d+(?:\.\d+){2,3})")
 _BUILD_NUMBER = re.compile(r"-\d{2,3}\b|=\d")
+_PINNED_BY_VARIABLE = re.compile(r"cuda-([a-z][^\s=]{0,120})=\$\{?(\w+)")
 _MOST_UPDATES = 9
 # These were `cuda-cufft-10-2` and are `libcufft-11-0`.
 _LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg")
@@ -35,7 +36,8 @@ def name_installers(draft: Draft) -> None:
         if numbers[0] >= 11 and len(numbers) > 2 and numbers[2] > _MOST_UPDATES:
             _name_component(draft, mention, release)
         elif not mention.is_spelled:
-            if _BUILD_NUMBER.match(draft.document(mention).text, mention.end):
+            has_build_number = _BUILD_NUMBER.match(draft.document(mention).text, mention.end)
+            if has_build_number or (versions.major(release) >= 11 and _pins_part(draft, mention)):
                 _ask_for_component(draft, mention, release)
         elif mention.kind == "installer":
             _name_installer(draft, mention, release)
@@ -44,6 +46,15 @@ def name_installers(draft: Draft) -> None:
         elif mention.kind == "local repository":
             question = "This installer's name holds a driver version. What is the new name?"
             draft.ask(mention, "local-repository", question, ALSO_ANSWER)
+
+
+def _pins_part(draft: Draft, mention: Mention) -> bool:
+    """Until CUDA 11, `cuda-cudart-10-2=$CUDA_VERSION-1` could use the toolkit's own version."""
+    if len(versions.parts(mention.version)) < 3 or mention.form in ("{major}", "{minor}"):
+        return False
+    pins = _PINNED_BY_VARIABLE.finditer(draft.document(mention).text)
+    variables = {plain_name(pin[2]) for pin in pins if not pin[1].startswith(_METAPACKAGES)}
+    return plain_name(mention.name).replace("major", "") in variables
 
 
 def _name_component(draft: Draft, mention: Mention, release: str) -> None:

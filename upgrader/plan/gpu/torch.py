@@ -97,7 +97,13 @@ def _check_index(draft: Draft, mention: Mention, index: str, torch: str) -> None
         vision = releases[nearest].get("torchvision")
         with_vision = f" and torchvision to {vision}" if vision else ""
         remedy = f"Move torch to {nearest}{with_vision}, under 'also'."
-    draft.hazard(mention, "torch-wheel", f"The index {index} has no torch {torch}.", remedy)
+    if mention.kind != "torch image":
+        draft.hazard(mention, "torch-wheel", f"The index {index} has no torch {torch}.", remedy)
+        return
+    document = draft.document(mention)
+    question = f"PyTorch {torch} was not built for {index}, so there is no such image."
+    for each in draft.changes_within(document, *document.word_at(mention.start)):
+        draft.ask(each, "no-image", question, remedy)
 
 
 def _names_index(mention: Mention) -> bool:
@@ -110,7 +116,8 @@ def _names_index(mention: Mention) -> bool:
 def torch_at(document: Document, mention: Mention) -> str | None:
     """The one torch version that the nearest scope pins."""
     lines = document.lines_holding("torch")
-    pins = [found for line in lines for found in _TORCH.finditer(document.lowered, *line)]
+    written = (found for line in lines for found in _TORCH.finditer(document.lowered, *line))
+    pins = [pin for pin in written if not document.in_comment(pin.start())]
     spans = (
         [(scope.start, scope.end) for scope in document.scopes_at(mention.start)] if pins else []
     )

@@ -43,9 +43,11 @@ def _decide(
 ) -> None:
     table = {other.version for other in _table(draft, selector)}
     tested = [mention for mention in moved if _tests(draft, selector, mention)]
+    # A pair is "the old way and the new"; more rows are a menu, which must not lose an entry.
+    most_rows = 2 if any(mention.path == selector.path for mention in tested) else 1
     if upgrade.to is None or any(versions.compare(row, upgrade.to) == 0 for row in table):
         draft.keep(selector, "a row of a table of versions")
-    elif any(m.path == selector.path for m in tested) or (tested and len(table) == 1):
+    elif tested and len(table) <= most_rows:
         move(draft, selector, "follows the value that it tests")
         draft.explain(selector, f"it tests the value at {tested[0].path}:{tested[0].line}")
     elif _is_newest_that_moves(upgrade, selector, table, changed) and not _is_exclusion(

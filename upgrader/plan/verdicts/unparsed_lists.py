@@ -1,11 +1,14 @@
 """Lists that no grammar shows: like words on one line, or like lines one after the other."""
 
+import re
+
 from upgrader import versions
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
 from upgrader.rulebook.rule import Upgrade
 from upgrader.syntax.document import Document
 
+_COPIES = re.compile(r"(?:^|[\s;&])(?:cp|ln|mv|rsync) ")
 _REACH_IN_LINES = 8
 _REACH_IN_BYTES = 600
 _NUMBERS_AND_SEPARATORS = str.maketrans("", "", "0123456789 \t,\\")
@@ -16,14 +19,23 @@ def spare_unparsed_lists(draft: Draft, upgrade: Upgrade) -> None:
     moving = [mention for mention in draft.changes(upgrade.toolkit) if mention.role is Role.PIN]
     moving_versions = {(mention.path, mention.version) for mention in moving}
     for mention in moving:
-        others = [other.version for other in _other_members(draft, mention)]
+        members = _other_members(draft, mention)
+        others = [other.version for other in members]
         newer = (v for v in others if versions.compare(v, mention.version) > 0)
         if _would_repeat_key(draft, mention):
             draft.keep(mention, "a key that has a twin for the new version")
+        elif _copies_between(draft, mention, members):
+            question = "This copies or links between two versions. Is it still needed?"
+            draft.ask(mention, "unclear", question)
         elif any(versions.compare(version, upgrade.to or "") == 0 for version in others):
             draft.keep(mention, "in a list that has the new version already")
         elif any(upgrade.source is None or (mention.path, v) in moving_versions for v in newer):
             draft.keep(mention, "an older member of a list of supported versions")
+
+
+def _copies_between(draft: Draft, mention: Mention, members: list[Mention]) -> bool:
+    is_copy = _COPIES.search(draft.document(mention).before(mention.start)) is not None
+    return is_copy and any(other.line == mention.line for other in members)
 
 
 def _would_repeat_key(draft: Draft, mention: Mention) -> bool:
