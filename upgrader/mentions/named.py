@@ -44,14 +44,13 @@ def named(
     else:
         regions = _regions(document, _name_places(toolkit, document, words, flows))
     for found in (each for span in regions for each in _VALUE.finditer(document.text, *span)):
-        reading = _read_value(toolkit, found[0])
-        binding = _binding(document, found) if reading else None
-        if binding and _is_anothers_default(toolkit, document, binding, flows):
+        if (reading := _read_value(toolkit, found[0])) is None:
             continue
-        claim = binding and (
-            _claim(toolkit, binding, found[0], flows) or _typed_claim(toolkit, document, binding)
-        )
-        if reading and claim:
+        binding = _binding(document, found)
+        if binding is None or _is_anothers_default(toolkit, document, binding, flows):
+            continue
+        by_name = _claim(toolkit, binding, found[0], flows)
+        if claim := by_name or _typed_claim(toolkit, document, binding):
             name, evidence = claim
             sighting = Sighting(*found.span(), *reading, "", evidence, name=name)
             yield from _with_other_parts(document, sighting)

@@ -56,8 +56,8 @@ def _changes(draft: Draft) -> tuple[FileChange, ...]:
             question = f"The edits would not leave this file valid {document.kind.value}."
             for mention in (m for m in draft.changes() if m.path == path or m in edits.values()):
                 draft.ask(mention, "unsafe-edit", question)
-        elif new != as_bytes(document.text):
-            changes.append(FileChange(path, as_bytes(document.text), new))
+        elif new != (old := as_bytes(document.text)):
+            changes.append(FileChange(path, old, new))
     return tuple(changes)
 
 
