@@ -19,7 +19,9 @@ def install(requirements: str) -> Path:
         print(f"Installing upgrader into {folder} ...", flush=True)
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
         pip = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*pip, "--require-hashes", "-r", pins], check=True)
+        # The pins are complete. Left to resolve, an old pip looks for the newest release of a
+        # requirement that has an extra, such as pyjwt[crypto], and then refuses it as unpinned.
+        subprocess.run([*pip, "--no-deps", "--require-hashes", "-r", pins], check=True)
         subprocess.run([*pip, "--no-deps", "--no-build-isolation", "-e", CHECKOUT], check=True)
         installed.write_bytes(pins.read_bytes())
     return python

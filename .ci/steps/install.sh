@@ -10,7 +10,7 @@ python -m pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$scratch
 cp -r examples "$scratch/examples"
 cd "$scratch"
 python -m venv venv
-venv/bin/pip install --quiet --require-hashes -r "$checkout/requirements/runtime.txt"
+venv/bin/pip install --quiet --no-deps --require-hashes -r "$checkout/requirements/runtime.txt"
 
 for source in ./upgrader-*.whl "git+file://$checkout"; do
   venv/bin/pip install --quiet --force-reinstall --no-deps --no-build-isolation "$source"
