@@ -35,6 +35,8 @@ class Decision:
     evidence: tuple[str, ...] = ()
     excerpt: str = ""  # the line as it stands, fit to print
     remedy: str = ""  # for a hazard: the part of the answer that mends it
+    proposal: tuple[Edit, ...] = ()  # for `ask`: the edits that the rule's `change` would make
+    carry: str = ""  # for `ask`: what `carry: true` would move too, as "torch 2.9.1, python 3.10"
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from typing import Any
 
 from upgrader import versions
 from upgrader.errors import suggest
+from upgrader.rulebook import delivery
 from upgrader.rulebook.located import Entry
 
 RULE_KEYS = (
     *("upgrade", "where", "paths", "exclude", "also", "keep", "accept"),
     *("mode", "title", "backport", "cooldown", "pin", "migrate"),
+    *("change", "carry", "auto-merge", "labels", "reviewers", "schedule"),
 )
 SYSTEMS = ("linux", "windows", "macos")
 LATEST = "latest"
@@ -70,6 +72,13 @@ class Rule:
     cooldown: timedelta | None = None
     pin: bool = False  # write action refs as commit SHAs
     migrate: tuple[str, ...] = ()  # migrations that belong to no version: `workflow-commands`
+    change: tuple[Keep, ...] = ()  # the mirror of `keep`: make the edit that a question proposes
+    carry: bool | tuple[str, ...] = False  # move what the target does not fit: all, or these names
+    # Where these four are empty, the settings decide.
+    auto_merge: str = ""
+    labels: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    schedule: tuple[str, ...] = ()
 
 
 def is_action(toolkit: str) -> bool:
@@ -100,6 +109,12 @@ def parse_rule(rule_id: str, root: Entry, toolkits: Collection[str]) -> Rule:
         cooldown=keys["cooldown"].duration() if "cooldown" in keys else None,
         pin="pin" in keys and keys["pin"].flag(),
         migrate=tuple(entry.choice(["workflow-commands"]) for entry in listed("migrate")),
+        change=tuple(map(parse_keep, listed("change"))),
+        carry="carry" in keys and _carry(keys["carry"]),
+        auto_merge=delivery.parse_auto_merge(keys["auto-merge"]) if "auto-merge" in keys else "",
+        labels=delivery.parse_labels(keys["labels"]) if "labels" in keys else (),
+        reviewers=delivery.parse_accounts(keys["reviewers"]) if "reviewers" in keys else (),
+        schedule=delivery.parse_schedule(keys["schedule"]) if "schedule" in keys else (),
     )
 
 
@@ -124,6 +139,12 @@ def rule_data(rule: Rule) -> dict[str, Any]:
         ],
         "cooldown": "" if rule.cooldown is None else f"{rule.cooldown // timedelta(hours=1)}h",
         "pin": rule.pin,
+        "change": [_filled({"path": place.path, "text": place.text}) for place in rule.change],
+        "carry": rule.carry if isinstance(rule.carry, bool) else list(rule.carry),
+        "auto-merge": rule.auto_merge,
+        "labels": list(rule.labels),
+        "reviewers": list(rule.reviewers),
+        "schedule": list(rule.schedule),
     }
     return _filled(data)
 
@@ -202,6 +223,12 @@ def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
         else:
             conditions[toolkit] = _version(value)
     return conditions
+
+
+def _carry(entry: Entry) -> bool | tuple[str, ...]:
+    if str(entry.value).lower() in ("true", "false", "yes", "no", "on", "off"):
+        return entry.flag()
+    return tuple(name.lower() for name in entry.texts()) or False
 
 
 def _swap(entry: Entry) -> Swap:

@@ -9,15 +9,14 @@ from typing import Any
 
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import Tree, Unreadable
+from upgrader.rulebook import delivery
 from upgrader.rulebook.located import Entry, read_yaml
 from upgrader.rulebook.rule import Keep, parse_keep
 
 SETTINGS_PATHS = (".github/upgrader.yml", ".github/upgrader.yaml")
 MERGE_METHODS = ("squash", "merge", "rebase")
-MAX_LABEL = 50
 MAX_RERUNS = 5
 
-_ACCOUNT = re.compile(r"\w[\w-]*(/[\w.-]+)?", re.ASCII)
 _ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
 _AUTHOR = re.compile(r"([^<>\n]+?) *<([^<>\s]+@[^<>\s]+)>")
 
@@ -95,20 +94,6 @@ def _section(kind: type, entry: Entry) -> Any:
     return kind(**{key.replace("-", "_"): readers[key](value) for key, value in given})
 
 
-def _labels(entry: Entry) -> tuple[str, ...]:
-    for item in entry.items():
-        if len(item.text()) > MAX_LABEL:
-            raise item.error(f"GitHub allows a label {MAX_LABEL} characters. Shorten it.")
-    return entry.texts()
-
-
-def _accounts(entry: Entry) -> tuple[str, ...]:
-    for item in entry.items():
-        if not _ACCOUNT.fullmatch(item.text().removeprefix("@")):
-            raise item.error(f"'{item.value}' is no account. Write a list like [ana, org/team].")
-    return tuple(text.removeprefix("@") for text in entry.texts())
-
-
 def _label_templates(entry: Entry) -> tuple[str, ...]:
     for item in entry.items():
         if not isinstance(item.value, str) or item.value.count("{branch}") != 1:
@@ -145,9 +130,9 @@ def _address(entry: Entry) -> str:
 
 KEYS: Mapping[type, Mapping[str, Callable[[Entry], object]]] = {
     Settings: {
-        "labels": _labels,
-        "reviewers": _accounts,
-        "assignees": _accounts,
+        "labels": delivery.parse_labels,
+        "reviewers": delivery.parse_accounts,
+        "assignees": delivery.parse_accounts,
         "base-branches": lambda entry: tuple(dict.fromkeys(entry.texts())),
         "max-open": Entry.number,
         "commit": partial(_section, CommitSettings),
