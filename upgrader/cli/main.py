@@ -59,6 +59,8 @@ def _dispatch(command: str, arguments: list[str]) -> int:
     import argparse
     import io
 
+    from upgrader.cli.options import apply_mode
+
     if command.startswith("-"):
         raise UpgraderError(f"options follow the command, as in 'upgrader plan {command} ...'.")
     if command not in COMMANDS:
@@ -68,7 +70,8 @@ def _dispatch(command: str, arguments: list[str]) -> int:
     module = import_module(f"upgrader.cli.{command}")
     parser = argparse.ArgumentParser(f"upgrader {command}", description=COMMANDS[command])
     module.configure(parser)
-    status: int = module.run(parser.parse_intermixed_args(arguments))
+    apply_mode(args := parser.parse_intermixed_args(arguments))
+    status: int = module.run(args)
     return status
 
 

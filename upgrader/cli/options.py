@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
+
+from upgrader.errors import UpgraderError
 
 
 def add_common(parser: ArgumentParser, *formats: str) -> None:
@@ -18,6 +20,8 @@ def add_common(parser: ArgumentParser, *formats: str) -> None:
 
 
 def add_rules(parser: ArgumentParser) -> None:
+    from upgrader.rulebook.rule import Mode
+
     parser.add_argument(
         "rules",
         nargs="*",
@@ -25,6 +29,25 @@ def add_rules(parser: ArgumentParser) -> None:
         help="a file, a rule's id, or inline: cuda@12.4, actions/checkout@v2..v4 "
         "(default: all of the repository's rules)",
     )
+    parser.add_argument(
+        "--mode",
+        type=str.lower,
+        choices=[mode.value for mode in Mode],
+        help="the mode of inline rules: python@3.9 --mode drop (default: replace)",
+    )
+
+
+def apply_mode(args: Namespace) -> None:
+    """Write `--mode` into each inline rule, so that the rule's name says all about it."""
+    if mode := getattr(args, "mode", None):
+        from upgrader.rulebook.book import is_inline
+
+        if not args.rules or not all(map(is_inline, args.rules)):
+            raise UpgraderError(
+                f"--mode is for inline rules, as in 'python@3.9 --mode {mode}'. "
+                f"In a rule's file, write 'mode: {mode}'."
+            )
+        args.rules = [f"{mode}:{rule}" for rule in args.rules]
 
 
 def add_ref(parser: ArgumentParser) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 
 from upgrader.data import RULES_DIR
 from upgrader.errors import UpgraderError, suggest
+from upgrader.git.encoding import as_utf8
 from upgrader.git.tree import Tree, Unreadable
 from upgrader.rulebook.bundled import read_bundled
 from upgrader.rulebook.located import Entry, read_yaml
-from upgrader.rulebook.rule import Rule, parse_rule
+from upgrader.rulebook.rule import Mode, Rule, parse_rule
 from upgrader.rulebook.toolkit import Toolkit, image_toolkit, parse_toolkit, toolkit_name
 
 RULES_FOLDER = ".github/upgrades/"
@@ -39,8 +40,8 @@ class Rulebook:
 
     @cached_property
     def _toolkit_paths(self) -> list[str]:
-        files = sorted(self._files.items())
-        return [p for p, data in files if isinstance(data, bytes) and _DEFINES_TOOLKIT.search(data)]
+        files = {path: data for path, data in self._files.items() if isinstance(data, bytes)}
+        return [path for path in sorted(files) if _DEFINES_TOOLKIT.search(as_utf8(files[path]))]
 
     @cached_property
     def own_toolkit_files(self) -> list[tuple[str, Entry]]:
@@ -65,7 +66,7 @@ class Rulebook:
             return self._parse(name, read_bundled(file))
         if name.lower().endswith(_SUFFIXES):
             return self._parse(_rule_id(name), self._read(name))
-        if "@" in name:
+        if is_inline(name):
             return self._inline(name)
         advice = suggest(name, [*self._rule_paths, *_bundled("")])
         raise UpgraderError(f"no rule is called '{name}'. {advice} Inline, write cuda@12.4.")
@@ -101,15 +102,30 @@ class Rulebook:
         return read_yaml(data, path)
 
     def _inline(self, text: str) -> Rule:
-        toolkit, _, wanted = text.rpartition("@")
-        source, dots, to = wanted.rpartition("..")
+        """`cuda@12.4`, `cuda@11.8..12.4`, or with a mode in front: `drop:python@3.9`."""
+        mode, _, upgrade = text.partition(":")
+        if mode not in list(Mode):
+            mode, upgrade = Mode.REPLACE, text
+        toolkit, _, wanted = upgrade.rpartition("@")
+        source, dots, version = wanted.rpartition("..")
+        if dots and mode == Mode.DROP:
+            raise UpgraderError(f"mode 'drop' takes one version, as in {toolkit}@{source}.", text)
 
         def entry(key: str, value: str | dict[str, Entry]) -> Entry:
             return Entry(value, key, text, line=0)
 
-        keys = {"to": entry("to", to)} | ({"from": entry("from", source)} if dots else {})
-        upgrade = entry("upgrade", {toolkit: entry(toolkit, keys)})
-        return self._parse(_slug(f"{toolkit}-{to}").lower(), entry("", {"upgrade": upgrade}))
+        key = "from" if mode == Mode.DROP else "to"
+        keys = {key: entry(key, version)} | ({"from": entry("from", source)} if dots else {})
+        root = {
+            "upgrade": entry("upgrade", {toolkit: entry(toolkit, keys)}),
+            "mode": entry("mode", mode),
+        }
+        prefix = "" if mode == Mode.REPLACE else f"{mode}-"
+        return self._parse(_slug(f"{prefix}{toolkit}-{version}").lower(), entry("", root))
+
+
+def is_inline(name: str) -> bool:
+    return "@" in name and not name.lower().endswith(_SUFFIXES)
 
 
 def _rule_id(path: str) -> str:

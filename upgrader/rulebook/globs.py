@@ -1,5 +1,6 @@
 """Path patterns, with the rules of .gitignore."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -10,11 +11,19 @@ def glob_matches(globs: tuple[str, ...], path: str) -> bool:
     return bool(globs) and _matcher(globs)(path)
 
 
+def is_valid_glob(glob: str) -> bool:
+    try:
+        _matcher((glob,))
+    except UpgraderError:
+        return False
+    return True
+
+
 @cache
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # slow to import, and most rules have no globs
 
     try:
         return cache(GitIgnoreSpec.from_lines(globs).match_file)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise UpgraderError(f"{error}. Write paths as in .gitignore.") from error

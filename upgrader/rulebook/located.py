@@ -7,12 +7,14 @@ from datetime import timedelta
 from typing import Any
 
 from upgrader.errors import UpgraderError, suggest
+from upgrader.git.encoding import as_utf8
 
 MAX_BYTES = 64 * 1024
 MAX_VALUES = 10_000
 MAX_DEPTH = 20
 
 _DURATION = re.compile(r"(\d{1,4}) ?(h|hours?|d|days?|w|weeks?)", re.ASCII | re.IGNORECASE)
+_NULLS = ("", "~", "null", "Null", "NULL")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -27,6 +29,10 @@ class Entry:
 
     def error(self, message: str) -> UpgraderError:
         return UpgraderError(message, self.path, self.line)
+
+    def repeats(self, first: "Entry") -> UpgraderError:
+        earlier = f"first as '{first.key}' on line {first.line}"
+        return self.error(f"'{self.key}' is given twice, {earlier}. Remove one.")
 
     def text(self) -> str:
         if not isinstance(self.value, str) or not self.value:
@@ -52,10 +58,13 @@ class Entry:
             )
         entries = self.value if isinstance(self.value, dict) else {}
         if allowed is not None:
-            entries = {key.lower().replace("_", "-"): entry for key, entry in entries.items()}
-            for key, entry in entries.items():
-                if key not in allowed:
+            typed, entries = entries, {}
+            for name, entry in typed.items():
+                if (key := name.lower().replace("_", "-")) not in allowed:
                     raise entry.error(f"unknown key '{entry.key}'. {suggest(key, allowed)}")
+                if key in entries:
+                    raise entry.repeats(entries[key])
+                entries[key] = entry
         if missing := [key for key in required if key not in entries]:
             raise self.error(f"'{self.key}' lacks the key '{missing[0]}'. Add it.")
         return entries
@@ -92,15 +101,24 @@ def read_yaml(data: bytes, path: str) -> Entry:
 
     if len(data) > MAX_BYTES:
         raise UpgraderError(f"is larger than {MAX_BYTES // 1024} KiB. Split it.", path)
+    data = as_utf8(data)
     try:
-        root = YAML(typ="base", pure=True).compose(_tabs_as_spaces(data))
+        documents = YAML(typ="base", pure=True).compose_all(_tabs_as_spaces(data))
+        roots = [root for root in documents if not _is_null(root)]
     except YAMLError as error:
         raise _syntax_error(error, data, path) from error
     except (RecursionError, ValueError, OverflowError, AssertionError) as error:
         raise UpgraderError(f"cannot be read as YAML ({error}). Simplify it.", path) from error
-    if root is None:
+    if not roots:
         return Entry("", "the file", path, 1)
-    return _Converter(path).entry(root, "the file", root.start_mark.line + 1, depth=0)
+    if len(roots) > 1:
+        line = roots[1].start_mark.line + 1
+        raise UpgraderError("a second document starts here. Give it a file of its own.", path, line)
+    return _Converter(path).entry(roots[0], "the file", roots[0].start_mark.line + 1, depth=0)
+
+
+def _is_null(node: Any) -> bool:
+    return node.id == "scalar" and not node.style and node.value in _NULLS
 
 
 def _tabs_as_spaces(data: bytes) -> bytes:
@@ -127,7 +145,7 @@ class _Converter:
             limits = f"{MAX_VALUES} values or {MAX_DEPTH} levels"
             raise UpgraderError(f"expands to more than {limits}. Simplify it.", self.path, line)
         if node.id == "scalar":
-            return Entry(node.value, key, self.path, line)
+            return Entry("" if _is_null(node) else node.value, key, self.path, line)
         if node.id == "sequence":
             items = [self.entry(n, key, n.start_mark.line + 1, depth + 1) for n in node.value]
             return Entry(items, key, self.path, line)
@@ -139,4 +157,11 @@ class _Converter:
             if name.value in entries:
                 raise UpgraderError(f"'{name.value}' is given twice. Remove one.", self.path, at)
             entries[name.value] = self.entry(value, name.value, at, depth + 1)
-        return Entry(entries, key, self.path, line)
+        return Entry(_merged(entries), key, self.path, line)
+
+
+def _merged(entries: dict[str, Entry]) -> dict[str, Entry]:
+    """YAML's `<<: *other` adds the keys that a mapping lacks. In a list, the first one wins."""
+    for source in entries.pop("<<").items() if "<<" in entries else ():
+        entries |= {key: entry for key, entry in source.mapping().items() if key not in entries}
+    return entries

@@ -10,6 +10,7 @@ from typing import Any
 from upgrader import versions
 from upgrader.errors import suggest
 from upgrader.rulebook import delivery
+from upgrader.rulebook.globs import is_valid_glob
 from upgrader.rulebook.located import Entry
 
 RULE_KEYS = (
@@ -105,7 +106,7 @@ def parse_rule(rule_id: str, root: Entry, toolkits: Collection[str]) -> Rule:
         accept=tuple(entry.text().lower() for entry in listed("accept")),
         mode=mode,
         title=" ".join(keys["title"].text().split()) if "title" in keys else "",
-        backport=tuple(_backport(entry, toolkits, mode) for entry in listed("backport")),
+        backport=_backports(listed("backport"), toolkits, mode),
         cooldown=keys["cooldown"].duration() if "cooldown" in keys else None,
         pin="pin" in keys and keys["pin"].flag(),
         migrate=tuple(entry.choice(["workflow-commands"]) for entry in listed("migrate")),
@@ -167,6 +168,8 @@ def parse_glob(entry: Entry) -> str:
     glob = entry.text().replace("\\", "/").removeprefix("./")
     if glob.count("*") > 8 or glob.strip() in ("", "!"):
         raise entry.error(f"'{glob}' is no usable pattern. Name a path, with at most 8 stars.")
+    if not is_valid_glob(glob):
+        raise entry.error(f"'{glob}' is no valid pattern. Write paths as in .gitignore.")
     return glob
 
 
@@ -182,7 +185,14 @@ def _upgrades(entry: Entry, toolkits: Collection[str], mode: Mode) -> tuple[Upgr
     wanted = [value for item in entry.items() for value in item.mapping().values()]
     if not wanted:
         raise entry.error("'upgrade' names no toolkit. Add one, as in 'cuda: 12.4'.")
-    return tuple(_upgrade(value, toolkits, mode) for value in wanted)
+    given: dict[str, tuple[Entry, Upgrade]] = {}
+    for value in wanted:
+        upgrade = _upgrade(value, toolkits, mode)
+        first, earlier = given.setdefault(upgrade.toolkit, (value, upgrade))
+        # `actions/cache/save` and `actions/cache/restore` are one toolkit, and may agree.
+        if first is not value and (earlier != upgrade or first.key.lower() == value.key.lower()):
+            raise value.repeats(first)
+    return tuple(upgrade for _, upgrade in given.values())
 
 
 def _upgrade(entry: Entry, toolkits: Collection[str], mode: Mode) -> Upgrade:
@@ -215,7 +225,10 @@ def _version(entry: Entry, *words: str) -> str:
 
 def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
     conditions = {}
+    given: dict[str, Entry] = {}
     for key, value in entry.mapping().items():
+        if (first := given.setdefault(key.lower(), value)) is not value:
+            raise value.repeats(first)
         if key.lower() == "os":
             conditions["os"] = value.choice(SYSTEMS)
         elif is_action(toolkit := _toolkit(value, [*toolkits, "os"])):
@@ -234,6 +247,17 @@ def _carry(entry: Entry) -> bool | tuple[str, ...]:
 def _swap(entry: Entry) -> Swap:
     keys = entry.mapping(("replace", "with"), required=("replace", "with"))
     return Swap(keys["replace"].text(), keys["with"].text() if keys["with"].value else "")
+
+
+def _backports(
+    entries: list[Entry], toolkits: Collection[str], mode: Mode
+) -> tuple[BackportTarget, ...]:
+    targets: dict[str, BackportTarget] = {}
+    for entry in entries:
+        target = _backport(entry, toolkits, mode)
+        if targets.setdefault(target.branch, target) != target:
+            raise entry.error(f"the branch '{target.branch}' is given twice. Remove one.")
+    return tuple(targets.values())
 
 
 def _backport(entry: Entry, toolkits: Collection[str], mode: Mode) -> BackportTarget:
