@@ -14,6 +14,8 @@ inputs:
     description: That App's private key.
   rule:
     description: Rules by id or inline (cuda@12.4), with spaces between. By default, all of them.
+  mode:
+    description: The mode of inline rules, such as add or drop. By default, replace.
   dry-run:
     description: Say what would be done, and do nothing.
     default: "false"
@@ -55,14 +57,22 @@ runs:
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.13"
-        update-environment: false
+        update-environment: false # later steps keep their own Python
 
     # Python's -I keeps the workspace, which may hold a pull request's files, off the import path.
     - id: install
       shell: bash
       env:
         PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+        SETUP_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # Outside /opt/hostedtoolcache, as on self-hosted and container runners, setup-python's
+        # builds do not find their own libpython: https://github.com/actions/setup-python/issues/871
+        libraries=${LD_LIBRARY_PATH:-}
+        if [ -n "$SETUP_PYTHON" ]; then
+          libraries=$(dirname "$(dirname "$SETUP_PYTHON")")/lib${libraries:+:$libraries}
+        fi
+        export LD_LIBRARY_PATH=$libraries
         venv=$(mktemp -d "$RUNNER_TEMP/upgrader.XXXXXX")
         "$PYTHON" -I -m venv "$venv"
         python=$venv/bin/python
@@ -70,16 +80,18 @@ runs:
         pip=("$python" -I -m pip install --quiet --disable-pip-version-check --no-compile --no-deps)
         "${pip[@]}" --require-hashes --only-binary :all: -r "$GITHUB_ACTION_PATH/requirements/runtime.txt"
         "${pip[@]}" --no-index --no-build-isolation "$GITHUB_ACTION_PATH"
-        echo "python=$python" >>"$GITHUB_OUTPUT"
+        printf 'python=%s\nlibraries=%s\n' "$python" "$libraries" >>"$GITHUB_OUTPUT"
 
     - id: upgrader
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         GITHUB_TOKEN: ${{ inputs.token }}
         UPGRADER_APP_ID: ${{ inputs.app-id }}
         UPGRADER_APP_PRIVATE_KEY: ${{ inputs.private-key }}
         INPUT_RULE: ${{ inputs.rule }}
+        INPUT_MODE: ${{ inputs.mode }}
         INPUT_DRY_RUN: ${{ inputs.dry-run }}
         INPUT_OFFLINE: ${{ inputs.offline }}
         INPUT_REPOSITORIES: ${{ inputs.repositories }}

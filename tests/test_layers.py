@@ -18,6 +18,7 @@ LAYERS = [
     "forge",
     "report",
     "bot",
+    "setup",
     "cli",
 ]
 

@@ -23,6 +23,11 @@ class Host:
     def is_cloud(self) -> bool:
         return self.name == "github.com" or self.name.endswith(".ghe.com")
 
+    @property
+    def is_enterprise_server(self) -> bool:
+        """A server on this machine is a proxy or a stand-in, and is taken for github.com."""
+        return not self.is_cloud and self.name not in ("localhost", "127.0.0.1")
+
 
 def find_host() -> Host:
     """Any one of the three variables is enough to work out the others."""

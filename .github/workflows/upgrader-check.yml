@@ -2,11 +2,12 @@ name: upgrader check
 
 on:
   pull_request:
+  merge_group: # or a merge queue that requires this check would wait for ever
 
 permissions: {}
 
 concurrency:
-  group: upgrader-check-${{ github.event.pull_request.number }}
+  group: upgrader-check-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:

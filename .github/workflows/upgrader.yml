@@ -10,6 +10,11 @@ on:
       rule:
         description: A rule's id, or an upgrade such as cuda@12.4. Empty for all rules.
         type: string
+      mode:
+        description: What to do with an upgrade such as python@3.9
+        type: choice
+        options: [replace, add, rotate, drop]
+        default: replace
       dry-run:
         description: Only say what would be done
         type: boolean
@@ -73,4 +78,5 @@ jobs:
           private-key: ${{ secrets.UPGRADER_APP_PRIVATE_KEY }}
           token: ${{ secrets.UPGRADER_TOKEN || github.token }}
           rule: ${{ inputs.rule }}
+          mode: ${{ inputs.mode }}
           dry-run: ${{ inputs.dry-run }}

@@ -80,5 +80,6 @@ class Protection:
     ruleset_checks: list = field(default_factory=list)  # names, or (name, App id)
     merge_methods: list | None = None
     reviews: int = 0
+    signatures: bool = False  # classic protection requires signed commits
     queue: bool = False
     restrictions: list = field(default_factory=list)  # ruleset rules without parameters

@@ -1,7 +1,10 @@
 """The Action's entry point, given what a runner would give it."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -73,6 +76,30 @@ def test_a_dry_run_shows_the_pull_request(action, hub):
     assert (done.status, done.outputs["pull-requests"], writes(hub)) == (0, "[]", [])
     assert "Dry run" in done.summary
     assert "### What changed" in done.summary
+
+
+def test_the_manual_trigger_takes_a_mode(action, project):
+    project.commit("main", {"ci/all.sh": "CUDA_VERSIONS=(11.8 12.1)\n"})
+    assert action("workflow_dispatch", rule="cuda@12.4", mode="add").status == 0
+    assert "(11.8 12.1 12.4)" in project.read("upgrader/add-cuda-12.4", "ci/all.sh")
+    assert action("workflow_dispatch", mode="replace").status == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this fault")
+def test_python_finds_its_library_outside_the_hosted_tool_cache(tmp_path):
+    """The stand-in fails as setup-python's builds do, unless its `lib` is on the loader's path."""
+    (python := tmp_path / "tool/bin/python").parent.mkdir(parents=True)
+    python.write_text(
+        f'#!/bin/bash\n[ "$LD_LIBRARY_PATH" = "{tmp_path}/tool/lib" ] || exit 127\n'
+        'if [ "$3" = venv ]; then mkdir "$4/bin" && cp "$0" "$4/bin/python"; fi\n'
+    )
+    python.chmod(0o755)
+    _, install, _ = MANIFEST["runs"]["steps"]
+    env = dict.fromkeys(install["env"], str(python)) | {"PATH": os.environ["PATH"]}
+    env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(tmp_path / "output")}
+    subprocess.run(["bash", "-ec", install["run"]], env=env, check=True)
+    assert f"libraries={tmp_path}/tool/lib\n" in (tmp_path / "output").read_text()
+    assert ENV["LD_LIBRARY_PATH"] == "${{ steps.install.outputs.libraries }}"
 
 
 @pytest.mark.parametrize(

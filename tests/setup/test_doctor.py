@@ -2,7 +2,7 @@ import pytest
 
 from tests.bot.support import FILES, RULE, SETTINGS, rule, writes
 from tests.github.model import ACTIONS_BOT
-from tests.setup.support import ACTION, BOT, PROJECT
+from tests.setup.support import ACTION, BOT, CHECK, PROJECT
 
 EDITS_WORKFLOWS = PROJECT | {".github/upgrades/checkout.yml": "upgrade: {actions/checkout: v4}\n"}
 
@@ -121,3 +121,59 @@ def test_without_github(upgrader, repo):
     result = upgrader("doctor", "--offline", "-C", repo.path)
     assert result.status == 0
     assert "unknown  GitHub: not examined" in result.out
+
+
+@pytest.mark.parametrize("branch", ["main", "v1.x"])
+@pytest.mark.parametrize("ruleset", [True, False])
+def test_signed_commits_are_a_matter_of_the_base(upgrader, project, token, branch, ruleset):
+    project.set_branch("v1.x", project.commit("main", {RULE: rule(rest="backport: [v1.x]\n")}))
+    token("upgrader[bot]", administration="read")
+    project.protection[branch].restrictions = ["required_signatures"] * ruleset
+    project.protection[branch].signatures = not ruleset
+    result = upgrader("doctor", "--offline", "--repo", project.name)
+    assert (result.status, f"signed commits are required on {branch}." in result.out) == (1, True)
+    project.commit("main", {SETTINGS: "commit: {verified: true}\n"})
+    assert upgrader("doctor", "--offline", "--repo", project.name).status == 0
+
+
+def test_github_does_not_sign_for_a_personal_token(doctor, project, token):
+    project.commit("main", {SETTINGS: "commit: {verified: true}\n"})
+    token("ana")
+    assert "signs no commits for a personal token" in doctor()
+
+
+def test_the_jobs_token_cannot_ask_a_team(doctor, project, token):
+    project.commit("main", {SETTINGS: "reviewers: [ana, acme/gpu]\n"})
+    assert "'Members: read'" in doctor("unknown")
+    token(ACTIONS_BOT)
+    assert "asking acme/gpu for a review" in doctor()
+
+
+def test_an_app_needs_members_to_ask_a_team(doctor, project, hub, app):
+    project.commit("main", {SETTINGS: "reviewers: [acme/gpu]\n"})
+    hub.app_permissions = {"contents": "write", "pull_requests": "write"}
+    assert "'Members: read'" in doctor()
+    hub.app_permissions["members"] = "read"
+    assert not doctor()
+
+
+def test_a_merge_queue_needs_its_event(doctor, project):
+    project.protection["main"].restrictions = ["merge_queue"]
+    project.commit("main", {CHECK: "on: [pull_request]\n"})
+    assert "Add 'merge_group:'" in doctor("warning")
+    project.commit("main", {CHECK: "on:\n  pull_request:\n  merge_group:\n"})
+    assert "merge_group" not in doctor("warning")
+
+
+def test_a_placeholder_is_no_address(doctor, project):
+    project.commit("main", {BOT: "on: push\njobs: {a: {steps: [{uses: OWNER/upgrader@REF}]}}\n"})
+    assert "the placeholder OWNER/upgrader@REF" in doctor()
+
+
+def test_enterprise_server_has_no_hosted_runners(upgrader, repo, monkeypatch):
+    repo.commit(FILES)
+    upgrader("init", "--offline", "--action", ACTION, "-C", repo.path)
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.example.com")
+    result = upgrader("doctor", "--offline", "-C", repo.path)
+    assert (result.status, result.out.count("has no hosted runners")) == (1, 2)
+    assert "actions/setup-python" in result.out

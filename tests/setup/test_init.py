@@ -67,6 +67,19 @@ def test_it_overwrites_nothing_and_a_second_run_adds_nothing(init, repo):
     assert not repo.git("status", "--porcelain")
 
 
+def test_the_check_runs_in_a_merge_queue_too(init, repo):
+    init("--action", ACTION)
+    workflow = YAML().load(repo.read(CHECK))
+    assert "merge_group" in workflow["on"]
+    assert "|| github.ref" in workflow["concurrency"]["group"]
+
+
+def test_enterprise_server_gets_its_own_runners(init, repo, monkeypatch):
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.example.com")
+    assert "actions-sync" in init("--action", ACTION).out
+    assert all("runs-on: self-hosted\n" in repo.read(path) for path in (BOT, CHECK))
+
+
 def test_a_dry_run_writes_nothing(init, repo):
     assert f"would write {CHECK}" in init("--action", ACTION, "--dry-run").out
     assert not repo.git("status", "--porcelain")
@@ -101,6 +114,9 @@ def test_a_clone_counts_once_its_commit_is_pushed(init, repo, installed):
         ({"url": "file:///upgrader.whl", "archive_info": {}}, []),
         ({"url": "https://gitlab.example/acme/upgrader", "vcs_info": {"commit_id": SHA}}, []),
         ({}, ["--action", "acme/upgrader"]),
+        ({}, ["--action", "OWNER/upgrader@REF"]),
+        ({}, ["--action", "acme/upgrader@REF"]),
+        ({}, ["--action", "acme/upgrader@" + "0" * 40]),
         ({}, ["--action", "acme/upgrader@v1\nrun: x"]),
     ],
 )

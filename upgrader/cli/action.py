@@ -21,6 +21,7 @@ from upgrader.report.console import print_problems, print_text
 from upgrader.report.escape import Markdown
 from upgrader.report.findings import print_findings
 from upgrader.report.markdown import Templates, as_plain
+from upgrader.rulebook.rule import Mode
 
 SUMMARY_ROOM = 900_000  # GitHub drops a summary of more than 1 MiB
 
@@ -63,6 +64,9 @@ def _run() -> int:
         raise UpgraderError("the input 'rule' takes ids and upgrades like cuda@12.4, not options.")
     arguments = [f"--{name}" for name in ("dry-run", "offline") if _flag(name)]
     arguments += [f"{option}={_input(name)}" for name, option in _OPTIONS.items() if _input(name)]
+    # The manual trigger's menu always sends a value, also with no inline rule.
+    if _input("mode").lower() not in ("", Mode.REPLACE):
+        arguments.append(f"--mode={_input('mode')}")
     with redirect_stdout(io.StringIO()) as printed:
         status = command_line.main(["run", "--format=json", *arguments, *rules])
     if not (report := printed.getvalue()):

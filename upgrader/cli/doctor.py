@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from dataclasses import asdict
 
 from upgrader.bot.context import Bot
-from upgrader.bot.doctor import Level, Remark, editing_workflows, examine_setup, git_remarks
-from upgrader.bot.doctor_github import examine_github
 from upgrader.bot.workflows import BOT_WORKFLOW
 from upgrader.cli import options
 from upgrader.cli.connect import add_repo, find_forge, github_bot, local_bot
@@ -18,6 +16,8 @@ from upgrader.report.console import print_json, print_text
 from upgrader.report.grouping import count
 from upgrader.rulebook.book import RULES_FOLDER
 from upgrader.rulebook.settings import SETTINGS_PATHS, Settings
+from upgrader.setup.doctor import Level, Remark, examine_setup, git_remarks
+from upgrader.setup.doctor_github import examine_github
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -69,7 +69,7 @@ def _examine(bot: Bot) -> Iterator[Remark]:
         except UpgraderError:  # reported above
             settings = Settings()
         try:
-            yield from examine_github(bot, bot.forge, settings, editing_workflows(plans))
+            yield from examine_github(bot, bot.forge, settings, plans)
         except UpgraderError as error:
             yield Remark(Level.PROBLEM, "GitHub", str(error))
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from upgrader.bot.starter import INACTIVE, Action, Starter, starters
 from upgrader.bot.workflows import is_workflow
 from upgrader.cli import options
 from upgrader.cli.lookups import with_action_tags
@@ -25,6 +24,14 @@ from upgrader.plan.inventory import Standing, take_inventory
 from upgrader.report.console import print_json, print_text
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.settings import load_settings
+from upgrader.setup.starter import (
+    INACTIVE,
+    PLACEHOLDER,
+    SETUP_PYTHON_ADVICE,
+    Action,
+    Starter,
+    starters,
+)
 
 _ACTION = re.compile(r"([\w-]+/[\w.-]+)@(\w[\w./-]*)", re.ASCII)
 
@@ -71,7 +78,12 @@ def _action(given: str | None, host: Host) -> Action:
         return _installed_from(host)
     if not (found := _ACTION.fullmatch(given)):
         raise UpgraderError(f"'{given}' is no Action's address. Write it as OWNER/REPO@REF.")
-    return Action(found[1], found[2], host.server)
+    if PLACEHOLDER.fullmatch(given):
+        raise UpgraderError(
+            f"'{given}' is a placeholder. In OWNER/REPO@REF, put the repository on {host.name} "
+            "that holds upgrader, and one of its commits or tags."
+        )
+    return Action(found[1], found[2], host)
 
 
 def _installed_from(host: Host) -> Action:
@@ -87,7 +99,7 @@ def _installed_from(host: Host) -> Action:
         is_pushed = _git(clone, "for-each-ref", "--contains", commit, "refs/remotes/origin")
         url = origin_of(clone) if is_pushed else ""
     if commit and (repository := repository_at(host, url)):
-        return Action(repository, commit, host.server)
+        return Action(repository, commit, host)
     raise UpgraderError(
         f"this copy of upgrader did not come from a commit on {host.name}, so the Action's "
         "address is unknown. Give it with --action OWNER/REPO@REF."
@@ -143,6 +155,9 @@ def _next_steps(new: list[Starter], action: Action, in_workflows: bool) -> Itera
         )
     else:
         yield "Under Settings > Actions > General, allow GitHub Actions to create pull requests."
+    if action.host.is_enterprise_server:
+        yield "Enterprise Server has no hosted runners. Fit 'runs-on: self-hosted' to yours."
+        yield SETUP_PYTHON_ADVICE
     if not re.fullmatch("[0-9a-f]{40}", action.ref):
         yield f"'{action.ref}' can be moved. To pin the Action, put its commit in the workflows."
     yield "Commit the files to the default branch, then run: upgrader doctor"

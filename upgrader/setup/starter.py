@@ -10,14 +10,22 @@ from zlib import crc32
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows
+from upgrader.host import Host
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, Stock
 from upgrader.report.inventory import why_due
 from upgrader.rulebook.book import RULES_FOLDER
-from upgrader.rulebook.rule import Upgrade, is_action
+from upgrader.rulebook.rule import Mode, Upgrade, is_action
 from upgrader.rulebook.settings import SETTINGS_PATHS
 
 INACTIVE = ".example"
+# What the documentation writes where the Action's real address belongs.
+PLACEHOLDER = re.compile(r"(?i)owner/.*|.*@(ref|0{40})")
+# The Action's first step. A runner fetches it even if the input `python` makes it needless.
+SETUP_PYTHON_ADVICE = (
+    "The Action uses actions/setup-python at a recent commit, and Enterprise Server's own copy "
+    "may be older. If so, have an admin update it with actions-sync, or turn GitHub Connect on."
+)
 
 _OUTSIDE_CI = re.compile(
     r"(?i)(^|/)jenkinsfile|azure-?pipelines|^\.(circleci|buildkite|gitlab-ci|travis|cirrus|drone)"
@@ -28,7 +36,7 @@ _OUTSIDE_CI = re.compile(
 class Action:
     repository: str
     ref: str
-    server: str
+    host: Host
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,9 @@ def starters(
     jinja.filters |= {"pattern": _pattern, "scalar": _scalar}
     jinja.globals |= {
         "action": f"{action.repository}@{action.ref}",
-        "schemas": f"{action.server}/{action.repository}/raw/{action.ref}/schemas",
+        "schemas": f"{action.host.server}/{action.repository}/raw/{action.ref}/schemas",
+        "runner": "self-hosted" if action.host.is_enterprise_server else "ubuntu-latest",
+        "modes": [mode.value for mode in Mode],
         "branch": branch,
         "minute": crc32(seed.encode(errors="replace")) % 50 + 5,
         "workflows": sorted({*ci_workflows(project), "upgrader check"}),

@@ -8,16 +8,20 @@ from functools import partial
 from pathlib import Path
 
 from upgrader.bot.context import PREFIX, Bot
-from upgrader.bot.workflows import BOT_WORKFLOW, ci_workflows, is_workflow, plain
+from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows, is_workflow, plain
+from upgrader.catalog.runners import is_hosted
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import git_output
+from upgrader.git.tree import Tree, git_output
+from upgrader.host import find_host
 from upgrader.mentions.project import Project
 from upgrader.plan.model import Plan
 from upgrader.report.grouping import count
 from upgrader.rulebook.book import RULES_FOLDER
 from upgrader.rulebook.rule import rule_for_branch
+from upgrader.setup.starter import PLACEHOLDER, SETUP_PYTHON_ADVICE
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.yaml import Node
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 
@@ -78,7 +82,14 @@ def examine_setup(bot: Bot) -> tuple[list[Remark], list[Plan]]:
     if PREFIX[:-1] in bot.branches.heads:
         text = f"git cannot make {PREFIX}* beside a branch called {PREFIX[:-1]}. Rename that."
         remarks.append(Remark(Level.PROBLEM, "branches", text))
-    return [*remarks, *_workflow_remarks(Project(bot.home, bot.rulebook))], plans
+    remarks += _workflow_remarks(Project(bot.home, bot.rulebook))
+    return [*remarks, *_job_remarks(bot.home)], plans
+
+
+def read_workflow(tree: Tree, path: str) -> Node | None:
+    """None if it is missing, or is not valid YAML."""
+    data = tree.read({path}.intersection(tree.paths)).get(path)
+    return Document(path, Kind.YAML, data).yaml.get() if isinstance(data, bytes) else None
 
 
 def editing_workflows(plans: Sequence[Plan]) -> list[str]:
@@ -109,12 +120,11 @@ def _plan_remark(name: str, base: str, plan: Plan) -> Remark:
 
 
 def _workflow_remarks(project: Project) -> Iterator[Remark]:
-    present = [path for path in project.tree.paths if path == BOT_WORKFLOW]
-    if not isinstance(data := project.tree.read(present).get(BOT_WORKFLOW), bytes):
+    if BOT_WORKFLOW not in project.tree.paths:
         text = f"there is no {BOT_WORKFLOW}, so nothing may start the bot. Run 'upgrader init'."
         yield Remark(Level.WARNING, "workflow", text)
         return
-    if not (root := Document(BOT_WORKFLOW, Kind.YAML, data).yaml.get()):
+    if not (root := read_workflow(project.tree, BOT_WORKFLOW)):
         yield Remark(Level.PROBLEM, "workflow", f"{BOT_WORKFLOW} is not valid YAML. Mend it.")
         return
     listed = root.get("on", "workflow_run", "workflows")
@@ -127,3 +137,29 @@ def _workflow_remarks(project: Project) -> Iterator[Remark]:
         yield Remark(Level.WARNING, "workflow", text)
     else:
         yield Remark(Level.OK, "workflow", f"{BOT_WORKFLOW} is there.")
+
+
+def _job_remarks(tree: Tree) -> Iterator[Remark]:
+    """What would keep the jobs of upgrader's own two workflows from starting."""
+    enterprise = find_host().is_enterprise_server
+    for path in (BOT_WORKFLOW, LINT_WORKFLOW):
+        jobs = root.get("jobs") if (root := read_workflow(tree, path)) else None
+        for job in jobs.children if jobs else ():
+            for label in filter(
+                is_hosted, map(plain, _items(job, "runs-on") if enterprise else ())
+            ):
+                text = (
+                    f"{path} runs on {label}, but Enterprise Server has no hosted runners. "
+                    "Unless one of yours has that label, write 'runs-on: self-hosted'."
+                )
+                yield Remark(Level.PROBLEM, "workflow", text)
+            actions = (plain(uses) for step in _items(job, "steps") if (uses := step.get("uses")))
+            for action in filter(PLACEHOLDER.fullmatch, actions):
+                text = f"{path} uses the placeholder {action}. Write the Action's real address."
+                yield Remark(Level.PROBLEM, "workflow", text)
+    if enterprise:
+        yield Remark(Level.UNKNOWN, "workflow", SETUP_PYTHON_ADVICE)
+
+
+def _items(job: Node, key: str) -> Sequence[Node]:
+    return node.items if (node := job.get(key)) else ()

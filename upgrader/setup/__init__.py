@@ -1,0 +1,1 @@
+"""Set a repository up (`init`), and examine its set-up (`doctor`)."""
