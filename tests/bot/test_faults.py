@@ -86,7 +86,7 @@ LIMITED = {"message": "API rate limit exceeded for installation"}
 )
 def test_a_rate_limit_is_waited_out(run, project, hub, monkeypatch, path, answer, least):
     waits = []
-    monkeypatch.setattr("upgrader.forge.api.sleep", waits.append)
+    monkeypatch.setattr("upgrader.forge.limits.sleep", waits.append)
     once(hub, lambda request: request.path.endswith(path), lambda _: answer)
     run()
     assert waits == [least]

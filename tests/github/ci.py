@@ -64,7 +64,8 @@ class CI:
         return self._suite(sha, "github-actions", jobs, result, minutes, workflow=path, **fields)
 
     def check(self, sha, jobs, app="azure-pipelines", minutes=5):
-        return self._suite(sha, app, jobs, None, minutes)
+        """Another App's suite. Until it has jobs it is queued."""
+        return self._suite(sha, app, jobs, None if jobs else "queued", minutes)
 
     def status(self, sha, context, state, description=None):
         self.statuses = [s for s in self.statuses if (s.sha, s.context) != (sha, context)]

@@ -68,6 +68,7 @@ class Pull:
     comments: list = field(default_factory=list)
     events: list = field(default_factory=list)
     queued: bool = False
+    stalls_queue: bool = False  # it was queued without starting the queue's checks
     test_merge: str | None = None  # set it to report checks on GitHub's trial merge
     merged_at: datetime | None = None
     merge_commit: str | None = None
@@ -82,4 +83,5 @@ class Protection:
     reviews: int = 0
     signatures: bool = False  # classic protection requires signed commits
     queue: bool = False
+    up_to_date: bool = False  # branches must be up to date before they merge
     restrictions: list = field(default_factory=list)  # ruleset rules without parameters

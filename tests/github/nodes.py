@@ -49,7 +49,8 @@ def _many(request, project, **arguments):
     states, branch = arguments.pop("states"), arguments.pop("headRefName", None)
     order = arguments.pop("orderBy")
     pulls = [p for p in project.pulls.values() if p.state.upper() in states]
-    pulls = [p for p in pulls if branch in (None, p.branch)]
+    base = arguments.pop("baseRefName", None)
+    pulls = [p for p in pulls if branch in (None, p.branch) and base in (None, p.base)]
     if order["field"] == "UPDATED_AT":
         pulls.sort(key=lambda pull: pull.updated)
     pulls = pulls[::-1] if order["direction"] == "DESC" else pulls
@@ -95,7 +96,7 @@ def _pull(request, project, pull):
         "isMergeQueueEnabled": project.protection[pull.base].queue,
         "isInMergeQueue": pull.queued,
         "potentialMergeCommit": pull.test_merge and commit(request, project, pull.test_merge),
-        "baseRef": partial(_ref, request, project.protection[pull.base]),
+        "baseRef": partial(_ref, request, project, pull.base),
         "commits": lambda **page: connection(
             project.commits(pull), lambda sha: {"commit": commit(request, project, sha)}, **page
         ),
@@ -117,11 +118,13 @@ def _timeline(pull, **arguments):
     return connection(events, **arguments)
 
 
-def _ref(request, rules):
+def _ref(request, project, branch):
+    rules = project.protection[branch]
     classic = {"requiredStatusCheckContexts": rules.checks} if rules.checks else None
     checks = [{"context": c if isinstance(c, str) else c[0]} for c in rules.ruleset_checks]
     parameters = {"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks}
     return {
+        "target": lambda: commit(request, project, project.heads[branch]),
         "refUpdateRule": classic,
         "branchProtectionRule": lambda: request.require("administration: read") or classic,
         "rules": partial(connection, [{"parameters": parameters}] if checks else []),
@@ -133,13 +136,13 @@ def commit(request, project, sha):
         request.require("checks: read")
         pushed = project.ci.pushed.get(sha, request.hub.now())
         # An installed App's suite, which stays queued for ever.
-        found = [("queued", pushed, [])]
-        found += [(suite.result, suite.updated, suite.jobs) for suite in project.ci.on(sha)]
+        found = [("idle-app", "queued", pushed, [])]
+        found += [(s.app, s.result, s.updated, s.jobs) for s in project.ci.on(sha)]
         nodes = [
             {key: value and value.upper() for key, value in status_and_conclusion(result).items()}
             | {"createdAt": stamp(pushed), "updatedAt": stamp(updated)}
-            | {"checkRuns": partial(connection, jobs, check_run)}
-            for result, updated, jobs in found
+            | {"checkRuns": partial(connection, jobs, check_run), "app": {"slug": app}}
+            for app, result, updated, jobs in found
         ]
         return connection(nodes, **page)
 

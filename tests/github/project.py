@@ -133,6 +133,8 @@ class Project(Bare):
         good = {name for name, result in results if result in ("success", "skipped", "neutral")}
         if pull.draft:
             return "DRAFT"
+        if rules.up_to_date and self.git("rev-list", f"{pull.head}..refs/heads/{pull.base}"):
+            return "BEHIND"
         if self.review_decision(pull) not in (None, "APPROVED") or not good >= set(required):
             return "BLOCKED"
         return "CLEAN" if good >= {name for name, _ in results} else "UNSTABLE"

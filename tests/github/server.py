@@ -24,6 +24,15 @@ for _module in pkgutil.iter_modules([str(Path(__file__).parent / "routes")]):
     import_module(f"tests.github.routes.{_module.name}")
 
 
+_EXCEEDED = {
+    "type": "RESOURCE_LIMITS_EXCEEDED",
+    "path": ["repository"],
+    "message": "Resource limits for this query exceeded.",
+}
+RESOURCE_LIMIT = Response(200, {"data": {"repository": None}, "errors": [_EXCEEDED]})
+TIME_OUT = Response(504, {"message": "We couldn't respond to your request in time."})
+
+
 class GitHub:
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -33,6 +42,8 @@ class GitHub:
         self.crashes = []  # mistakes in this server
         self.ids = count(5_000_000_000)
         self.ahead = timedelta()  # of the real clock
+        self.secondary_limit = False  # while it holds, every write through the API is refused
+        self.most_pulls_per_query, self.too_costly = 10**6, RESOURCE_LIMIT  # or TIME_OUT
         self.lock = threading.RLock()
         # A test's hook: `serve()` lets the server act. Returning None drops the connection.
         self.intercept = lambda request, serve: serve()
@@ -100,6 +111,8 @@ class GitHub:
         if route.needs:
             request.token = self._authenticate(request)
             request.require(route.needs)
+        if self.secondary_limit and request.is_api and request.is_write:
+            raise RefusalError(403, "You have exceeded a secondary rate limit.")
         with self.lock if route.locked else nullcontext():
             if "repo" in names:
                 request.project = self.projects.get(f"{names.pop('owner')}/{names.pop('repo')}")

@@ -66,7 +66,7 @@ class GraphQL:
     def problems(self, exchange):
         document, errors = self.checked(exchange["request"]["query"])
         yield from errors
-        if errors or exchange["status"] != 200:
+        if errors or exchange["status"] != 200 or _is_too_costly(exchange["response"]):
             return
         # Run the query on the real schema, with our answer as its data: it must come out the same.
         data = exchange["response"]["data"]
@@ -97,6 +97,10 @@ class GraphQL:
             k for k in self.schema.get_possible_types(abstract) if value.keys() <= k.fields.keys()
         ]
         return max(kinds, key=lambda kind: (kind.name in named) == bool(value)).name
+
+
+def _is_too_costly(answer):
+    return any(error["type"] == "RESOURCE_LIMITS_EXCEEDED" for error in answer.get("errors", ()))
 
 
 def _with_null(schema):

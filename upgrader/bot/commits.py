@@ -12,6 +12,8 @@ from functools import reduce
 from upgrader.bot.context import Bot
 from upgrader.bot.markers import VERSION, digest
 from upgrader.forge.github import GitHubForge
+from upgrader.forge.model import RefusedError
+from upgrader.git.branches import BranchMovedError
 from upgrader.git.remote import RemoteBranches
 from upgrader.git.repository import Identity
 from upgrader.report import escape
@@ -92,7 +94,12 @@ def _signed(bot: Bot, unsigned: str, base: str, steps: Sequence[Step], recipe: s
     # The spare ref takes the trees to GitHub, and then makes its commits reachable for the fetch.
     with branches.spare_ref(unsigned) as ref:
         head = _chain(write, base, [_crediting(bot, step) for step in steps], recipe)
-        forge.set_ref(ref, head)
+        try:
+            forge.set_ref(ref, head)
+        except RefusedError as error:
+            if "does not exist" not in str(error):
+                raise
+            raise BranchMovedError(ref) from error  # a newer run took it for a killed run's
         branches.fetch([head], len(steps) + 1)
     return head
 

@@ -57,7 +57,7 @@ def propose(bot: Bot, job: Job, plan: Plan, recipe: str) -> Proposal:
         "recipe": recipe,
         "traces": history.traces(plan),
         "renames": renames,
-        "ready": not (plan.questions or plan.unverified),
+        "waits": _why_not_ready(plan),
     }
     values = {
         "plan": plan,
@@ -79,6 +79,14 @@ def place(url: str, base: str, mention: Mention) -> escape.Markdown:
     path = quote(f"{base}/{mention.path}", errors="surrogateescape")
     label = escape.code(f"{mention.path}:{mention.line}")
     return escape.link(label, url and f"{url}/blob/{path}#L{mention.line}")
+
+
+def _why_not_ready(plan: Plan) -> str:
+    if plan.questions:
+        return "it has open questions"
+    if plan.unverified:
+        return "it writes an unverified name"
+    return f"`{plan.unread[0][0]}` could not be searched" if plan.unread else ""
 
 
 def _renames(bot: Bot, job: Job, plan: Plan, recipe: str) -> Any:

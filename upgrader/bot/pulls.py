@@ -34,7 +34,8 @@ class Proposal:
     title: str
     template: str
     values: Mapping[str, Any]
-    # For the marker, as JSON types. `kind` is `upgrade` or `backport`; `ready` allows auto-merge.
+    # For the marker, as JSON types. `kind` is `upgrade` or `backport`.
+    # `waits` says why its content may not be merged unattended, and is empty if it may.
     data: Mapping[str, Any]
     draft: bool = False
     routing: Routing = field(default_factory=Routing)

@@ -126,6 +126,8 @@ def _update(bot: Bot, job: Job, plan: Plan, pull: PullRequest) -> tuple[Outcome,
         reason = "the rule now gives other edits"
     elif made_from and _conflicts(bot, job, pull):
         reason = f"it conflicted with {job.base}"
+    elif made_from and pull.must_catch_up and _behind(bot, job):
+        reason = f"{job.base} takes only branches that are up to date"
     proposal = propose(bot, job, plan, recipe)
     if reason:
         _build(bot, job, plan, message, recipe)

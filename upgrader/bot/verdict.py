@@ -85,7 +85,7 @@ def current_items(reported: Reported) -> list[Item]:
         if live or any(_stands_for(each, group[0]) for each in skipped):
             items += _newest(live or group)
     items += [item for run in current for item in _beyond_its_jobs(run, items)]
-    return sorted((i for i in items if not _is_in(i, BOT_WORKFLOW)), key=lambda item: item.key)
+    return sorted((i for i in items if not is_in(i, BOT_WORKFLOW)), key=lambda item: item.key)
 
 
 def explain_cancellations(items: Sequence[Item], notes: Mapping[int, Sequence[str]]) -> list[Item]:
@@ -120,7 +120,7 @@ def missing_checks(items: Sequence[Item], required: Iterable[Requirement]) -> li
 
 def overall(items: Iterable[Item], missing: bool, unreadable: bool, age: timedelta) -> State:
     """`age` is the time since the push."""
-    telling = (i for i in items if not (_is_in(i, LINT_WORKFLOW) and i.state is State.PASSED))
+    telling = (i for i in items if not (is_in(i, LINT_WORKFLOW) and i.state is State.PASSED))
     states = {item.state for item in telling} - {State.SKIPPED}
     if states and age < (GRACE if missing else SETTLE):
         states.add(State.RUNNING)
@@ -140,7 +140,7 @@ def unexercised(workflows: Iterable[str], runs: Iterable[Run]) -> list[str]:
     return sorted(set(workflows) - paths)
 
 
-def _is_in(item: Item, workflow: str) -> bool:
+def is_in(item: Item, workflow: str) -> bool:
     return item.key[0].replace(".yaml", ".yml") == workflow
 
 

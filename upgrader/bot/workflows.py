@@ -8,6 +8,8 @@ from itertools import islice, product
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from upgrader.bot.triggers import Triggers
+from upgrader.git.tree import Tree
 from upgrader.mentions.project import Project
 from upgrader.plan.model import FileChange
 from upgrader.syntax.document import Document
@@ -21,9 +23,6 @@ MOST_JOBS = 256  # GitHub's limit for a matrix
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _MATRIX_VALUE = re.compile(r"\$\{\{\s*matrix\.([\w.-]+)\s*\}\}")
-# A called workflow may have a caller that runs.
-# `pull_request_target` is left out: it runs the default branch's file.
-_EVENTS = {"pull_request", "workflow_call"}
 
 Row = Mapping[str, str]
 
@@ -57,20 +56,25 @@ def requirements_to_rename(renamed: Mapping[str, str], required: Iterable[str]) 
 
 
 def untriggered(changes: Iterable[FileChange]) -> list[str]:
-    """Changed workflows that no pull request starts."""
-    roots = {c.path: _root(c.path, c.new) for c in changes if is_workflow(c.path)}
-    triggers = {path: on for path, root in roots.items() if (on := root and root.get("on"))}
-    return [path for path, on in triggers.items() if not _starts(on, _EVENTS)]
+    """Changed workflows that no pull request starts. A called one may have a caller that runs."""
+    read = {c.path: Triggers.read(c.new) for c in changes if is_workflow(c.path)}
+    return [
+        path
+        for path, triggers in read.items()
+        if triggers.events and not (triggers.may_start or "workflow_call" in triggers.events)
+    ]
+
+
+def triggers_of(tree: Tree) -> dict[str, Triggers]:
+    """Of every workflow but the bot's own, by path."""
+    files = tree.read([path for path in tree.paths if is_workflow(path) and path != BOT_WORKFLOW])
+    return {path: Triggers.read(data) for path, data in files.items() if isinstance(data, bytes)}
 
 
 def ci_workflows(project: Project) -> list[str]:
     """The names of the workflows that run for the bot's pull requests."""
-    names = set()
-    for path, document in project.documents.items():
-        root = document.yaml.get() if is_workflow(path) and path != BOT_WORKFLOW else None
-        if root and (on := root.get("on")) and _starts(on, {"pull_request"}):
-            names.add(plain(name) if (name := root.get("name")) and name.text else path)
-    return sorted(names - {""})
+    found = triggers_of(project.tree).items()
+    return sorted({triggers.name or path for path, triggers in found if triggers.may_start})
 
 
 def plain(node: Node) -> str:
@@ -81,17 +85,6 @@ def plain(node: Node) -> str:
         return str(YAML(typ="base").load(as_bytes(source))).strip()
     except YAMLError:  # then GitHub cannot read the workflow either
         return ""
-
-
-def _starts(on: Node, wanted: set[str]) -> bool:
-    events = {n.name for n in on.children} if on.is_map else {n.text for n in on.items}
-    # A push without a filter runs for the bot's branch too.
-    filters = any(on.get("push", key) for key in ("branches", "tags"))
-    patterns = (
-        [node.text for node in listed.items] if (listed := on.get("push", "branches")) else []
-    )
-    ours = any(pattern.startswith(("**", "upgrader/")) for pattern in patterns)
-    return bool(events & wanted) or ("push" in events and (ours or not filters))
 
 
 def _root(path: str, data: bytes) -> Node | None:

@@ -83,6 +83,8 @@ def github_bot(forge: GitHubForge, *, offline: bool, dry_run: bool) -> Iterator[
     """Rules and settings come from the default branch, whatever is checked out."""
     with TemporaryDirectory(prefix="upgrader-", ignore_cleanup_errors=True) as folder:
         branches = RemoteBranches(Path(folder), f"{forge.url}.git", forge.api.token)
+        if not dry_run:
+            branches.remove_spare_refs()
         tip = branches.heads[branches.default]
         branches.fetch([tip])
         yield Bot(forge, branches, branches.tree(tip), _planner(offline), dry_run)

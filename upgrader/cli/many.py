@@ -18,6 +18,7 @@ from upgrader.cli.connect import github_bot
 from upgrader.errors import UpgraderError
 from upgrader.forge.address import find_repository
 from upgrader.forge.github import GitHubForge
+from upgrader.forge.limits import RateLimits
 from upgrader.git.tree import MemoryTree
 from upgrader.host import Host, find_host
 from upgrader.rulebook.book import Rulebook
@@ -66,11 +67,12 @@ def run_all(args: Namespace) -> list[RepositoryResult]:
     book.select([name for name in args.rules if "@" in name])
     names = [n for n in _names(args, host) if not args.shard or fleet.in_shard(n, *args.shard)]
     sessions: dict[tuple[int, str], Api] = {}
+    limits = RateLimits()
 
     def open_bot(name: str) -> AbstractContextManager[Bot]:
         # PyGithub's connection serves one thread, and an App's token one owner.
         if (key := (threading.get_ident(), name.lower().partition("/")[0])) not in sessions:
-            sessions[key] = sign_in(host, name)
+            sessions[key] = sign_in(host, name, limits)
         forge = GitHubForge(sessions[key], name)
         return github_bot(forge, offline=args.offline, dry_run=args.dry_run)
 

@@ -8,8 +8,6 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from json import JSONDecodeError
-from threading import RLock
-from time import monotonic, sleep, time
 from typing import Any, TypeVar
 
 import requests
@@ -18,18 +16,19 @@ from requests.utils import parse_header_links
 
 from upgrader import __version__
 from upgrader.errors import UpgraderError
-from upgrader.forge.model import RateLimitedError, RefusedError
+from upgrader.forge.limits import WRITE_GAP, RateLimits
+from upgrader.forge.model import RefusedError, UnansweredError
 from upgrader.git.remote import WORKFLOWS_ADVICE
 from upgrader.host import Host
 from upgrader.retry import attempts
 
 API_VERSION = "2022-11-28"  # later versions lack a merged pull request's commit
 TIMEOUT = 30
-MAX_WAIT = 300  # seconds that a rate limit may hold the run up
-WRITE_GAP = 1.0  # GitHub asks for a second between writes; its own servers enforce it
 
 T = TypeVar("T")
 
+_TOO_COSTLY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
+_CHECK_ADDRESSES = "Check GITHUB_GRAPHQL_URL, GITHUB_API_URL and GITHUB_SERVER_URL."
 _ADVICE = {
     "not permitted to create or approve": (
         "Turn on 'Allow GitHub Actions to create and approve pull requests' under Settings > "
@@ -66,12 +65,10 @@ class RenewingAuth(Auth.Auth):
 
 
 class Api:
-    # The gap between writes holds for the token, however many threads use it.
-    _writing = RLock()
-    _wrote_at = 0.0
-
-    def __init__(self, host: Host, auth: Auth.Auth) -> None:
+    def __init__(self, host: Host, auth: Auth.Auth, limits: RateLimits | None = None) -> None:
         self.host, self.auth = host, auth
+        self._limits = limits or RateLimits()
+        self._asked = host.api  # the last request, for an error message
         self.now = datetime.now(UTC)  # GitHub's clock, as of its last GraphQL answer
         self.writes = 0
         self.client = Github(
@@ -102,18 +99,12 @@ class Api:
     ) -> T:
         """A call that is not safe to repeat passes `done`, to find out whether it took effect."""
         self.writes += 1
-        if not self.host.is_cloud:
+        with self._limits.turn_to_write(WRITE_GAP if self.host.is_cloud else 0):
             return self._persist(call, needs, done)
-        with Api._writing:
-            sleep(max(0.0, Api._wrote_at + WRITE_GAP - monotonic()))
-            try:
-                return self._persist(call, needs, done)
-            finally:
-                Api._wrote_at = monotonic()
 
     def request(self, verb: str, path: str, body: Any = None) -> Any:
         """One try of a REST call, for `read` or `write`."""
-        return self.client.requester.requestJsonAndCheck(verb, path, input=body)[1]
+        return self._exchange(verb, path, body)[1]
 
     def tail(self, path: str, size: int) -> bytes:
         """One try, for `read`: the end of the file that a REST call redirects to."""
@@ -131,11 +122,11 @@ class Api:
 
     def pages(self, path: str, needs: str, key: str = "", **query: str) -> list[Any]:
         """Every item of a REST list; `key` names the list if the answer is an object."""
-        requester = self.client.requester
-        url: str | None = requester.add_parameters_to_url(path, {**query, "per_page": 100})
+        parameters = {**query, "per_page": 100}
+        url: str | None = self.client.requester.add_parameters_to_url(path, parameters)
         items: list[Any] = []
         while url:
-            headers, page = self.read(partial(requester.requestJsonAndCheck, "GET", url), needs)
+            headers, page = self.read(partial(self._exchange, "GET", url), needs)
             items += page[key] if key else page
             links = parse_header_links(headers.get("link", ""))
             url = next((link["url"] for link in links if link.get("rel") == "next"), None)
@@ -146,12 +137,13 @@ class Api:
     ) -> Any:
         """One try, for `read` or `write`. Refused `optional` fields are listed under `denied`."""
         body = {"query": query, "variables": variables}
-        requester = self.client.requester
-        headers, answer = requester.requestJsonAndCheck("POST", self.host.graphql, input=body)
+        headers, answer = self._exchange("POST", self.host.graphql, body)
         if "date" in headers:
             self.now = parsedate_to_datetime(headers["date"])
         errors = answer.get("errors") or []
         for error in errors:
+            if error.get("type") in _TOO_COSTLY:
+                raise UnansweredError(f"GitHub refused a query as too costly: {error['message']}")
             if error.get("type") != "FORBIDDEN" or optional.isdisjoint(error.get("path", ())):
                 status = {"RATE_LIMITED": 429, None: 502}.get(error.get("type"), 422)
                 raise GithubException(status, error, headers)
@@ -159,20 +151,54 @@ class Api:
             raise GithubException(502, {"message": "an empty answer"}, headers)
         return answer["data"] | {"denied": {name for error in errors for name in error["path"]}}
 
+    def _exchange(self, verb: str, url: str, body: Any = None) -> tuple[dict[str, Any], Any]:
+        self._asked = f"{verb} {self.host.api * url.startswith('/')}{url}"
+        try:
+            return self.client.requester.requestJsonAndCheck(verb, url, input=body)
+        except AssertionError as error:  # how PyGithub keeps the token from other addresses
+            problem = f"{url} is not part of the API at {self.host.api}."
+            raise UpgraderError(f"{problem} {_CHECK_ADDRESSES}") from error
+
     def _persist(self, call: Callable[[], T], needs: str, done: Callable[[], T | None]) -> T:
         problem = ""
         for attempt in attempts():
             if attempt and (result := done()) is not None:
                 return result
             try:
-                return call()
+                return self._within_limits(call)
             except (requests.RequestException, JSONDecodeError) as error:
                 problem = type(error).__name__
             except GithubException as error:
-                problem = f"{error.status} {_message(error)}"
-                if error.status < 500 and not (_waited_for_limit(error) or self._renewed(error)):
-                    raise _refusal(error, needs) from error
-        raise UpgraderError(f"{self.host.api} keeps failing ({problem}). Try again later.")
+                problem = f"{error.status} {_message(error)}".strip()
+                if error.status < 500 and not self._renewed(error):
+                    raise self._refusal(error, needs) from error
+        raise UnansweredError(f"{self.host.api} keeps failing ({problem}). Try again later.")
+
+    def _within_limits(self, call: Callable[[], T]) -> T:
+        waits = 0
+        while True:
+            self._limits.check()
+            try:
+                return call()
+            except GithubException as error:
+                if error.status != 429 and "rate limit" not in _message(error).lower():
+                    raise
+                self._limits.wait(error.headers or {}, waits)
+                waits += 1
+
+    def _refusal(self, error: GithubException, needs: str) -> RefusedError:
+        message = _message(error).rstrip(".")
+        advice = next((text for sign, text in _ADVICE.items() if sign in message.lower()), "")
+        text = f"GitHub refused: {message}. {advice.format(needs=needs)}"
+        # GraphQL reports a missing repository with status 200, so a 404 is about the address.
+        if error.status == 404 and self._asked == f"POST {self.host.graphql}":
+            text = f"{self.host.graphql} is no GraphQL API (status 404). {_CHECK_ADDRESSES}"
+        elif not message:
+            text = (
+                f"{self._asked} was refused with status {error.status} and no reason. "
+                "Check the address, and any proxy on the way."
+            )
+        return RefusedError(text.strip(), error.status)
 
     def _renewed(self, error: GithubException) -> bool:
         """An App's token can end before its time, by our clock or by being revoked."""
@@ -180,25 +206,6 @@ class Api:
             return False
         self.auth.forget_token()
         return True
-
-
-def _waited_for_limit(error: GithubException) -> bool:
-    headers = error.headers or {}
-    if error.status != 429 and "rate limit" not in _message(error).lower():
-        return False
-    if "retry-after" in headers:
-        wait = float(headers["retry-after"])
-    elif headers.get("x-ratelimit-remaining") == "0":
-        wait = float(headers["x-ratelimit-reset"]) - time() + 1
-    else:
-        wait = 60
-    if wait > MAX_WAIT:
-        raise RateLimitedError(
-            f"GitHub's rate limit is used up for another {wait / 60:.0f} minutes. "
-            "The next run after that finishes the job."
-        )
-    sleep(max(wait, 0))
-    return True
 
 
 def _message(error: GithubException) -> str:
@@ -209,11 +216,4 @@ def _message(error: GithubException) -> str:
         else item
         for item in data.get("errors", [])
     ]
-    return " ".join(": ".join([data.get("message", ""), *details]).split())
-
-
-def _refusal(error: GithubException, needs: str) -> RefusedError:
-    message = _message(error)
-    advice = next((text for sign, text in _ADVICE.items() if sign in message.lower()), "")
-    text = f"GitHub refused: {message.rstrip('.')}. {advice.format(needs=needs)}"
-    return RefusedError(text.strip(), error.status)
+    return " ".join(": ".join(filter(None, [data.get("message"), *details])).split())

@@ -6,11 +6,25 @@ from typing import Any
 from urllib.parse import quote
 
 from upgrader.errors import UpgraderError
+from upgrader.forge import queries
 from upgrader.forge.github import GitHubForge
-from upgrader.forge.model import RateLimitedError, RefusedError
+from upgrader.forge.model import PullRequest, RateLimitedError, RefusedError
 
 LOG_TAIL = 2 * 1024 * 1024
 ACTIONS = "github-actions"
+
+_HEAD = "commits(last: 1) { nodes { commit { ...Suites } } }"
+_SURROUNDINGS = (
+    queries.query(
+        "$number: Int!, $base: String!",
+        f"""pullRequest(number: $number) {{ {_HEAD} baseRef {{ target {{ ...Suites }} }} }}
+    pullRequests(states: [MERGED], baseRefName: $base, first: 5, {queries.NEWEST}) {{
+      nodes {{ {_HEAD} }} }}""",
+    )
+    + """fragment Suites on Commit {
+  oid checkSuites(last: 100) { nodes { status app { slug } checkRuns(first: 1) { totalCount } } }
+}"""
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,24 @@ class Step:
     completed: str
 
 
+@dataclass(frozen=True)
+class Suites:
+    """The apps that have a check suite on a commit."""
+
+    commit: str
+    silent: frozenset[str]  # their suite is unfinished and holds no check
+    reporting: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """A pull request's head, and the commits that show what CI normally reports."""
+
+    head: Suites
+    base: Suites
+    merged: tuple[Suites, ...]  # the heads of the last pull requests merged into the base
+
+
 class CheckReader:
     def __init__(self, forge: GitHubForge) -> None:
         self._forge, self._api, self._path = forge, forge.api, forge.path
@@ -94,6 +126,20 @@ class CheckReader:
             checks += [_check(job | as_check) for job in jobs]
         checks += map(_status, listed(f"commits/{sha}/status", "statuses: read", "statuses"))
         return Reported(tuple(checks), tuple(runs), tuple(unreadable))
+
+    def surroundings(self, pull: PullRequest) -> Surroundings:
+        found = self._forge.query(_SURROUNDINGS, number=pull.number, base=pull.base)
+
+        def head(node: Any) -> list[Suites]:
+            return [_suites(each["commit"]) for each in node["commits"]["nodes"]]
+
+        own, merged = found["pullRequest"], found["pullRequests"]["nodes"]
+        heads = tuple(suites for node in merged for suites in head(node))
+        return Surroundings(head(own)[0], _suites(own["baseRef"]["target"]), heads)
+
+    def is_disabled(self, workflow: str) -> bool:
+        found = self._forge.peek(f"actions/workflows/{quote(workflow.rpartition('/')[2])}")
+        return bool(found) and found["state"] != "active"
 
     def branch_rules(self, branch: str) -> BranchRules:
         """Classic protection and rulesets together."""
@@ -182,6 +228,13 @@ def _check(data: Any) -> Check:
         started=data["started_at"] or "",
         completed=data["completed_at"] or "",
     )
+
+
+def _suites(commit: Any) -> Suites:
+    suites = [each for each in queries.nodes(commit, "checkSuites") if each["app"]]
+    unfinished = {each["app"]["slug"] for each in suites if each["status"] != "COMPLETED"}
+    reporting = {each["app"]["slug"] for each in suites if each["checkRuns"]["totalCount"]}
+    return Suites(commit["oid"], frozenset(unfinished - reporting), frozenset(reporting))
 
 
 def _status(data: Any) -> Check:

@@ -9,15 +9,16 @@ from jwt import PyJWTError
 
 from upgrader.errors import UpgraderError
 from upgrader.forge.api import Api, RenewingAuth
+from upgrader.forge.limits import RateLimits
 from upgrader.forge.model import RefusedError
 from upgrader.host import Host, find_token
 
 
-def sign_in(host: Host, target: str) -> Api:
+def sign_in(host: Host, target: str, limits: RateLimits | None = None) -> Api:
     """`target` is the `owner/name`, or the organisation, whose installation an App uses."""
     app_id, key = (os.environ.get(f"UPGRADER_APP_{n}", "").strip() for n in ("ID", "PRIVATE_KEY"))
     if app_id and key:
-        return Api(host, _installation(host, target, app_id, key))
+        return Api(host, _installation(host, target, app_id, key), limits)
     if app_id or key:
         raise UpgraderError("an App needs both UPGRADER_APP_ID and UPGRADER_APP_PRIVATE_KEY.")
     token = find_token()
@@ -28,7 +29,7 @@ def sign_in(host: Host, target: str) -> Api:
         )
     if not re.fullmatch(r"[!-~]+", token):
         raise UpgraderError("the token holds a space or a special character. Copy it again.")
-    return Api(host, Auth.Token(token))
+    return Api(host, Auth.Token(token), limits)
 
 
 def _installation(host: Host, target: str, app_id: str, key: str) -> RenewingAuth:

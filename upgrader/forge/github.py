@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from upgrader.forge import queries
-from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing
+from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing, UnansweredError
 from upgrader.git.repository import Identity
 from upgrader.retry import attempts
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:  # a local run does without PyGithub, which is slow to import
     from upgrader.forge.api import Api
 
 BRANCHES_PER_QUERY = 30
-RECENT_PAGES = 20
+RECENT_PER_QUERY = 50
+MOST_RECENT = 1000
 
 _READ, _WRITE = "pull-requests: read", "pull-requests: write"
 _CONTENTS = "contents: write"
@@ -27,9 +29,9 @@ class GitHubForge:
         self.api, self.name = api, name
         self.url = f"{api.host.server}/{name}"
         self.path = f"/repos/{name}"
-        self._repo = api.client.get_repo(name)
         self._last: Any = None  # every answer tells who we are and how the repository merges
         self._denied: set[str] = set()
+        self._branches_per_query = BRANCHES_PER_QUERY
         self._recent: tuple[int, Any] = (-1, None)  # a page read early, good until the next write
 
     def get(self, path: str, needs: str) -> Any:
@@ -66,6 +68,11 @@ class GitHubForge:
         address = f"{viewer['databaseId']}+{viewer['login']}@users.noreply.{self.api.host.name}"
         return Identity(viewer["login"], address)
 
+    @property
+    def uses_job_token(self) -> bool:
+        """GitHub starts no workflow for most of what GITHUB_TOKEN does."""
+        return self.identity().name == queries.ACTIONS_BOT
+
     def merge_methods(self) -> set[str]:
         keys = {"squash": "squashMerge", "merge": "mergeCommit", "rebase": "rebaseMerge"}
         return {name for name, key in keys.items() if self._facts()["repository"][f"{key}Allowed"]}
@@ -76,26 +83,25 @@ class GitHubForge:
     def pulls_from(self, branches: Iterable[str]) -> list[PullRequest]:
         names = sorted(set(branches))
         pulls: dict[int, PullRequest] = {}
-        for start in range(0, len(names), BRANCHES_PER_QUERY):
-            batch = names[start : start + BRANCHES_PER_QUERY]
-            variables = {f"b{n}": name for n, name in enumerate(batch)}
-            while True:
-                answer = self.query(queries.from_branches(len(batch)), **variables)
-                lists = {alias: page for alias, page in answer.items() if isinstance(page, dict)}
-                pulls |= {n["number"]: self._read(n) for p in lists.values() for n in p["nodes"]}
-                cursors = {a: c for a, page in lists.items() if (c := queries.next_cursor(page))}
-                if not cursors:
-                    break
-                variables |= cursors
+        while batch := names[: self._branches_per_query]:
+            try:
+                pulls |= self._pulls_from(batch)
+                del names[: len(batch)]
+            except UnansweredError as error:
+                self._branches_per_query = _halved(len(batch), error)
         return [pulls[number] for number in sorted(pulls, reverse=True)]
 
     def recent_pulls(self, since: datetime) -> list[PullRequest]:
         """Anyone's open and merged pull requests that changed since then, latest change first."""
         pulls: dict[int, PullRequest] = {}
-        (writes, page), after = self._recent, None
-        for _ in range(RECENT_PAGES):
-            if after or writes != self.api.writes:
-                page = self.query(queries.RECENT, after=after)["pullRequests"]
+        (writes, page), after, size = self._recent, None, RECENT_PER_QUERY
+        while len(pulls) < MOST_RECENT:
+            try:
+                if after or writes != self.api.writes:
+                    page = self.query(queries.recent(size), after=after)["pullRequests"]
+            except UnansweredError as error:
+                size = _halved(size, error)
+                continue
             recent = [n for n in page["nodes"] if datetime.fromisoformat(n["updatedAt"]) >= since]
             pulls |= {node["number"]: self._read(node) for node in recent}
             if len(recent) < len(page["nodes"]) or not (after := queries.next_cursor(page)):
@@ -121,7 +127,7 @@ class GitHubForge:
 
     def can_write(self, login: str) -> bool:
         try:
-            level = self.api.read(lambda: self._repo.get_collaborator_permission(login), _READ)
+            level = self.get(f"collaborators/{quote(login)}/permission", _READ)["permission"]
         except RefusedError as error:
             if error.status != 404:
                 raise
@@ -134,9 +140,9 @@ class GitHubForge:
             return next((p.number for p in found if p.state == "open" and not p.from_fork), None)
 
         def create() -> int:
-            return self._repo.create_pull(
-                pull.base, pull.branch, title=pull.title, body=pull.body, draft=pull.draft
-            ).number
+            fields = {"title": pull.title, "body": pull.body, "draft": pull.draft}
+            fields |= {"base": pull.base, "head": pull.branch}
+            return int(self.api.request("POST", f"{self.path}/pulls", fields)["number"])
 
         try:
             return self._new_pull(self.api.write(create, _WRITE, existing))
@@ -150,8 +156,8 @@ class GitHubForge:
     def edit_pull(self, pull: PullRequest) -> None:
         # Never `state: open`, which would undo a close that came meanwhile.
         closing: dict[str, Any] = {"state": "closed"} if pull.state == "closed" else {}
-        edit = self._repo.get_pull(pull.number).edit
-        self.api.write(partial(edit, title=pull.title, body=pull.body, **closing), _WRITE)
+        fields = {"title": pull.title, "body": pull.body, **closing}
+        self.send("PATCH", f"pulls/{pull.number}", fields, _WRITE)
 
     def set_draft(self, pull: PullRequest, draft: bool) -> None:
         name = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
@@ -159,27 +165,24 @@ class GitHubForge:
         self.api.write(call, _WRITE, lambda: self.pull(pull.number).draft == draft or None)
 
     def route(self, pull: PullRequest, routing: Routing) -> list[str]:
-        issue, review = self._repo.get_issue(pull.number), self._repo.get_pull(pull.number)
-        path = f"{self.path}/issues/{pull.number}"
-        steps: dict[str, Any] = {}
+        issue = f"issues/{pull.number}"
+        steps: dict[str, tuple[str, str, Any]] = {}
         if routing.labels:
-            labels = {"labels": routing.labels}
-            steps["add the labels"] = partial(self.api.request, "POST", f"{path}/labels", labels)
+            steps["add the labels"] = "POST", f"{issue}/labels", {"labels": routing.labels}
         if routing.assignees:
-            steps["assign it"] = partial(issue.add_to_assignees, *routing.assignees)
+            steps["assign it"] = "POST", f"{issue}/assignees", {"assignees": routing.assignees}
         if routing.milestone:
-            body = {"milestone": routing.milestone}
-            steps["set the milestone"] = partial(self.api.request, "PATCH", path, body)
+            steps["set the milestone"] = "PATCH", issue, {"milestone": routing.milestone}
         # One by one, since a single name that GitHub refuses would cancel all the others.
         for name in routing.reviewers:
             if name.lower() != pull.author.lower():
-                key = "team_reviewers" if "/" in name else "reviewers"
-                who = {key: [name.rpartition("/")[2]]}
-                steps[f"ask {name} for a review"] = partial(review.create_review_request, **who)
+                who = {"team_reviewers" if "/" in name else "reviewers": [name.rpartition("/")[2]]}
+                path = f"pulls/{pull.number}/requested_reviewers"
+                steps[f"ask {name} for a review"] = "POST", path, who
         refusals = []
         for what, step in steps.items():
             try:
-                self.api.write(step, _WRITE)
+                self.send(*step, _WRITE)
             except RefusedError as error:
                 refusals.append(f"could not {what}. {error}")
         return refusals
@@ -188,16 +191,15 @@ class GitHubForge:
         def posted() -> object:
             return next((c for c in self.comments(number) if c.mine and c.body == body), None)
 
-        self.api.write(partial(self._repo.get_issue(number).create_comment, body), _WRITE, posted)
+        self.send("POST", f"issues/{number}/comments", {"body": body}, _WRITE, posted)
         return self.comments(number)
 
     def edit_comment(self, number: int, comment: Comment, body: str) -> None:
-        edit = self._repo.get_issue(number).get_comment(comment.id).edit
-        self.api.write(partial(edit, body), _WRITE)
+        self.send("PATCH", f"issues/comments/{comment.id}", {"body": body}, _WRITE)
 
     def delete_comment(self, number: int, comment: Comment) -> None:
         with suppress(RefusedError):  # another run was quicker
-            self.api.write(self._repo.get_issue(number).get_comment(comment.id).delete, _WRITE)
+            self.send("DELETE", f"issues/comments/{comment.id}", None, _WRITE)
 
     def merge(self, pull: PullRequest, method: str) -> None:
         """Merge, or join the merge queue, only if the head is still the one that was judged."""
@@ -206,7 +208,8 @@ class GitHubForge:
             now = self.pull(pull.number)
             return now.state == "merged" or now.queue == "queued" or None
 
-        merge = partial(self._repo.get_pull(pull.number).merge, merge_method=method, sha=pull.head)
+        fields = {"merge_method": method, "sha": pull.head}
+        merge = partial(self.api.request, "PUT", f"{self.path}/pulls/{pull.number}/merge", fields)
         entry = {"input": _subject(pull) | {"expectedHeadOid": pull.head}}
         enqueue = partial(self.api.graphql, queries.mutation("enqueuePullRequest"), entry)
         try:
@@ -221,6 +224,18 @@ class GitHubForge:
 
     def set_ref(self, ref: str, commit: str) -> None:
         self.send("PATCH", f"git/{ref}", {"sha": commit, "force": True}, _CONTENTS)
+
+    def _pulls_from(self, branches: list[str]) -> dict[int, PullRequest]:
+        pulls: dict[int, PullRequest] = {}
+        variables = {f"b{n}": name for n, name in enumerate(branches)}
+        while True:
+            answer = self.query(queries.from_branches(len(branches)), **variables)
+            lists = {alias: page for alias, page in answer.items() if isinstance(page, dict)}
+            pulls |= {n["number"]: self._read(n) for p in lists.values() for n in p["nodes"]}
+            cursors = {a: c for a, page in lists.items() if (c := queries.next_cursor(page))}
+            if not cursors:
+                return pulls
+            variables |= cursors
 
     def _new_pull(self, number: int) -> PullRequest:
         """GraphQL can lag behind the REST call that made it."""
@@ -242,6 +257,12 @@ class GitHubForge:
         after = queries.next_cursor(page)
         later = self.comments(number, after) if after else ()
         return (*map(queries.read_comment, filter(None, page["nodes"])), *later)
+
+
+def _halved(size: int, error: UnansweredError) -> int:
+    if size == 1:
+        raise error
+    return size // 2
 
 
 def _subject(pull: PullRequest) -> dict[str, str]:

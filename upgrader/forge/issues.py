@@ -6,6 +6,7 @@ from typing import Any
 
 from upgrader.forge import queries
 from upgrader.forge.github import GitHubForge
+from upgrader.forge.model import UnansweredError
 
 _NEEDS = "issues: write"
 _EARLY = 30  # a short page of pull requests, since GitHub ends a query after ten seconds
@@ -15,8 +16,8 @@ _FIELDS = f"""hasIssuesEnabled
   mine: issues(filterBy: {{createdBy: $login}}, first: 50, after: $after, {queries.LATEST}) {{
     {_ISSUES} }}
   earlier: issues(filterBy: {{createdBy: "github-actions[bot]"}}, first: 50, {queries.LATEST}) {{
-    {_ISSUES} }}
-  defaultBranchRef {{ target {{
+    {_ISSUES} }}"""
+_WARNINGS = f"""defaultBranchRef {{ target {{
     ... on Commit {{ history(first: 3) {{ nodes {{ ...Runs }} }} }} }} }}
   merged: pullRequests(states: [MERGED], first: 1, {queries.LATEST}) {{
     nodes {{ commits(last: 1) {{ nodes {{ commit {{ ...Runs }} }} }} }} }}"""
@@ -44,8 +45,15 @@ class Survey:
 
 def survey(forge: GitHubForge, marker: str, with_recent: bool = False) -> Survey:
     """The bot's issues that hold the marker. `with_recent` saves `recent_pulls` a request."""
-    fields = f"{_FIELDS} recent: {queries.recent_field(_EARLY)}" if with_recent else _FIELDS
-    query = queries.query("$login: String!, $after: String", fields) + _RUNS
+    recent = f"recent: {queries.recent_field(_EARLY)}" if with_recent else ""
+    try:
+        return _survey(forge, marker, f"{_WARNINGS} {recent}", _RUNS)
+    except UnansweredError:  # only the issues are needed, and they cost little
+        return _survey(forge, marker, "", "")
+
+
+def _survey(forge: GitHubForge, marker: str, extras: str, fragments: str) -> Survey:
+    query = queries.query("$login: String!, $after: String", f"{_FIELDS} {extras}") + fragments
     variables = {"login": forge.identity().name, "after": None}
     found: dict[int, Issue] = {}
     while True:

@@ -24,6 +24,10 @@ class RateLimitedError(UpgraderError):
     """Nothing more can be done in this run, and more requests could get the token banned."""
 
 
+class UnansweredError(UpgraderError):
+    """A request kept failing or timing out, or was too costly. A smaller one may be answered."""
+
+
 @dataclass(frozen=True)
 class Comment:
     id: int
@@ -64,6 +68,11 @@ class PullRequest:
     pushed_at: datetime | None = None
     test_merge: str = ""  # GitHub's trial merge commit, if anything reported on it
     activity: str = ""  # changes whenever the checks may have; empty if that cannot be seen
+
+    @property
+    def must_catch_up(self) -> bool:
+        """The base has moved, and takes only branches that are up to date."""
+        return self.merge_state == "behind" and self.queue != "queued"
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,15 @@ from typing import Any
 
 from upgrader.forge.model import Comment, PullRequest
 
+ACTIONS_BOT = "github-actions[bot]"  # whom GITHUB_TOKEN acts as
+
 # What only some tokens may read.
 _CHECK_FIELDS = frozenset({"statusCheckRollup", "checkSuites"})
 OPTIONAL = _CHECK_FIELDS | {"branchProtectionRule", "refUpdateRule", "rules", "requestedReviewer"}
 
 PAGE = "pageInfo { hasNextPage endCursor }"
 LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
-_NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
+NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
 _COMMENTS = f"""{PAGE} nodes {{
   fullDatabaseId body createdAt viewerDidAuthor author {{ __typename login }} }}"""
 
@@ -80,7 +82,7 @@ def from_branches(count: int) -> str:
     variables = (f"$b{n}: String!, $open{n}: String, $ended{n}: String" for n in range(count))
     fields = (
         f"""{alias}{n}: pullRequests(
-          headRefName: $b{n}, states: {states}, first: {size}, after: ${alias}{n}, {_NEWEST}
+          headRefName: $b{n}, states: {states}, first: {size}, after: ${alias}{n}, {NEWEST}
         ) {{ {PAGE} nodes {{ {parts} }} }}"""
         for n in range(count)
         for alias, states, size, parts in (
@@ -101,7 +103,10 @@ COMMENTS = query(
     "$number: Int!, $after: String",
     f"pullRequest(number: $number) {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }}",
 )
-RECENT = query("$after: String", recent_field(50, "after: $after"))
+
+
+def recent(size: int) -> str:
+    return query("$after: String", recent_field(size, "after: $after"))
 
 
 def mutation(name: str) -> str:
@@ -120,9 +125,9 @@ def read_comment(node: Any) -> Comment:
 
 def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str]) -> PullRequest:
     asked = [
-        (each["requestedReviewer"] or {}).get("login") for each in _nodes(node, "reviewRequests")
+        (each["requestedReviewer"] or {}).get("login") for each in nodes(node, "reviewRequests")
     ]
-    reviewed = [_login(each) for each in _nodes(node, "latestOpinionatedReviews")]
+    reviewed = [_login(each) for each in nodes(node, "latestOpinionatedReviews")]
     return PullRequest(
         number=node["number"],
         title=node["title"],
@@ -137,10 +142,10 @@ def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str])
         mine=_is_mine(node) and not node["isCrossRepository"],
         from_fork=node["isCrossRepository"],
         draft=node["isDraft"],
-        labels=tuple(label["name"] for label in _nodes(node, "labels")),
+        labels=tuple(label["name"] for label in nodes(node, "labels")),
         labelled_at={
             event["label"]["name"]: datetime.fromisoformat(event["createdAt"])
-            for event in _nodes(node, "labelled")
+            for event in nodes(node, "labelled")
         },
         reviewers=tuple(dict.fromkeys(n for n in asked + reviewed if n and not n.endswith("]"))),
         milestone=(node["milestone"] or {}).get("number"),
@@ -152,17 +157,17 @@ def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str])
 
 
 def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
-    commit: Any = next((each["commit"] for each in _nodes(node, "commits")), {})
-    suites = _nodes(commit, "checkSuites")
+    commit: Any = next((each["commit"] for each in nodes(node, "commits")), {})
+    suites = nodes(commit, "checkSuites")
     # GitHub does not tell when a commit was pushed, but it makes the check suites then.
     pushed = max(commit.get("committedDate", ""), min((s["createdAt"] for s in suites), default=""))
-    events = _nodes(node, "choices")
+    events = nodes(node, "choices")
     queue = "required" if node["isMergeQueueEnabled"] else ""
     if queue and any(event.get("createdAt", "") > pushed for event in events):
         queue = "removed"
     # Where no review is required, GitHub gives no decision, even after an objection.
     objected = any(
-        r["state"] == "CHANGES_REQUESTED" for r in _nodes(node, "latestOpinionatedReviews")
+        r["state"] == "CHANGES_REQUESTED" for r in nodes(node, "latestOpinionatedReviews")
     )
     trial = node["potentialMergeCommit"] or {}
     seen = [
@@ -189,7 +194,7 @@ def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
     }
 
 
-def _nodes(node: Any, field: str) -> list[Any]:
+def nodes(node: Any, field: str) -> list[Any]:
     return [each for each in (node.get(field) or {}).get("nodes") or () if each]
 
 
@@ -201,4 +206,4 @@ def _login(node: Any) -> str:
 
 def _is_mine(node: Any) -> bool:
     """Work done with GITHUB_TOKEN stays ours after the move to an App or a personal token."""
-    return node["viewerDidAuthor"] or _login(node) == "github-actions[bot]"
+    return node["viewerDidAuthor"] or _login(node) == ACTIONS_BOT

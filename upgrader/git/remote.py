@@ -19,6 +19,7 @@ from upgrader.git.tree import CommitTree, Tree, Unreadable, commit_tree
 from upgrader.retry import attempts
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none")
+_SPARE = "refs/upgrader/"
 _FINAL = re.compile(
     r"Authentication failed|could not read Username|not found|error: 40[0-4]|denied"
 )
@@ -42,7 +43,9 @@ class RemoteBranches:
         self.refresh()
 
     def refresh(self) -> None:
-        listing = self._network("ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
+        patterns = ("HEAD", "refs/heads/*", f"{_SPARE}*")
+        listing = self._network("ls-remote", "--symref", "origin", *patterns)
+        self._left_behind = re.findall(rf"(?m)\t({_SPARE}[0-9a-f]{{32}})$", listing)
         self.heads = {
             name: sha for sha, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)
         }
@@ -75,12 +78,18 @@ class RemoteBranches:
     @contextmanager
     def spare_ref(self, commit: str) -> Iterator[str]:
         """Hold the commit on the remote meanwhile, under a ref that starts no CI."""
-        ref = f"refs/upgrader/{uuid4().hex}"
+        ref = f"{_SPARE}{uuid4().hex}"
         self._push(ref, commit, None)
         try:
             yield ref
         finally:
             self._repeat("push", "origin", f":{ref}")
+
+    def remove_spare_refs(self) -> None:
+        """Those that a killed run left. A run that still needs one gives way to this run."""
+        if self._left_behind:
+            self._repeat("push", "origin", *(f":{ref}" for ref in self._left_behind))
+            self._left_behind = []
 
     def _push(self, ref: str, commit: str | None, expected: str | None) -> None:
         lease = f"--force-with-lease={ref}:{expected or ''}"

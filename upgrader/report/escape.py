@@ -11,6 +11,10 @@ _CONTROL = re.compile(
 _TOKEN = re.compile(r"\b(?:gh[pousr]_|github_pat_)[\w.-]{20,}|(?<=://)[^\s/@:]*:[^\s/@]+(?=@)")
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\w)")
 _REFERENCE = re.compile(r"(#|\bGH-)(?=\d)", re.IGNORECASE)
+# Up to the number in `fixes #12`, `Closes: acme/app#12` or `resolved https://…/issues/12`.
+_CLOSING = re.compile(
+    r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[: ]*\S*?(?:#|GH-|/issues/|/pull/)(?=\d)"
+)
 _PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-+=#]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _VERBATIM = re.compile(r"(`[^`]+`|https?://[^\s<>`]*[\w/])")
@@ -55,8 +59,8 @@ def link(label: object, url: str) -> Markdown:
 
 
 def title(value: object) -> str:
-    """For where Markdown is not rendered but people can still be mentioned."""
-    return _MENTION.sub(f"@{_GAP}", one_line(value))
+    """For a title or commit message, which can mention people and close issues."""
+    return _CLOSING.sub(rf"\g<0>{_GAP}", _MENTION.sub(f"@{_GAP}", one_line(value)))
 
 
 def one_line(value: object) -> str:

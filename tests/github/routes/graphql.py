@@ -1,3 +1,4 @@
+import re
 from functools import partial
 
 from tests.github import nodes, shapes
@@ -17,7 +18,14 @@ def answer(request):
         "convertPullRequestToDraft": partial(_set_draft, request, True),
         "enqueuePullRequest": partial(_enqueue, request),
     }
+    if _cost(request.json["query"]) > request.hub.most_pulls_per_query:
+        return request.hub.too_costly
     return execute(request.json["query"], request.json.get("variables") or {}, root)
+
+
+def _cost(query):
+    """How many pull requests it may return."""
+    return sum(map(int, re.findall(r"pullRequests\([^)]*?first: (\d+)", query)))
 
 
 def _repository(request, owner, name):
@@ -57,11 +65,10 @@ def _set_draft(request, draft, input):
 def _enqueue(request, input):
     request.require("contents: write")
     project, pull = _subject(request, input)
-    if request.token.login == ACTIONS_BOT:
-        raise RefusalError(403, "Resource not accessible by integration")
     if input.get("expectedHeadOid", pull.head) != pull.head:
         raise RefusalError(422, "Head branch was modified. Review and try the merge again.")
     if pull.queued or project.merge_state(pull) not in ("CLEAN", "UNSTABLE"):
         raise RefusalError(422, "Pull request is already queued, or is not mergeable")
-    pull.queued = True
+    # GITHUB_TOKEN is accepted, but starts no `merge_group` run.
+    pull.queued, pull.stalls_queue = True, request.token.login == ACTIONS_BOT
     return {"clientMutationId": None}

@@ -12,7 +12,7 @@ from upgrader.bot.backport import rules
 from upgrader.bot.backport.asks import label_targets
 from upgrader.bot.backport.carry import carry, with_markers
 from upgrader.bot.backport.earlier import picked_before
-from upgrader.bot.backport.model import Backport, Outcome, Work
+from upgrader.bot.backport.model import Backport, Carried, Outcome, Work
 from upgrader.bot.commits import may_replace, push_steps, recipe_of
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.describe import default_routing, place
@@ -106,12 +106,10 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
     carried, target = result.carried, result.branch
     rule = works[0].rule if len(works) == 1 else None
     by_rule = all(work.rule for work in works)
-    unsure = carried.unverified or carried.left or carried.conflicts
     data = {
         "kind": "backport",
         "pulls": [work.pull.number for work in works if work.pull],
-        # A label does not prove write access, so only a rule's own work merges by itself.
-        "ready": by_rule and not (unsure or carried.needs or carried.dropped),
+        "waits": _why_not_ready(carried, by_rule),
         **({"id": rule.id, "rule": rule_data(rules.given_rule(rule, target))} if rule else {}),
     }
     titles = [carried.title or works[0].title] if len(works) == 1 else [w.title for w in works]
@@ -127,6 +125,20 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
         pulls.close(bot, pull, "it holds conflict markers, and GitHub refused to make it a draft")
         return replace(result, pull=None)
     return replace(result, pull=pull)
+
+
+def _why_not_ready(carried: Carried, by_rule: bool) -> str:
+    reasons = {
+        "it holds conflict markers": carried.conflicts,
+        # A label does not prove write access.
+        "only the backport of a rule's pull request merges by itself": not by_rule,
+        "it has open questions": carried.left,
+        "it writes an unverified name": carried.unverified,
+        "it needs an earlier change": carried.needs,
+        "part of the change was not carried over": carried.dropped,
+        "a file could not be searched": any(plan.unread for plan in carried.plans),
+    }
+    return next((reason for reason, applies in reasons.items() if applies), "")
 
 
 def _routing(bot: Bot, originals: Sequence[PullRequest]) -> Routing:

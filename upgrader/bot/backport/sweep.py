@@ -88,7 +88,7 @@ class _Sweep:
             if self._is_news(pull, result, asked):
                 self.note(pull, result, asked)
                 results.append(result)
-        results += self._rebuild_conflicting()
+        results += self._rebuild_stale()
         self.write_comments()
         return results
 
@@ -176,11 +176,12 @@ class _Sweep:
             return bool(pulls.state_of(result.pull))
         return self.forge.api.now - max(asked, pull.merged_at or asked) < _FRESH
 
-    def _rebuild_conflicting(self) -> list[Backport]:
+    def _rebuild_stale(self) -> list[Backport]:
         results = []
         for own in self.bot.own_open_pulls():
             state = pulls.state_of(own)
-            if state.get("kind") != "backport" or not (own.conflicting and state["pulls"]):
+            stale = own.conflicting or own.must_catch_up
+            if state.get("kind") != "backport" or not (stale and state["pulls"]):
                 continue
             if own.head == self.bot.branches.heads.get(own.branch) and recipe_of(
                 self.bot, own.branch
