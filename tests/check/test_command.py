@@ -110,13 +110,6 @@ def test_bad_input(check, half_done, options, advice):
     assert advice in result.err
 
 
-def test_a_changed_file_that_cannot_be_read_is_named(check, repo):
-    repo.commit({"old.ps1": OLD.encode("utf-16")})
-    repo.write({"new.ps1": OLD.encode("utf-16")})
-    assert check("--since", "HEAD").err.count("was not searched") == 1
-    assert check().err.count("was not searched") == 2
-
-
 @pytest.mark.parametrize("hook", HOOKS, ids=lambda hook: hook["id"])
 def test_hooks_work_from_the_first_commit_on(upgrader, repo, hook):
     command = (*shlex.split(hook["entry"])[1:], "-C", repo.path)

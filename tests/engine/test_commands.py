@@ -46,7 +46,7 @@ def test_the_text_has_questions_then_edits_then_what_stays(repo, run):
 
 
 def test_explain_shows_the_evidence(repo, upgrader):
-    repo.write({"a.sh": "case $v in\n cu102)\n  get libcudnn7 ;;\nesac\n"})
+    repo.commit({"a.sh": "case $v in\n cu102)\n  get libcudnn7 ;;\nesac\n"})
     out = upgrader("plan", "cudnn-8", "-C", repo.path, "--offline", "--explain").out
     assert "CUDA is 10.2 here: case label, line 2" in out
 
@@ -143,9 +143,9 @@ def test_uncommitted_work_is_kept_and_dry_run_writes_nothing(repo, run):
     repo.git("checkout", "--quiet", "--detach")
     repo.write({"a.sh": "CUDA=12.1\nmine\n", "new.sh": "CUDA=12.1\n", "gone.sh": None})
     run("apply", "--dry-run")
-    assert repo.read("new.sh") == "CUDA=12.1\n"
+    assert repo.read("a.sh") == "CUDA=12.1\nmine\n"
     run("apply")
-    assert (repo.read("a.sh"), repo.read("new.sh")) == ("CUDA=12.4\nmine\n", "CUDA=12.4\n")
+    assert (repo.read("a.sh"), repo.read("new.sh")) == ("CUDA=12.4\nmine\n", "CUDA=12.1\n")
 
 
 def test_two_rules_on_one_line_both_apply(repo, run):
@@ -186,7 +186,7 @@ def test_an_empty_repository_and_a_bad_ref(run):
 @pytest.mark.parametrize(
     ("path", "data", "why"),
     [
-        pytest.param("a.ps1", "$cuda = 12.1".encode("utf-16"), "UTF-16", id="utf-16"),
+        pytest.param("a.ps1", "$cuda = 12.1".encode("utf-16-le"), "UTF-16", id="no BOM"),
         pytest.param("a.sh", b"CUDA=12.1\n" * 420_000, "larger than 4 MiB", id="size"),
         pytest.param("a.sh", b"CUDA=12.1 " * 3_000, "a line of more than", id="line"),
         pytest.param("a.sh", b"CUDA=12.1\n" * 2_001, "more than 2,000 times", id="mentions"),
@@ -195,7 +195,7 @@ def test_an_empty_repository_and_a_bad_ref(run):
     ],
 )
 def test_a_build_file_that_cannot_be_read_is_reported(repo, run, path, data, why):
-    repo.write({path: data})
+    repo.commit({path: data})
     result = run("plan")
     assert result.status == 1
     assert f"Not searched: {path}, because it" in result.out
@@ -203,14 +203,14 @@ def test_a_build_file_that_cannot_be_read_is_reported(repo, run, path, data, why
 
 
 def test_yaml_too_long_to_parse_is_searched_by_line(repo, run):
-    repo.write({"a.yml": b"cuda: 12.1\n" + b"a: b\n" * 33_000})
+    repo.commit({"a.yml": b"cuda: 12.1\n" + b"a: b\n" * 33_000})
     (mention,) = run("plan", "--format", "json").json["plans"][0]["mentions"]
     assert (mention["line"], mention["code"]) == (1, "unparsed")
 
 
 def test_aliases_are_never_expanded(repo, run):
     levels = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 40))
-    repo.write({"a.yml": f"l0: &l0 {{cuda: 12.1}}\n{levels}"})
+    repo.commit({"a.yml": f"l0: &l0 {{cuda: 12.1}}\n{levels}"})
     assert run("apply").status == 0
     assert repo.read("a.yml").startswith("l0: &l0 {cuda: 12.4}")
 

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from upgrader.cli import options
-from upgrader.cli.planning import open_project, plan_in_turn
+from upgrader.cli.planning import plan_here
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import FolderTree, open_tree
-from upgrader.git.worktree import write_all
+from upgrader.git.worktree import Write, write_all
 from upgrader.report.plans import print_plans
 
 
@@ -19,9 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if not isinstance(tree := open_tree(args.folder), FolderTree):
         raise UpgraderError("a bare repository has no files to edit. Use 'upgrader run --local'.")
-    project, rules, settings = open_project(tree, args.rules)
-    plans, changes = plan_in_turn(rules, project, settings, offline=args.offline)
+    plans, changes = plan_here(tree, args, in_turn=True)
     if not args.dry_run:
-        write_all(tree.root, {c.path: c.old for c in changes}, {c.path: c.new for c in changes})
+        write_all(tree.root, [Write(c.path, c.old, c.new, c.new_path) for c in changes])
     print_plans(plans, args.format, applied=not args.dry_run)
     return int(any(plan.needs_a_person for plan in plans))

@@ -1,58 +1,94 @@
-"""From trees to findings, with the look-ups that they need, and on to their fixes."""
+"""The work of `upgrader check`, apart from the command so that git can start first."""
 
-import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 
 from upgrader.cli.lookups import with_action_tags
-from upgrader.git.tree import (
-    FolderTree,
-    Tree,
-    paths_that_may_differ,
-)
+from upgrader.errors import UpgraderError
+from upgrader.git.tree import FolderTree, Tree, folder_within, tracked
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
 from upgrader.plan.findings.fix import fixes
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.findings.search import search
+from upgrader.report.console import listed, print_problems
 from upgrader.report.findings import print_findings
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import Settings, load_settings
+from upgrader.rulebook.sources import read_sources
+from upgrader.rulebook.unmatched import UNMATCHED, unmatched, unmatched_keeps
 
 
-def check_tree(tree: Tree, before: Tree | None, args: Namespace) -> int:
-    book, settings = Rulebook(tree), load_settings(tree)
+def check_tree(whole: Tree, before: Tree | None, args: Namespace) -> int:
+    book, settings, tree = Rulebook(whole), load_settings(whole), tracked(whole)
     found = findings(tree, before, book, settings, args.offline)
     fixed: list[Finding] = []
-    if args.fix and isinstance(tree, FolderTree) and any(finding.edits for finding in found):
-        fixed = _fix(tree, book, found)
-        found = findings(tree, before, book, settings, args.offline)
-    print_findings(found, args.format, fixed)
+    if args.fix and isinstance(tree, FolderTree):
+        if any(finding.edits for finding in found):
+            _refuse_typos(tree, book, settings, with_rules=before is not None)
+        if fixed := _fix(tree, folder_within(tree, args.folder), book, found):
+            found = findings(tree, before, book, settings, args.offline, warn=False)
+    if args.format == "sarif":
+        from upgrader.report.sarif import print_sarif
+
+        print_sarif(found, partial(read_sources, tree, rulebook=book))
+    else:
+        print_findings(found, args.format, fixed)
     return int(bool(found))
 
 
 def findings(
-    tree: Tree, before: Tree | None, book: Rulebook, settings: Settings, offline: bool
+    tree: Tree,
+    before: Tree | None,
+    book: Rulebook,
+    settings: Settings,
+    offline: bool,
+    warn: bool = True,
 ) -> list[Finding]:
     check_own_examples(book)
     project = Project(tree, book)
     work = partial(search, Finder(project), before, settings.check)
     found = with_action_tags(work, settings, offline)
-    unread = project.unread
-    if unread and before is not None:
-        unread = {
-            path: unread[path] for path in unread.keys() & paths_that_may_differ(before, tree)
-        }
-    for path, why in sorted(unread.items()):
-        print(f"warning: {path!r} was not searched, because {why}.", file=sys.stderr)
+    if warn:
+        print_problems("warning", _warnings(project, settings))
     return found
 
 
-def _fix(tree: FolderTree, book: Rulebook, found: list[Finding]) -> list[Finding]:
-    from upgrader.git.worktree import write_all
+def _warnings(project: Project, settings: Settings) -> Iterator[str]:
+    # Also the files that a change did not touch: that is where it leaves things behind.
+    by_reason: dict[str, list[str]] = {}
+    for path, why in project.unread.items():
+        by_reason.setdefault(why, []).append(path)
+    for why, paths in by_reason.items():
+        yield f"{listed(paths)} {'were' if paths[1:] else 'was'} not searched, because {why}."
+    for pattern in unmatched_keeps(settings.check.keep, project.rulebook):
+        yield f"in the settings of 'check', {pattern}."
 
-    changes = fixes(found, Project(tree, book))
-    write_all(tree.root, {c.path: c.old for c in changes}, {c.path: c.new for c in changes})
+
+def _refuse_typos(tree: Tree, book: Rulebook, settings: Settings, with_rules: bool) -> None:
+    """A `keep` or `exclude` that matches nothing may have been meant for a place to be fixed."""
+    patterns = {"the settings of 'check'": unmatched_keeps(settings.check.keep, book)}
+    for rule in book.select(()) if with_rules else ():
+        if UNMATCHED not in rule.accept:
+            patterns[f"the rule {rule.id}"] = unmatched(rule, tree, book)
+    for where, found in patterns.items():
+        for pattern in (pattern for pattern in found if pattern.protects):
+            raise UpgraderError(f"nothing was fixed: in {where}, {pattern}. Correct or remove it.")
+
+
+def _fix(tree: FolderTree, folder: str, book: Rulebook, found: list[Finding]) -> list[Finding]:
+    from upgrader.cli.guards import as_saved
+    from upgrader.cli.scope import refuse_conflicts
+    from upgrader.git.worktree import Write, write_all
+
+    sure = [finding for finding in found if finding.edits]
+    inside = [f for f in sure if all(edit.path.startswith(folder) for edit in f.edits)]
+    changes = as_saved(fixes(inside, Project(tree, book)), tree) if inside else ()
+    refuse_conflicts(tree, changes)
+    write_all(tree.root, [Write(c.path, c.old, c.new, c.new_path) for c in changes])
+    if beyond := {e.path for f in sure for e in f.edits if not e.path.startswith(folder)}:
+        print_problems("warning", [f"not fixed, because outside {folder}: {listed(beyond)}."])
     written = {change.path for change in changes}
-    return [finding for finding in found if finding.edits and finding.edits[0].path in written]
+    return [finding for finding in inside if finding.edits[0].path in written]

@@ -17,6 +17,7 @@ from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError
 from upgrader.forge.address import origin_of, repository_at
 from upgrader.git.tree import FolderTree, git_output, open_tree
+from upgrader.git.worktree import Write, refuse_symlinks, write_all
 from upgrader.host import Host, find_host
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
@@ -56,8 +57,9 @@ def run(args: Namespace) -> int:
     stocks = with_action_tags(work, load_settings(tree), args.offline)
     files = starters(project, stocks, action, _default_branch(tree.root), tree.root.name)
     new = [file for file in files if not _exists(tree.root / file.path)]
-    for file in () if args.dry_run else new:
-        _write(tree.root, file)
+    refuse_symlinks(tree.root, (file.path for file in files))
+    if not args.dry_run:
+        write_all(tree.root, [Write(file.path, None, file.text.encode()) for file in new])
     if args.format == "json":
         listed = [{"path": f.path, "new": f in new, "text": f.text} for f in files]
         print_json({"files": listed, "dry_run": args.dry_run})
@@ -121,15 +123,6 @@ def _exists(file: Path) -> bool:
     """Also under its other extension, or after the user has activated it."""
     active = file.with_name(file.name.removesuffix(INACTIVE))
     return any(map(os.path.lexists, (file, active, active.with_suffix(".yaml"))))
-
-
-def _write(root: Path, file: Starter) -> None:
-    try:
-        (root / file.path).parent.mkdir(parents=True, exist_ok=True)
-        with (root / file.path).open("xb") as stream:
-            stream.write(file.text.encode())
-    except OSError as error:
-        raise UpgraderError(f"cannot be written: {error.strerror}.", file.path) from error
 
 
 def _listing(files: list[Starter], new: list[Starter], dry_run: bool) -> Iterator[str]:

@@ -16,13 +16,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     opening = in_background(lambda: open_tree(args.folder, args.ref))
-    from upgrader.cli.planning import open_project, plan_in_turn, plan_rules
+    from upgrader.cli.planning import plan_here
     from upgrader.report.plans import print_plans
 
-    project, rules, settings = open_project(opening(), args.rules)
-    if args.format == "diff":  # one patch, so each rule's part must follow on from the last
-        plans, _ = plan_in_turn(rules, project, settings, offline=args.offline)
-    else:
-        plans = plan_rules(rules, project, settings, offline=args.offline)
+    # A diff is one patch, so each rule's part must follow on from the last.
+    plans, _ = plan_here(opening(), args, in_turn=args.format == "diff")
     print_plans(plans, args.format, explain=args.explain)
     return int(any(plan.needs_a_person for plan in plans))

@@ -1,12 +1,15 @@
 """From the command line to plans, with the look-ups that they need."""
 
+from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Answer, Query, Source
+from upgrader.cli.guards import as_saved, held_for_typos
+from upgrader.cli.scope import refuse_conflicts, with_untracked_listed, within_folder
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import MemoryTree, Tree
+from upgrader.git.tree import MemoryTree, Tree, folder_within, tracked
 from upgrader.mentions.examples import check_own_examples
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
@@ -21,14 +24,46 @@ _MOST_ROUNDS = 3
 _CONFIRMING = (Source.IMAGE, Source.APT, Source.WHEELS, Source.ACTION_MANIFEST)
 
 
-def open_project(tree: Tree, names: Sequence[str]) -> tuple[Project, list[Rule], Settings]:
-    rulebook = Rulebook(tree)
-    if not (rules := rulebook.select(names)):
+def plan_here(tree: Tree, args: Namespace, *, in_turn: bool) -> tuple[list[Plan], list[FileChange]]:
+    """The plans of `plan` and `apply`, and with `in_turn` the sum of their changes.
+
+    In turn, each plan sees the edits of those before it, so that all can be applied.
+    """
+    rulebook, settings = Rulebook(tree), load_settings(tree)
+    if not (rules := rulebook.select(args.rules)):
         raise UpgraderError(
             f"there are no rules in {RULES_FOLDER}. Name an upgrade, such as cuda@12.4; "
             "'upgrader scan' suggests some."
         )
-    return Project(tree, rulebook), rules, load_settings(tree)
+    project, folder = Project(tracked(tree), rulebook), folder_within(tree, args.folder)
+    plans = plan_rules(rules, project, settings, offline=args.offline)
+    total: dict[str, FileChange] = {}  # by the path that the file then has
+    for index, plan in enumerate(plans):
+        touched = {change.path for change in total.values()}
+        if any(change.path in touched or change.target in total for change in plan.changes):
+            files = {path: change.new for path, change in total.items()}
+            later = Project(MemoryTree(files, project.tree, frozenset(touched)), rulebook)
+            (plan,) = plan_rules([plan.rule], later, settings, offline=args.offline)
+        plan = plans[index] = with_untracked_listed(
+            within_folder(plan, folder), tree, folder, rulebook
+        )
+        if in_turn:
+            total = _followed_by(total, plan.changes)
+    refuse_conflicts(tree, (change for plan in plans for change in plan.changes))
+    return plans, [total[path] for path in sorted(total)]
+
+
+def _followed_by(
+    total: dict[str, FileChange], changes: Sequence[FileChange]
+) -> dict[str, FileChange]:
+    """Two changes of one file become one, from its first path and content to its last."""
+    again = {change.path for change in changes}
+    joined = {path: change for path, change in total.items() if path not in again}
+    for change in changes:
+        first = total.get(change.path, change)
+        renamed = change.target if change.target != first.path else ""
+        joined[change.target] = replace(first, new=change.new, new_path=renamed)
+    return joined
 
 
 def plan_rules(
@@ -68,23 +103,11 @@ def plan_rules(
             attempt(plan.rule) if wanted(catalog) & answers.keys() else (plan, catalog)
             for plan, catalog in results
         ]
-    return [_with_failures(plan, catalog.needed & tried) for plan, catalog in results]
-
-
-def plan_in_turn(
-    rules: Sequence[Rule], project: Project, settings: Settings, *, offline: bool
-) -> tuple[list[Plan], list[FileChange]]:
-    """Plans that can all be applied, each seeing the edits of those before it, and their sum."""
-    plans = plan_rules(rules, project, settings, offline=offline)
-    total: dict[str, FileChange] = {}
-    for index, plan in enumerate(plans):
-        if any(change.path in total for change in plan.changes):
-            edited = MemoryTree({path: change.new for path, change in total.items()}, project.tree)
-            later = Project(edited, project.rulebook)
-            (plans[index],) = plan_rules([plan.rule], later, settings, offline=offline)
-        for change in plans[index].changes:
-            total[change.path] = replace(total.get(change.path, change), new=change.new)
-    return plans, [total[path] for path in sorted(total)]
+    plans = (_with_failures(plan, catalog.needed & tried) for plan, catalog in results)
+    return [
+        held_for_typos(replace(plan, changes=as_saved(plan.changes, project.tree)), project)
+        for plan in plans
+    ]
 
 
 def _with_failures(plan: Plan, failed: set[Query]) -> Plan:

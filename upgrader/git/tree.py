@@ -7,7 +7,7 @@ import os
 import stat
 import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +16,8 @@ from upgrader.errors import UpgraderError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 1024 // 1024} MiB"
+_SPARSE = "it is outside the sparse checkout"
+_OWN_FILES = (".github/upgrades/", ".github/upgrader.")
 _REGULAR = (b"100644", b"100755")
 
 
@@ -39,14 +41,17 @@ class MemoryTree:
 
     files: Mapping[str, bytes]
     base: Tree | None = None
+    removed: frozenset[str] = frozenset()  # of the base's files
 
     @property
     def paths(self) -> Iterable[str]:
-        return dict.fromkeys([*(self.base.paths if self.base else ()), *self.files])
+        below = (path for path in self.base.paths if path not in self.removed) if self.base else ()
+        return dict.fromkeys([*below, *self.files])
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         wanted = list(paths)
-        below = self.base.read(p for p in wanted if p not in self.files) if self.base else {}
+        others = (path for path in wanted if path not in self.files and path not in self.removed)
+        below = self.base.read(others) if self.base else {}
         return below | {path: self.files[path] for path in wanted if path in self.files}
 
 
@@ -87,6 +92,9 @@ class CommitTree:
 class FolderTree:
     root: Path
     paths: tuple[str, ...] = field(repr=False)
+    untracked: frozenset[str] = frozenset()  # git could not restore these
+    unmerged: frozenset[str] = frozenset()
+    sparse: frozenset[str] = frozenset()  # tracked, but git leaves them out of the checkout
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         files: dict[str, bytes | Unreadable] = {}
@@ -106,10 +114,17 @@ class FolderTree:
                     with open(name, "rb", buffering=0) as stream:  # noqa: PTH123 (twice as fast)
                         files[path] = stream.read()
             except (FileNotFoundError, NotADirectoryError):
-                continue  # deleted, but not yet committed
+                if path in self.sparse:  # any other was deleted, and that is not yet committed
+                    files |= self._outside_checkout(path)
             except OSError as error:
                 files[path] = Unreadable(str(error.strerror).lower())
         return files
+
+    def _outside_checkout(self, path: str) -> dict[str, bytes | Unreadable]:
+        """Rules and settings hold all the same, so they are read from git's index."""
+        if path.startswith(_OWN_FILES):
+            return CommitTree(self.root, "", {path: os.fsencode(f":0:{path}")}).read([path])
+        return {path: Unreadable(_SPARSE)}
 
 
 def open_tree(folder: Path, ref: str | None = None) -> Tree:
@@ -119,22 +134,43 @@ def open_tree(folder: Path, ref: str | None = None) -> Tree:
     if ref is not None:
         return commit_tree(folder, ref)
     if top := git_output(folder, "rev-parse", "--show-toplevel"):
-        root = Path(os.fsdecode(top.rstrip(b"\n"))).resolve()
-        listing = git_output(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        paths = os.fsdecode(listing or b"").split("\0")[:-1]
+        tree = _checkout(Path(os.fsdecode(top.rstrip(b"\n"))).resolve())
         # A folder that the repository around it ignores is a project of its own.
-        inside = f"{folder.resolve().relative_to(root).as_posix()}/".removeprefix("./")
-        if not inside or any(path.startswith(inside) for path in paths):
-            return FolderTree(root, tuple(sorted(set(paths))))
-    elif git_output(folder, "rev-parse", "--is-bare-repository"):
+        inside = folder_within(tree, folder)
+        if not inside or any(path.startswith(inside) for path in tree.paths):
+            return tree
+    elif _is_repository(folder):
         has_commit = git_output(folder, "rev-parse", "--verify", "--quiet", "HEAD")
         return commit_tree(folder, "HEAD") if has_commit else MemoryTree({})
     return _plain_folder(folder.resolve())
 
 
+def folder_within(tree: Tree, folder: Path) -> str:
+    """Where the folder that the tree was opened from lies in it: `docker/`, or empty at the top."""
+    if not isinstance(tree, FolderTree):
+        return os.fsdecode(git_output(folder, "rev-parse", "--show-prefix") or b"").rstrip("\n")
+    return f"{folder.resolve().relative_to(tree.root).as_posix()}/".removeprefix("./")
+
+
+def tracked(tree: Tree) -> Tree:
+    if not isinstance(tree, FolderTree) or not tree.untracked:
+        return tree
+    return replace(tree, paths=tuple(path for path in tree.paths if path not in tree.untracked))
+
+
+def _checkout(root: Path) -> FolderTree:
+    done = _git(root, "ls-files", "-zt", "--cached", "--others", "--exclude-standard")
+    if done.returncode:
+        raise _refusal(root, done)
+    tags = {entry[2:]: entry[0] for entry in os.fsdecode(done.stdout).split("\0")[:-1]}
+    untracked, unmerged, sparse = (frozenset(p for p in tags if tags[p] == tag) for tag in "?MS")
+    return FolderTree(root, tuple(sorted(tags)), untracked, unmerged, sparse)
+
+
 def commit_tree(repository: Path, ref: str) -> CommitTree:
     listing = git_output(repository, "ls-tree", "-rz", "--full-tree", "--end-of-options", ref)
     if listing is None:
+        _is_repository(repository)  # says so if git refuses the whole repository
         raise UpgraderError(f"'{ref}' is no commit in {repository}. Check the name, or fetch it.")
     entries = (entry.partition(b"\t") for entry in listing.split(b"\0"))
     blobs = {os.fsdecode(path): head[12:] for head, _, path in entries if head[:6] in _REGULAR}
@@ -157,11 +193,29 @@ def paths_that_may_differ(old: Tree, new: Tree) -> set[str]:
 
 def git_output(folder: Path, *arguments: str) -> bytes | None:
     """What a read-only git command prints, or None if it fails."""
+    done = _git(folder, *arguments)
+    return done.stdout if done.returncode == 0 else None
+
+
+def _is_repository(folder: Path) -> bool:
+    """One that git refuses is no plain folder: its ignored files would be edited."""
+    done = _git(folder, "rev-parse", "--git-dir")
+    if done.returncode and b"not a git repository (or any" not in done.stderr:
+        raise _refusal(folder, done)
+    return not done.returncode
+
+
+def _refusal(folder: Path, done: subprocess.CompletedProcess[bytes]) -> UpgraderError:
+    said = " ".join(os.fsdecode(done.stderr).removeprefix("fatal:").split())
+    return UpgraderError(f"git cannot read the repository at '{folder}': {said}")
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    command, in_english = ["git", "-C", str(folder), *arguments], os.environ | {"LC_ALL": "C"}
     try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=False)
+        return subprocess.run(command, capture_output=True, check=False, env=in_english)
     except FileNotFoundError as error:
         raise UpgraderError("git is not on the PATH. Install git 2.38 or later.") from error
-    return done.stdout if done.returncode == 0 else None
 
 
 def _plain_folder(root: Path) -> FolderTree:

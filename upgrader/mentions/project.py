@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from upgrader.git.tree import Tree, Unreadable
 from upgrader.mentions.spelled import SpellingNet
 from upgrader.rulebook.book import Rulebook
+from upgrader.rulebook.sources import read_sources
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
 
@@ -35,7 +36,7 @@ class Project:
     def _files(self) -> dict[str, Document | Unreadable]:
         kinds = {path: kind for path in self.tree.paths if (kind := kind_of(path))}
         files: dict[str, Document | Unreadable] = {}
-        for path, data in sorted(self.tree.read(kinds).items()):
+        for path, data in sorted(read_sources(self.tree, kinds, self.rulebook).items()):
             if (kind := kinds[path]) is Kind.UNKNOWN:
                 if isinstance(data, Unreadable) or not is_shell_script(data):
                     continue

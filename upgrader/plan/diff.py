@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from io import BytesIO
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import eq
 
 from upgrader.plan.model import Edit, FileChange
 
@@ -29,8 +30,13 @@ def unified_diff(changes: Iterable[FileChange], context: int = _CONTEXT) -> str:
 
 def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
     old, new = BytesIO(change.old).readlines(), BytesIO(change.new).readlines()
-    before, after = _quoted(f"a/{change.path}"), _quoted(f"b/{change.path}")
-    yield b"diff --git %s %s\n--- %s\n+++ %s\n" % (before, after, before, after)
+    before, after = _quoted(f"a/{change.path}"), _quoted(f"b/{change.target}")
+    yield b"diff --git %s %s\n" % (before, after)
+    if change.new_path:
+        yield b"rename from %s\nrename to %s\n" % (_quoted(change.path), _quoted(change.new_path))
+    if old == new:
+        return
+    yield b"--- %s\n+++ %s\n" % (before, after)
     for hunk in _LineMatcher(old, new).get_grouped_opcodes(context):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
         yield b"@@ -%s +%s @@\n" % (_range(old_start, old_end), _range(new_start, new_end))
@@ -40,21 +46,70 @@ def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
 
 
 class _LineMatcher(SequenceMatcher[bytes]):
-    """Most upgrades change lines in place, which needs no search for matching blocks."""
+    """Groups opcodes of our own into hunks."""
 
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
-        self._pairs = list(zip(old, new, strict=True)) if len(old) == len(new) else None
-        super().__init__(None, *((old, new) if self._pairs is None else ([], [])))
+        super().__init__(None, [], [])
+        self._opcodes = _in_place(old, new) or _searched(old, new)
 
     def get_opcodes(self) -> list[_Opcode]:  # type: ignore[override]
-        if self._pairs is None:
-            return list(super().get_opcodes())
-        opcodes, at = [], 0
-        for same, run in groupby(old == new for old, new in self._pairs):
-            end = at + len(list(run))
-            opcodes.append(("equal" if same else "replace", at, end, at, end))
-            at = end
-        return opcodes
+        return self._opcodes
+
+
+def _in_place(old: list[bytes], new: list[bytes]) -> list[_Opcode]:
+    """Most upgrades change lines where they stand, which needs no search. Empty if lines moved."""
+    if len(old) != len(new):
+        return []
+    pairs = list(zip(old, new, strict=True))
+    if not {a for a, b in pairs if a != b}.isdisjoint(b for a, b in pairs if a != b):
+        return []
+    opcodes, at = [], 0
+    for same, run in groupby(a == b for a, b in pairs):
+        end = at + len(list(run))
+        opcodes.append(("equal" if same else "replace", at, end, at, end))
+        at = end
+    return opcodes
+
+
+def _searched(old: list[bytes], new: list[bytes]) -> list[_Opcode]:
+    head = _common_start(old, new)
+    tail = _common_start(old[head:][::-1], new[head:][::-1])
+    middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    blocks = [
+        (a + head, b + head, c + head, d + head)
+        for tag, a, b, c, d in middle.get_opcodes()
+        if tag != "equal"
+    ]
+    opcodes: list[_Opcode] = []
+    old_at = new_at = 0
+    for index, (a, b, c, d) in enumerate(blocks):
+        following = blocks[index + 1][0] if blocks[index + 1 :] else len(old)
+        if a == b or c == d:
+            lines, start, end = (old, a, b) if c == d else (new, c, d)
+            shift = _best_shift(lines, start, end, above=a - old_at, below=following - b)
+            a, b, c, d = a + shift, b + shift, c + shift, d + shift
+        opcodes += [("equal", old_at, a, new_at, c), ("replace", a, b, c, d)]
+        old_at, new_at = b, d
+    return [*opcodes, ("equal", old_at, len(old), new_at, len(new))]
+
+
+def _common_start(old: list[bytes], new: list[bytes]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, old, new)))
+
+
+def _best_shift(lines: list[bytes], start: int, end: int, above: int, below: int) -> int:
+    """Where rows begin or end alike, a removed or added block can be shown at several places.
+
+    A reviewer expects it to start where a row does: at the least indented line.
+    """
+    up = _common_start(lines[start - above : start][::-1], lines[start - above : end][::-1])
+    down = _common_start(lines[start : end + below], lines[end : end + below])
+
+    def awkwardness(shift: int) -> tuple[bool, int, int]:
+        text = (line := lines[start + shift]).lstrip()
+        return not text or text.startswith((b"}", b"]", b")")), len(line) - len(text), -shift
+
+    return min(range(-up, down + 1), key=awkwardness)
 
 
 def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:

@@ -44,6 +44,11 @@ class FileChange:
     path: str
     old: bytes
     new: bytes
+    new_path: str = ""  # for a rename
+
+    @property
+    def target(self) -> str:
+        return self.new_path or self.path
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from upgrader.report.escape import for_log
+
+_MOST_NAMES = 10
 
 
 def print_text(lines: Iterable[str]) -> None:
@@ -23,3 +25,8 @@ def print_json(data: object) -> None:
 def print_problems(level: str, messages: Iterable[str]) -> None:
     for message in dict.fromkeys(messages):
         print(for_log(f"{level}: {message}"), file=sys.stderr)
+
+
+def listed(paths: Collection[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMES} more" if len(paths) > _MOST_NAMES else ""
+    return ", ".join(sorted(paths)[:_MOST_NAMES]) + more

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from upgrader.git.encoding import as_utf8
 from upgrader.mentions.model import Mention
 from upgrader.plan.model import Decision, FileChange
 
@@ -35,7 +36,8 @@ def entries(decisions: Iterable[Decision], changes: Iterable[FileChange] = ()) -
 def _new_lines(change: FileChange) -> dict[int, str]:
     """What each changed line becomes, by its old number."""
     old, new = (
-        data.decode("utf-8-sig", "replace").split("\n") for data in (change.old, change.new)
+        as_utf8(data).decode("utf-8-sig", "replace").split("\n")
+        for data in (change.old, change.new)
     )
     lines: dict[int, str] = {}
     for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():

@@ -1,12 +1,11 @@
-"""Findings for the terminal, as JSON, as GitHub's annotations or as SARIF."""
+"""Findings for the terminal, as JSON or as GitHub's annotations."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import quote
 
-from upgrader import __version__
 from upgrader.plan.findings.model import Finding, Place
+from upgrader.report.console import print_json
+from upgrader.report.escape import for_log
 from upgrader.report.grouping import count
 from upgrader.report.terminal import Line, line, print_lines
 
@@ -16,16 +15,14 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 def print_findings(findings: Sequence[Finding], form: str, fixed: Sequence[Finding] = ()) -> None:
     if form == "json":
-        print(json.dumps({"findings": [*map(_data, findings)], "fixed": [*map(_data, fixed)]}))
-    elif form == "sarif":
-        print(json.dumps(_sarif(findings)))
+        print_json({"findings": [*map(_data, findings)], "fixed": [*map(_data, fixed)]})
     elif form == "github":
         print("\n".join([*map(_annotation, findings), _summary(findings, fixed)]))
     else:
         print_lines(_lines(findings, fixed))
 
 
-def _other_place(finding: Finding) -> Place | None:
+def other_place(finding: Finding) -> Place | None:
     related, place = finding.related, finding.place
     return related if related and (related.path, related.line) != (place.path, place.line) else None
 
@@ -58,8 +55,8 @@ def _group_lines(group: list[Finding]) -> Iterator[Line]:
     """What several places share is said once, after the last of them."""
     for finding, following in zip(group, [*group[1:], None], strict=True):
         yield [(f"  {_name(finding.place)}", "cyan"), (f"  {finding.place.excerpt}", "")]
-        other = _other_place(finding)
-        if following and (_other_place(following), following.fix) == (other, finding.fix):
+        other = other_place(finding)
+        if following and (other_place(following), following.fix) == (other, finding.fix):
             continue
         if other:
             yield line(f"    against {_name(other)}  {other.excerpt}", "dim")
@@ -71,7 +68,7 @@ def _name(place: Place) -> str:
 
 
 def _data(finding: Finding) -> dict[str, Any]:
-    other = _other_place(finding)
+    other = other_place(finding)
     return {
         "path": finding.place.path,
         "line": finding.place.line,
@@ -83,41 +80,13 @@ def _data(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _whole_message(finding: Finding) -> str:
-    other = _other_place(finding)
+def whole_message(finding: Finding) -> str:
+    other = other_place(finding)
     return f"{finding.message}{f' See {_name(other)}.' if other else ''}\n{finding.fix}"
 
 
 def _annotation(finding: Finding) -> str:
     path = finding.place.path.translate(_IN_PROPERTY)
     title = f"upgrader: {finding.code}".translate(_IN_PROPERTY)
-    message = _whole_message(finding).translate(_IN_MESSAGE)
+    message = for_log(whole_message(finding)).translate(_IN_MESSAGE)
     return f"::error file={path},line={finding.place.line},title={title}::{message}"
-
-
-def _sarif(findings: Sequence[Finding]) -> dict[str, Any]:
-    rules = [{"id": code} for code in sorted({finding.code for finding in findings})]
-    driver = {"name": "upgrader", "version": __version__, "rules": rules}
-    return {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": [*map(_result, findings)]}],
-    }
-
-
-def _result(finding: Finding) -> dict[str, Any]:
-    other = _other_place(finding)
-    # In SARIF's text, brackets would make a link.
-    text = _whole_message(finding).replace("[", "\\[").replace("]", "\\]")
-    return {
-        "ruleId": finding.code,
-        "level": "error",
-        "message": {"text": text},
-        "locations": [_location(finding.place)],
-        "relatedLocations": [_location(other)] if other else [],
-    }
-
-
-def _location(place: Place) -> dict[str, Any]:
-    file = {"uri": quote(place.path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
-    return {"physicalLocation": {"artifactLocation": file, "region": {"startLine": place.line}}}

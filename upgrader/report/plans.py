@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from upgrader.git.encoding import as_utf8
 from upgrader.plan.diff import unified_diff
 from upgrader.plan.model import Decision, FileChange, Plan, Verdict
-from upgrader.report.console import print_json
+from upgrader.report.console import listed, print_json, print_problems
 from upgrader.report.grouping import count, group_by_reason
 from upgrader.report.terminal import Line, line, print_lines
 
@@ -21,10 +23,9 @@ def print_plans(
         print_json({"plans": [plan_data(plan) for plan in plans]})
     elif form == "diff":
         sys.stdout.write("".join(unified_diff(plan.changes) for plan in plans))
-        for plan in (plan for plan in plans if plan.needs_a_person):
-            print(
-                f"{plan.rule.id}: {_summary(plan)}. Run 'upgrader plan' for more.", file=sys.stderr
-            )
+        for plan in plans:
+            more = [f"{_summary(plan)}. Run 'upgrader plan' for more."] * plan.needs_a_person
+            print_problems(plan.rule.id, [*plan.notes, *more])
     else:
         texts = ([line(), *_plan_lines(plan, explain, applied)] for plan in plans)
         print_lines([each for text in texts for each in text][1:])
@@ -35,6 +36,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "rule": plan.rule.id,
         "title": plan.title,
         "diff": unified_diff(plan.changes),
+        "renames": [{"from": c.path, "to": c.new_path} for c in plan.changes if c.new_path],
         "mentions": [_decision_data(decision) for decision in plan.decisions],
         "notes": plan.notes,
         "unread": [{"path": path, "reason": reason} for path, reason in plan.unread],
@@ -52,6 +54,8 @@ def _summary(plan: Plan) -> str:
     lines = {(d.mention.path, d.mention.line) for d in plan.having(Verdict.CHANGE)}
     edits = f"{count(len(lines), 'line')} in {count(len(plan.changes), 'file')}"
     parts = [edits if plan.changes else "no edits"]
+    renames = sum(bool(change.new_path) for change in plan.changes)
+    parts += [count(renames, "rename")] * bool(renames)
     parts += [count(len(group_by_reason(plan.questions)), "question")] * bool(plan.questions)
     return ", ".join(parts + [count(len(plan.unread), "unread file")] * bool(plan.unread))
 
@@ -76,6 +80,8 @@ def _plan_lines(plan: Plan, explain: bool, applied: bool) -> Iterator[Line]:
     yield line()
     done = "Written: " if applied and plan.changes else ""
     yield line(f"{done}{_summary(plan)}.".capitalize(), "bold")
+    if applied and any(change.new_path for change in plan.changes):
+        yield line("Git does not track the new names yet: 'git add' them.")
 
 
 def _heading(text: str, colour: str) -> list[Line]:
@@ -93,8 +99,9 @@ def _place_lines(decision: Decision, explain: bool) -> Iterator[Line]:
 
 
 def _diff_lines(change: FileChange) -> Iterator[Line]:
-    yield line(f"  {change.path}", "cyan")
-    for hunk in unified_diff([change], context=0).split("\n@@ -")[1:]:
+    yield line(f"  {change.path}" + f" → {change.new_path}" * bool(change.new_path), "cyan")
+    readable = replace(change, old=as_utf8(change.old), new=as_utf8(change.new))
+    for hunk in unified_diff([readable], context=0).split("\n@@ -")[1:]:
         header, *rows = hunk.split("\n")
         first = int(header.partition(",")[0])
         old, new = ([row[1:] for row in rows if row.startswith(sign)] for sign in "-+")
@@ -149,5 +156,7 @@ def _warning_lines(plan: Plan) -> Iterator[Line]:
     for doubt, places in doubts.items():
         more = f" and {len(set(places)) - 1} more" if len(set(places)) > 1 else ""
         yield [(f"  Unverified: {doubt}.", ""), (f"  {places[0]}{more}", "dim")]
-    yield from (line(f"  Not searched: {path}, because {why}.") for path, why in plan.unread)
+    for why in dict.fromkeys(why for _, why in plan.unread):
+        paths = [path for path, reason in plan.unread if reason == why]
+        yield line(f"  Not searched: {listed(paths)}, because {why}.")
     yield from (line(f"  {note}") for note in plan.notes)

@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterable
 
+from upgrader.report.escape import for_log
+
 Line = list[tuple[str, str]]  # pieces of text, each with a rich style
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -15,12 +17,13 @@ def line(text: str = "", style: str = "") -> Line:
 
 
 def print_lines(lines: Iterable[Line]) -> None:
-    """Control characters from users' files never reach the terminal."""
+    """Control characters from users' files never reach the terminal, nor commands a CI runner."""
     clean = [[(_CONTROL.sub("", text), style) for text, style in each] for each in lines]
     if not (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
-        print("\n".join("".join(text for text, _ in each) for each in clean))
+        print(for_log("\n".join("".join(text for text, _ in each) for each in clean)))
         return
     from rich.console import Console  # slow to import, and of no use in a pipe
     from rich.text import Text
 
-    Console(soft_wrap=True).print(Text("\n").join(Text.assemble(*each) for each in clean))
+    texts = (Text.assemble(*((for_log(text), style) for text, style in each)) for each in clean)
+    Console(soft_wrap=True).print(Text("\n").join(texts))

@@ -26,6 +26,8 @@ class Rulebook:
     """Files are parsed when they are first needed, so a bad rule stops only itself."""
 
     def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._own: set[str] = set()
         paths = [path for path in tree.paths if path.startswith(RULES_FOLDER)]
         self._files = tree.read(path for path in paths if path.lower().endswith(_SUFFIXES))
         self._toolkits: dict[str, Toolkit] = {}
@@ -60,6 +62,14 @@ class Rulebook:
         return [self.rule(name) for name in dict.fromkeys(names or self.rule_ids)]
 
     def rule(self, name: str) -> Rule:
+        self._own.add((rule := self._find(name)).id)
+        return rule
+
+    def is_own(self, rule: Rule) -> bool:
+        """Asked for by name here: not shared by an organisation, or stored in a pull request."""
+        return rule.id in self._own
+
+    def _find(self, name: str) -> Rule:
         if name in self._rule_paths:
             return self._parse(name, self._read(self._rule_paths[name]))
         if file := _bundled("").get(name):

@@ -1,0 +1,66 @@
+"""Diffs that git takes, and that read as a reviewer expects."""
+
+import random
+
+import pytest
+
+from upgrader.plan.diff import unified_diff
+from upgrader.plan.model import FileChange
+
+
+def git_apply(repo, changes):
+    (patch := repo.path.parent / "patch").write_bytes(
+        unified_diff(changes).encode(errors="surrogateescape")
+    )
+    repo.git("apply", patch)
+
+
+@pytest.mark.parametrize("new", [b"1\n", b"2\n"], ids=["same content", "new content"])
+@pytest.mark.parametrize("name", ["new/name", "with space/é"])
+def test_git_takes_a_rename(repo, name, new):
+    repo.commit({"old/a b": "1\n", "z": "1\n"})
+    git_apply(repo, [FileChange("old/a b", b"1\n", new, name), FileChange("z", b"1\n", b"3\n")])
+    assert (repo.read(name), repo.read("z")) == (new.decode(), "3\n")
+    assert not (repo.path / "old").exists()
+
+
+def test_git_takes_random_changes(repo):
+    chance, lines = random.Random(1), [b"- a\n", b"  b\n", b"  c\n", b"\n", b"}\n", b"d\r\n"]
+    changes = []
+    for number in range(400):
+        new = list(old := chance.choices(lines, k=chance.randrange(1, 40)))
+        for _ in range(chance.randrange(1, 5)):
+            at = chance.randrange(len(new) + 1)
+            new[at : at + chance.randrange(3)] = chance.choices(lines, k=chance.randrange(3))
+        if new != old:
+            changes.append(FileChange(str(number), b"".join(old), b"".join(new)))
+    repo.write({change.path: change.old for change in changes})
+    git_apply(repo, changes)
+    assert [c.path for c in changes if repo.read(c.path) != c.new.decode()] == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "  - os: linux\n    python: {}\n",
+        "  - os: linux\n    python: {}\n    gpu: true\n",
+        "  - python: {}\n    gpu: true\n",
+        '  {{\n    "python": {}\n  }},\n',
+        "  - {}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    ("old", "new"), [("123", "23"), ("123", "13"), ("123", "12"), ("13", "123"), ("12", "123")]
+)
+def test_a_row_is_shown_whole(row, old, new):
+    before, after = (
+        f"rows:\n{''.join(map(row.format, side))}end:\n".encode() for side in (old, new)
+    )
+    shown = unified_diff([FileChange("f", before, after)], context=0).splitlines(keepends=True)[4:]
+    (odd,) = set(old) ^ set(new)
+    assert "".join(line[1:] for line in shown) == row.format(odd)
+
+
+def test_a_rotated_list_does_not_change_every_line():
+    diff = unified_diff([FileChange("f", b"- 1\n- 2\n- 3\n", b"- 2\n- 3\n- 4\n")])
+    assert diff.splitlines()[4:] == ["-- 1", " - 2", " - 3", "+- 4"]

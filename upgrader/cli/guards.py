@@ -1,0 +1,53 @@
+"""What holds for every plan, whatever the planner decided."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from upgrader.git.encoding import encoded_like
+from upgrader.git.tree import Tree
+from upgrader.mentions.project import Project
+from upgrader.plan.model import FileChange, Plan, Verdict
+from upgrader.rulebook.unmatched import UNMATCHED, unmatched
+
+
+def as_saved(changes: Iterable[FileChange], tree: Tree) -> tuple[FileChange, ...]:
+    """The planner sees a UTF-16 file as UTF-8 with a BOM. This gives back the file's own bytes."""
+    changes = tuple(changes)
+    saved = tree.read(c.path for c in changes if c.old.startswith("\ufeff".encode()))
+    return tuple(
+        replace(change, old=old, new=encoded_like(old, change.new))
+        if isinstance(old := saved.get(change.path), bytes)
+        else change
+        for change in changes
+    )
+
+
+def held_for_typos(plan: Plan, project: Project) -> Plan:
+    """If `exclude` or `keep` matches nothing, any edit may be one that it was meant to stop.
+
+    A shared rule serves repositories that lack its paths, so there only a near miss holds it up.
+    """
+    if UNMATCHED in plan.rule.accept:
+        return plan
+    edited = [change.path for change in plan.changes]
+    is_own = project.rulebook.is_own(plan.rule)
+    doubts, notes = [], []
+    for pattern in unmatched(plan.rule, project.tree, project.rulebook):
+        meant = pattern.meant(edited if pattern.protects else project.tree.paths)
+        words = f"{pattern}." + f" Did you mean `{meant}`?" * bool(meant and not pattern.text)
+        if pattern.protects and edited and (is_own or meant):
+            doubts.append(words)
+        else:
+            notes.append(f"In the rule, {words}")
+    plan = replace(plan, notes=(*plan.notes, *notes))
+    if not doubts:
+        return plan
+    reason = f"The edits wait, because {' Also, '.join(doubts)}"
+    answer = f"Correct or remove it. If it is right, add 'accept: [{UNMATCHED}]' to the rule."
+    decisions = (
+        replace(d, verdict=Verdict.ASK, code=UNMATCHED, reason=reason, answer=answer, edits=())
+        if d.verdict is Verdict.CHANGE
+        else d
+        for d in plan.decisions
+    )
+    return replace(plan, decisions=tuple(decisions), changes=())
