@@ -3,7 +3,8 @@
 set -euo pipefail
 ACT=$(.ci/tool act)
 wheels=${CI_TOOLS:-$PWD/.ci/cache}/action-wheels
-python -m pip download --quiet --no-deps --only-binary :all: --dest "$wheels" -r requirements/runtime.txt
+python -m pip download --quiet --no-deps --require-hashes --only-binary :all: --dest "$wheels" \
+  -r requirements/runtime.txt
 export ACT PIP_NO_INDEX=1 PIP_FIND_LINKS=$wheels
 
 # Whatever its options, act opens a socket towards 8.8.8.8 to learn this machine's address.

@@ -27,7 +27,7 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.11"
-      - run: python -m pip install --no-deps --require-hashes -r requirements/runtime.txt
+      - run: "python -m pip install --no-deps --require-hashes --only-binary=:all: -r requirements/runtime.txt"
       - run: python -m upgrader.catalog.live.refresh
         env:
           GITHUB_TOKEN: ${{ github.token }}

@@ -23,8 +23,9 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.11"
-      - run: python -m pip install --no-deps --require-hashes -r requirements/dev.txt
-      - run: python -m pip install --no-deps --no-build-isolation -e .
+      - run: "python -m pip install --no-deps --require-hashes --only-binary=:all: -r requirements/dev.txt"
+      - run: python -m pip install --no-deps --no-index --no-build-isolation -e .
+      - run: python -m pip check
       - name: The tag must be the package's version
         run: test "$(upgrader --version)" = "upgrader ${GITHUB_REF_NAME#v}"
       - run: python -m pytest -n auto
