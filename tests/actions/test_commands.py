@@ -32,8 +32,8 @@ def script(text, head="runs-on: ubuntu-24.04"):
             'if x; then echo "a=${{ github.ref }}" >> "$GITHUB_OUTPUT"; fi',
         ),
         (
-            'docker run x\nx && echo "::set-output name=a::$(\n  docker ps -q\n)" || y',
-            'docker run x\nx && echo "a=$(\n  docker ps -q\n)" >> "$GITHUB_OUTPUT" || y',
+            'docker run x\nx && echo "::set-output name=a::$(\n  docker ps | wc -l\n)" || y',
+            'docker run x\nx && echo "a=$(\n  docker ps | wc -l\n)" >> "$GITHUB_OUTPUT" || y',
         ),
         (
             "ssh host <<E\nmake\nE\necho ::set-output name=a::1",
@@ -107,6 +107,35 @@ def test_where_the_value_might_be_lost_it_asks(text, why):
     outcome = upgrade(text, RULE)
     assert (outcome.text, outcome.codes) == (text, [RULE])
     assert why in outcome.reasons
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "several"),
+    [
+        ("", '"$(git diff --name-only)"', True),
+        ("", '"`cat notes.md`"', True),
+        ("", '"$(ls | sort)"', True),
+        ("", '"$(grep version setup.cfg)"', True),
+        ("", '"$(date; date)"', True),
+        ("", '"$(git log -1 --pretty=%B)"', True),
+        ("", "\"$(jq -c '.[]' a.json)\"", True),
+        ("", '"${{ github.event.head_commit.message }}"', True),
+        ("A=$(ls)\nexport B=x$A\n", '"${B}"', True),
+        ("A=$(ls)\n", '"$(echo "$A" | cut -c1)"', True),
+        ("", "$(ls)", False),
+        ("", "'$(ls)'", False),
+        ("", '"$(ls | head -n 1 | cut -c1)"', False),
+        ("", '"$(git rev-parse --short HEAD)"', False),
+        ("", '"$(echo $GITHUB_REF | cut -d/ -f3)"', False),
+        ("A=$(date)\nB=$(ls)\nA=$A-1\n", '"$A"', False),
+    ],
+)
+def test_a_value_that_may_have_several_lines_is_a_hazard(before, value, several):
+    text = script(f"{before}echo ::set-output name=a::{value}")
+    outcome = upgrade(text, RULE)
+    assert outcome.text == script(f'{before}echo a={value} >> "$GITHUB_OUTPUT"')
+    assert outcome.codes == ["several-lines"] * several
+    assert not upgrade(text, f"migrate: {RULE}\naccept: [several-lines]").codes
 
 
 VERSION_SCRIPT = "#!/bin/sh\necho ::set-output name=version::1.2\n"

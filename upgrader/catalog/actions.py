@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -43,6 +43,7 @@ class Tags:
     days: Mapping[str, str]  # by tag: the day on or before which it was made
     complete: bool  # looked up live, so a tag that is not here does not exist
     prereleases: frozenset[str] = frozenset()  # by tag: they exist, but are never chosen
+    may_be_ahead: bool = False  # github.com's, where an Enterprise Server's copy may be older
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -93,11 +94,26 @@ def bundled_tags(catalog: Catalog, action: str) -> Tags:
 def action_tags(catalog: Catalog, action: str, *, needed: bool = False) -> Tags:
     """The live tags once they are looked up, and until then the bundled ones."""
     bundled = bundled_tags(catalog, action)
-    answer = catalog.live(Query(Source.ACTION_TAGS, action), needed=needed or not bundled.commits)
-    if answer is None:
-        return bundled
-    days = {**bundled.days, **answer.get("dates", {})}
-    return Tags(answer["tags"], days, True, frozenset(answer.get("prereleases", ())))
+    needed = needed or not bundled.commits or catalog.enterprise_server
+    if (answer := catalog.live(Query(Source.ACTION_TAGS, action), needed=needed)) is None:
+        tags = replace(bundled, may_be_ahead=catalog.enterprise_server)
+    elif answer.get("no_copy"):  # so the server runs github.com's, through GitHub Connect
+        tags = bundled
+    else:
+        days = {**bundled.days, **answer.get("dates", {})}
+        tags = Tags(answer["tags"], days, True, frozenset(answer.get("prereleases", ())))
+    if not (supported := supported_here(catalog, action)):
+        return tags
+    others = {
+        tag for version, tag in tags.names.items() if not versions.matches(version, supported)
+    }
+    return replace(tags, prereleases=tags.prereleases | others)
+
+
+def supported_here(catalog: Catalog, action: str) -> str:
+    """The range of versions that Enterprise Server can run; empty elsewhere, or if it runs all."""
+    limit: str = _bundled(catalog, action).get("enterprise_server", "")
+    return limit if catalog.enterprise_server else ""
 
 
 def release_of(catalog: Catalog, action: str, sha: str) -> str:
@@ -122,9 +138,9 @@ def manifest(catalog: Catalog, uses: str, ref: str, version: str) -> Manifest | 
 
 def retirement(catalog: Catalog, uses: str, version: str) -> Retirement | None:
     """Since when and why a version should not be used. `uses` is owner/name[/path]."""
-    if not version:
-        return None
     action = "/".join(uses.lower().split("/")[:2])
+    if not version or supported_here(catalog, action):
+        return None
     if ends := _bundled(catalog, action).get("retired"):
         # A floating tag runs the newest release under it.
         running = bundled_tags(catalog, action).newest(version) or version

@@ -9,6 +9,7 @@ from typing import Any
 
 from upgrader.catalog.queries import Answer, Query
 from upgrader.data import RULES_DIR
+from upgrader.host import find_host
 
 Release = dict[str, Any]
 
@@ -21,10 +22,12 @@ class Catalog:
     today: date = field(default_factory=date.today)
     needed: set[Query] = field(default_factory=set)  # the bundled data cannot answer these
     advisable: set[Query] = field(default_factory=set)  # these would confirm what it says
+    enterprise_server: bool = field(default_factory=lambda: find_host().is_enterprise_server)
 
     def data(self, name: str) -> dict[str, Any]:
         """The file `rules/releases/<name>.json`; empty if there is none."""
-        return _bundled(name)
+        # Enterprise Server has no hosted runners: there, `ubuntu-22.04` is someone's own label.
+        return {} if self.enterprise_server and name.startswith("runner-") else _bundled(name)
 
     def releases(self, toolkit: str) -> dict[str, Release]:
         """What is known of each release, by version. A missing entry means unknown, not absent."""

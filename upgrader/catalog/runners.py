@@ -17,7 +17,7 @@ def runner_image(catalog: Catalog, label: str) -> Release:
     if (found := _HOSTED.fullmatch(label)) is None:
         return {}
     toolkit = f"runner-{found[1]}"
-    version = catalog.data(toolkit)["latest"] if found[2] == "latest" else found[2]
+    version = catalog.data(toolkit).get("latest", "") if found[2] == "latest" else found[2]
     return catalog.releases(toolkit).get(version + (found[3] or ""), {})
 
 

@@ -14,3 +14,9 @@
   if: {job: actions/cache}
   unless: {with.cache: .}
   note: true
+
+- at: 6
+  code: go-toolchain
+  why: setup-go 6 sets GOTOOLCHAIN=local, so Go no longer fetches a newer Go
+  unless: {workflow: 'GOTOOLCHAIN\W+local'}
+  procedure: go-toolchain

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import cache, partial
 from urllib.parse import urlencode
 
 from ruamel.yaml import YAML
@@ -9,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from upgrader.catalog.live.web import NoAnswerError, Reply, Web, pages, path
 from upgrader.catalog.queries import Answer, Query
-from upgrader.host import find_token
+from upgrader.host import find_host, find_token
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _VERSION_BRANCH = re.compile(r"refs/heads/(v\d+(?:\.\d+)*)", re.ASCII)
@@ -17,7 +18,10 @@ _VERSION_BRANCH = re.compile(r"refs/heads/(v\d+(?:\.\d+)*)", re.ASCII)
 
 def action_tags(web: Web, api: str, query: Query) -> Answer:
     repository = _split(api, query.subject)[0]
-    listed = pages(f"{repository}/tags?per_page=100", lambda url: _get(web, url))
+    get, first_page = cache(partial(_get, web)), f"{repository}/tags?per_page=100"
+    if get(first_page).status == 404 and find_host().is_enterprise_server:
+        return {"tags": {}, "no_copy": True}
+    listed = pages(first_page, get)
     tags = {tag["name"]: tag["commit"]["sha"] for page in listed for tag in page}
     # Some actions keep `v1` as a branch.
     for ref in _get(web, f"{repository}/git/matching-refs/heads/v").json():

@@ -8,6 +8,7 @@ from itertools import groupby
 import tree_sitter
 
 from upgrader.plan.actions.editing import lines_after
+from upgrader.plan.actions.one_line import source_of_lines
 from upgrader.plan.actions.runs import StepRun, runs_of
 from upgrader.plan.actions.workflow import Step, Workflows, scalar
 from upgrader.plan.draft import Draft
@@ -70,6 +71,10 @@ def rewrite_commands(draft: Draft) -> None:
             else:
                 reason = f"::{found[1]} is deprecated in favour of ${file}"
                 draft.change(place, reason, *edits, code=CODE)
+                if part := _source_of_lines(document, script, found.start()):
+                    reason = f"`{part}` may give several lines, and ${file} takes only one this way"
+                    remedy = "If it does, write the value between 'NAME<<EOF' and 'EOF'."
+                    draft.hazard(place, "several-lines", reason, remedy)
     _note_programs(draft)
 
 
@@ -164,10 +169,23 @@ def _rewrite(document: Document, script: _Script, at: int, file: str) -> list[Ed
     return [Edit(document.path, *head.span(), f"{head[1]}=" if head[1] else ""), *edits]
 
 
+def _source_of_lines(document: Document, script: _Script, at: int) -> str:
+    if script.shell != "bash":  # PowerShell joins a command's lines with spaces
+        return ""
+    text = document.text[script.start : script.end]
+    nodes, depth = _command_at(text, at - script.start)
+    return " ".join(source_of_lines(nodes[depth], nodes[0], text).split())
+
+
+def _command_at(text: str, offset: int) -> tuple[list[tree_sitter.Node], int]:
+    """The nodes from the script down to an offset, and the index of the innermost command."""
+    nodes = list(lineage(parse("bash", _with_heredocs_closed(text)), offset))
+    return nodes, max((i for i, node in enumerate(nodes) if node.type == "command"), default=0)
+
+
 def _echo_span(document: Document, script: _Script, at: int) -> tuple[int, int]:
     text = document.text[script.start : script.end]
-    nodes = list(lineage(parse("bash", _with_heredocs_closed(text)), at - script.start))
-    depth = max((i for i, node in enumerate(nodes) if node.type == "command"), default=0)
+    nodes, depth = _command_at(text, at - script.start)
     start, end = script.start + nodes[depth].start_byte, script.start + nodes[depth].end_byte
     echo = _ECHO.match(document.text, start)
     direct = all(map(_passes_output_on, nodes[:depth], nodes[1:]))

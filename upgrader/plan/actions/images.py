@@ -21,6 +21,10 @@ _OTHER_SOURCE = re.compile(r"add-apt-repository|apt-add-repository|sources\.list
 _PACKAGES = {
     "svn": "svn|subversion",
     "hg": "mercurial",
+    "aliyun": "aliyun|alibaba",
+    "oc": "openshift|oc-installer",
+    "lein": "lein|setup-clojure",
+    "sqlcmd": "mssql-tools|sqlcmd",
     "makensis": "nsis",
     "Rscript": "-r@|r-base",
 }

@@ -11,6 +11,7 @@ from upgrader.plan.actions.editing import Cause, StepEditor
 from upgrader.plan.actions.labeler import convert_config
 from upgrader.plan.actions.matrix import literals
 from upgrader.plan.actions.moves import Move, Moves
+from upgrader.plan.actions.toolchain import ask_about_old_go
 from upgrader.plan.actions.workflow import Job, scalar
 from upgrader.plan.draft import Draft
 from upgrader.plan.model import Edit
@@ -23,6 +24,7 @@ PROCEDURES: dict[str, Callable[[Moves, list[Move], Cause], None]] = {
     "unique-artifact-names": artifacts.make_names_unique,
     "lone-artifact": downloads.ask_about_lone_artifacts,
     "build-record": downloads.turn_build_records_off,
+    "go-toolchain": ask_about_old_go,
     "labeler-config": convert_config,
 }
 

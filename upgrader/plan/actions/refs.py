@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from upgrader import versions
-from upgrader.catalog.actions import Tags, action_tags, bundled_tags, retirement
+from upgrader.catalog.actions import Tags, action_tags, bundled_tags, retirement, supported_here
 from upgrader.catalog.catalog import Catalog
 from upgrader.mentions.model import Mention, Role
 from upgrader.plan.draft import Draft
@@ -150,6 +150,14 @@ def _why_it_stays(version: str, source: str | None, target: _Target) -> str:
 def _move(draft: Draft, mention: Mention, target: _Target) -> None:
     pinned = mention.kind == "sha" or draft.rule.pin
     (_move_commit if pinned else _move_tag)(draft, mention, target)
+    if not draft.changed(mention):
+        return
+    if target.tags.may_be_ahead:
+        draft.doubt(mention, f"this server's copy of {mention.toolkit} may lack that release")
+    supported = supported_here(draft.catalog, mention.toolkit)
+    if supported and not versions.matches(target.version, supported):
+        reason = f"Enterprise Server supports only {mention.toolkit} {supported}"
+        draft.hazard(mention, "enterprise-server", reason, "Choose an older 'to' in the rule.")
 
 
 def _move_tag(draft: Draft, mention: Mention, target: _Target) -> None:
@@ -188,6 +196,9 @@ def _ask_for_release(draft: Draft, mention: Mention, target: _Target) -> None:
     name = f"{mention.toolkit} {target.version}"
     if target.until and target.tags.newest(target.version):
         draft.keep(mention, f"every release of {name} is younger than the cooldown")
+    elif target.tags.complete and draft.catalog.enterprise_server:
+        answer = "Have an admin update the copy with actions-sync, or choose an older 'to'."
+        draft.ask(mention, "never-published", f"this server's copy lacks {name}", answer)
     elif target.tags.complete:
         draft.ask(mention, "never-published", f"{name} has no tag", "Correct 'to' in the rule.")
     else:
