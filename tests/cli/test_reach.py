@@ -130,7 +130,7 @@ def test_a_rule_is_never_edited_wherever_it_is_kept(run, repo, named):
 
 
 def test_nor_is_a_toolkit_but_a_look_alike_is(run, repo):
-    toolkit = "toolkit: cuda\nignore:\n  - nvidia/cuda:11.8.0-devel-ubuntu22.04\n"
+    toolkit = "toolkit: cuda\nspellings:\n  - {text: 'x{dotted}', near: nvidia/cuda:11.8.0-devel-ubuntu22.04}\n"
     values = "upgrade: true\nimage: nvidia/cuda:11.8.0-devel-ubuntu22.04\n"
     repo.commit({"shared/cuda.yml": toolkit, "values.yml": values})
     run("apply", INLINE)
