@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tests.support import as_bytes
 from upgrader.catalog.catalog import Catalog
 from upgrader.git.tree import MemoryTree
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.plan.model import Plan
 from upgrader.plan.planner import make_plan
 from upgrader.rulebook.book import Rulebook
@@ -18,8 +18,8 @@ def plan_for(files, rule, answers=None) -> Plan:
     if ": " in rule or "\n" in rule:
         tree[".github/upgrades/rule.yml"], rule = as_bytes(rule), "rule"
     rulebook = Rulebook(MemoryTree(tree))
-    finder = Finder(Project(MemoryTree(tree), rulebook))
-    return make_plan(rulebook.rule(rule), finder, Catalog(answers or {}))
+    index = Index(Project(MemoryTree(tree), rulebook))
+    return make_plan(rulebook.rule(rule), index, Catalog(answers or {}))
 
 
 @dataclass

@@ -7,7 +7,7 @@ import pytest
 
 from tests.planning import upgrade
 from upgrader.git.tree import MemoryTree
-from upgrader.mentions.examples import check_own_examples
+from upgrader.index.examples import check_own_examples
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import Settings, load_settings
 

@@ -1,15 +1,17 @@
 toolkit: clang
 title: Clang
 versions: ">=3,<30"
+aliases: [llvm]
+series: 1
+maybe-names: [c_compiler, cxx_compiler]
+qualifiers: [format, tidy]
 names: [clang, llvm]
 short-versions: newest
 spellings:
   - {text: "llvmorg-{dotted}", kind: download}
   - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
   - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
-  - "(llvm.sh |llvm@|clang ){version}"
-  - "clang{dotted}"
-  - "clang{compact}"
+  - "llvm.sh {version}"
 ignore:
   - "apple(|-| )clang(|-| ){version}"
   - "clang(32|64)"

@@ -1,10 +1,10 @@
 toolkit: cuda
 title: CUDA
 versions: ">=6,<20"
+aliases: [cudatoolkit, ctk]
 names: [cuda, cudatoolkit, cu, ctk, nvcc]
 qualifiers: [compiler, runtime, rt]
 related: [cudart, nvrtc, nvtx, cupti, nvprof, cccl, cublas, cufft, cusparse, cusolver, nvjitlink]
-companions: [cudnn, nccl, tensorrt]
 spellings:
   - {text: "nvidia/cuda(|-arm64|-ppc64le):{version}", kind: image}
   - {text: "/cuda/{dotted}/(local_installers|network_installers|prod)", kind: download}
@@ -32,12 +32,7 @@ spellings:
   - "(nvcc|cudart|cublas|cufft|cupti|curand|cusolver|cusparse|npp|nvrtc|nvtx|thrust|cuobjdump|nvprune|nvprof|nvml|nvjitlink|nvjpeg|cuda_profiler_api|visual_studio_integration)(|_dev)_{major}.{minor}"
   - "(libcudart.so.|cudart64_){major}"
   - {text: "cudart64_{compact}", until: 10.2}
-  - "cuda(|toolkit|-toolkit)(|-|_|/| |-v| v|@){dotted}"
-  - "cuda(|_){major}_{minor}"
-  - "cuda(|-|_| ){compact}"
-  - "cuda{major}"
   - "cu{compact}"
-  - "cu{major}.{minor}"
 ignore:
   - "(magma|ucx|openmpi|opencv)_cuda_ver"
 examples:

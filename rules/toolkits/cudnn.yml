@@ -2,7 +2,6 @@ toolkit: cudnn
 title: cuDNN
 versions: ">=4,<15"
 names: [cudnn, libcudnn]
-companions: [cuda, nccl, tensorrt]
 spellings:
   - {text: "libcudnn*(=|_){dotted}", kind: package version}
   - {text: "libcudnn*-{dotted}-1", kind: package version}
@@ -15,7 +14,6 @@ spellings:
   - {text: "libcudnn_*(_infer|_train).so.{version}", until: 8}
   - "libcudnn_*.so.{version}"
   - "(libcudnn.so.|cudnn64_){version}"
-  - "cudnn(|-|_|/| |-v| v|\\v){version}"
 ignore:
   - "cudnn-{major}.{minor}-(linux|windows|osx)"
   - "cudnn(-|_)frontend"

@@ -1,7 +1,9 @@
 toolkit: gcc
 title: GCC
 versions: ">=4,<30"
-names: [gcc, gxx]
+series: 1
+maybe-names: [c_compiler, cxx_compiler, fortran_compiler]
+names: [gcc, gxx, g++, gfortran]
 short-versions: newest
 spellings:
   - {text: "gcc:{version}", kind: image}
@@ -9,11 +11,6 @@ spellings:
   - {text: "devtoolset-{major}", until: 12}
   - "/gcc/*-linux-gnu/{major}"
   - "(gcc|g++|gfortran|gcov|gcc-toolset|libstdc++|libgcc)-{version}"
-  - "(gcc|gxx)_linux-(64|aarch64)(=|==){version}"
-  - "gcc(@| |/){version}"
-  - "gcc{dotted}"
-  - "gcc{compact}"
-  - "gcc{major}"
 ignore:
   - "(libstdc++|libgcc)-{dotted}"
 examples:

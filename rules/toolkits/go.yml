@@ -1,15 +1,15 @@
 toolkit: go
 title: Go
 versions: ">=1.4,<2"
+aliases: [golang]
+least-numbers: 2
 names: [go, golang]
 short-versions: newest
 spellings:
   - {text: "golang:{dotted}", kind: image}
   - {text: "go{dotted}.(linux|windows|darwin|freebsd|src)", kind: download}
-  - "golang(-| | --version | --version=){dotted}"
-  - "go(|@| ){dotted}"
+  - "go mod tidy -compat={dotted}"
 ignore:
-  - "(-|_|/)go(@| |@v| v){dotted}"
   - "(gen|client|sdk|grpc|protobuf)(-|_)go"
 examples:
   - {text: "FROM golang:1.21.3-alpine", finds: 1.21.3, file: Dockerfile}

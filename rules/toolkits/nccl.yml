@@ -1,8 +1,8 @@
 toolkit: nccl
 title: NCCL
 versions: ">=1.2,<4"
+least-numbers: 2
 names: [nccl, libnccl]
-companions: [cuda, cudnn, tensorrt]
 spellings:
   - {text: "libnccl(2|-dev|-devel|-static|)(=|_|-){dotted}", kind: package version}
   - {text: "nccl_{dotted}-", kind: archive}
@@ -10,7 +10,6 @@ spellings:
   - {text: "nvidia/nccl/(archive|archive/refs/tags|tarball)/v{dotted}", kind: download}
   - {text: "(-b|--branch|checkout|git_tag)(=| )v{dotted}-", kind: download, near: nccl}
   - {text: "nvidia-nccl(|-*)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
-  - "nccl(|-|_|/| |-v| v){dotted}"
 ignore:
   - "ofi(-|_)nccl(|-|_|/|-v){version}"
   - "ofi(-|_)nccl"

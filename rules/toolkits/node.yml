@@ -1,7 +1,11 @@
 toolkit: node
 title: Node.js
 versions: ">=6,<50"
+aliases: [nodejs]
+series: 1
 names: [node, nodejs, nvmrc]
+codenames:
+  {6: boron, 8: carbon, 10: dubnium, 12: erbium, 14: fermium, 16: gallium, 18: hydrogen, 20: iron, 22: jod, 24: krypton}
 short-versions: newest
 spellings:
   - {text: "node:{version}", kind: image}
@@ -9,10 +13,9 @@ spellings:
   - {text: "node-v{dotted}", kind: download}
   - "nodesource.com/(setup|node)_{major}.x"
   - "nvm (install|use) (|v){version}"
-  - "(node@|nodejs |node.js ){version}"
+  - "(node:|lts/){codename}"
 ignore:
   - "(setup-|types/)node(@|@v){version}"
-  - "(per|num|n|master|worker|numa)(-|_)node"
 examples:
   - {text: "FROM node:18-alpine", finds: 18, file: Dockerfile}
   - {text: "node-version: 20.x", finds: 20, file: ci.yml}

@@ -1,9 +1,18 @@
 toolkit: python
 title: Python
 versions: ">=2.6,<4"
-names: [python, py, cpython, pyver]
+aliases: [cpython, python3]
+least-numbers: 2
+qualifiers: [abi]
+names: [python, py, cpython, pyenv, cp]
 short-versions: newest
 spellings:
+  - {text: "python :: {dotted}", role: support}
+  - {text: "target(-|_)version(| )(=| )(| )(|\"|')py{compact}", role: floor}
+  - {text: "py-version = (|\"){dotted}", role: floor}
+  - {text: "--py{compact}-plus", role: floor}
+  - {text: "python = \"^{dotted}", role: floor}
+  - {text: "python_version = (|\"|'){dotted}", role: floor, near: mypy}
   - {text: "python:{dotted}", kind: image}
   - {text: "ftp/python/{dotted}", kind: download}
   - {text: "python-{dotted}(.tgz|.tar|-amd64|-embed|-macos|.exe)", kind: download}
@@ -11,23 +20,16 @@ spellings:
   - {text: "python{major}.{minor}m", until: 3.7}
   - {text: "rh-python{compact}", until: 3.8}
   - "(|lib)python{major}.{minor}"
-  - "python{dotted}"
-  - "(python|cpython|pyenv install|pyenv global|pyenv local)(-|_|/| |@){dotted}"
   - "(pip|py|py-|py -){major}.{minor}"
   - "(cp|py|python|cpython-){compact}"
 ignore:
-  - "python :: {version}"
-  - "(target-version|target_version)(| )=(| )(|[)(\"|')py{compact}"
-  - "py-version = \"{dotted}"
-  - "--py{compact}-plus"
   - "cp{compact}-abi3"
   - "limited(-|_)api(=| )cp{compact}"
   - "(miniconda|miniconda2|miniconda3)-py{compact}"
-  - "(opencv|cuda|setup|protobuf|mysql-connector|git)(-|_)python(-|==|=|@|@v|>=){version}"
   - "(opencv|cuda|protobuf|mysql-connector)(-|_)python"
 examples:
   - {text: "FROM python:3.12-slim", finds: 3.12, file: Dockerfile}
   - {text: "cp -r /usr/lib/python3.12/site-packages /opt/python/cp312-cp312", finds: [3.12, 3.12, 3.12]}
   - {text: "python-version: 3.10", finds: 3.10, file: ci.yml}
   - {text: "3.11.4", finds: 3.11.4, file: .python-version}
-  - {text: "python3 -m pip install opencv-python==3.4.2 pyupgrade --py38-plus", finds: []}
+  - {text: "python3 -m pip install opencv-python==3.4.2 docker-py==3.7.3", finds: []}

@@ -1,7 +1,9 @@
 toolkit: rocm
 title: ROCm
 versions: ">=2,<15"
-names: [rocm]
+aliases: [rocmcc, hip]
+maybe-names: [hip]
+names: [rocm, rocmcc]
 short-versions: zero
 spellings:
   - {text: "rocm/(dev-*|rocm-terminal):{dotted}", kind: image}
@@ -18,10 +20,7 @@ spellings:
   - {text: "/rocm:{dotted}", kind: tag}
   - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_){major}.{minor}.{patch}"
   - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_|-){dotted}"
-  - "(rocm|rocmcc)_{major}_{minor}_{patch}"
-  - "rocm(|-|_|/|\\| |-v| v|@){dotted}"
 ignore:
-  - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm(-|==|=){version}"
   - "(triton|tensorflow|cupy|jax|onnxruntime)(-|_)rocm"
 examples:
   - {text: "FROM rocm/dev-ubuntu-22.04:6.1-complete", finds: 6.1, file: Dockerfile}

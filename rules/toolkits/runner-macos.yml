@@ -1,6 +1,8 @@
 toolkit: runner-macos
 title: macOS runner
 versions: ">=10,<40"
+aliases: [macos]
+series: 1
 files: [".github/*", "*azure*", "*pipeline*"]
 variants: [intel, large, xlarge]
 spellings:

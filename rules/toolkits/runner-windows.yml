@@ -1,6 +1,8 @@
 toolkit: runner-windows
 title: Windows runner
 versions: ">=2016,<2040"
+aliases: [windows]
+series: 1
 files: [".github/*", "*azure*", "*pipeline*"]
 variants: [vs2026]
 spellings:

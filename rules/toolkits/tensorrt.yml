@@ -1,8 +1,8 @@
 toolkit: tensorrt
 title: TensorRT
 versions: ">=3,<20"
+aliases: [trt]
 names: [tensorrt, trt, nvinfer, libnvinfer]
-companions: [cuda, cudnn, nccl]
 spellings:
   - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*(=|_){dotted}", kind: package version}
   - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*-{dotted}-1", kind: package version}
@@ -13,8 +13,6 @@ spellings:
   - {text: "tensorrt-(|enterprise-){dotted}", kind: archive}
   - {text: "tensorrt(|-cu*|_cu*|-libs|_libs|-bindings|_bindings)(==|~=|>=|<=|<|>){dotted}", kind: wheel}
   - "(libnvinfer|libnvinfer_plugin|libnvonnxparser).so.{version}"
-  - "(tensorrt|trt)(|_|/| |-v| v){dotted}"
-  - "trt-{dotted}"
 ignore:
   - "(torch|onnx)(-|_)(tensorrt|trt)(|-|_|==|>=){version}"
   - "(torch|onnx)(-|_|)(tensorrt|trt)"

@@ -1,6 +1,8 @@
 toolkit: ubuntu
 title: Ubuntu
 versions: ">=12,<40"
+includes: [runner-ubuntu]
+least-numbers: 2
 names: [ubuntu]
 codenames:
   {14.04: trusty, 16.04: xenial, 18.04: bionic, 20.04: focal, 22.04: jammy, 24.04: noble, 26.04: resolute}
@@ -8,13 +10,11 @@ spellings:
   - {text: "ubuntu:{major}.{minor}", kind: image}
   - {text: "ubuntu:{codename}", kind: image}
   - {text: "machine-learning/repos/ubuntu{compact}", until: 20.04}
-  - "(dev|base|:*)-ubuntu-{major}.{minor}"
-  - "ubuntu(|_|/| ){major}.{minor}"
-  - "ubuntu{compact}"
   - "ubuntu(/| |/ |-){codename}"
   - " {codename}(|-updates|-security|-backports) (main|stable|universe|contrib)"
   - "(toolchain|apt.llvm.org)(-|/){codename}"
   - ":*-{codename}"
+  - "(dist|distro|distribution|codename|suite)(: |=)(|\"|'){codename}"
 examples:
   - {text: "FROM nvidia/cuda:12.1.0-devel-ubuntu20.04", finds: 20.04, file: Dockerfile}
   - {text: "FROM ubuntu:jammy", finds: 22.04, file: Dockerfile}

@@ -9,7 +9,7 @@ from tests.actions.harness import CI, job, upgrade, workflow
 from tests.planning import plan_for
 from upgrader.catalog.queries import Query, Source
 from upgrader.data import RULES_DIR
-from upgrader.plan.actions.migrate import PROCEDURES
+from upgrader.migrate.migrate import PROCEDURES
 from upgrader.rulebook.migration import migrations_of
 
 LABELS = ".github/labeler.yml"

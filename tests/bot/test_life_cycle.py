@@ -336,7 +336,7 @@ def test_a_branch_that_a_crash_left_behind_its_base_is_rebuilt(run, project, pul
 
 def release(monkeypatch, *tags):
     known = Tags({tag: f"{n:040x}" for n, tag in enumerate(("v1", "v7", *tags), 1)}, {}, True)
-    monkeypatch.setattr("upgrader.plan.actions.refs.action_tags", lambda *_, **__: known)
+    monkeypatch.setattr("upgrader.migrate.refs.action_tags", lambda *_, **__: known)
 
 
 @pytest.fixture

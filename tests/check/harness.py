@@ -1,10 +1,10 @@
 """`check` over small trees in memory."""
 
 from tests.support import as_bytes
+from upgrader.check.fix import fixes
 from upgrader.cli.checking import findings
 from upgrader.git.tree import MemoryTree
-from upgrader.mentions.project import Project
-from upgrader.plan.findings.fix import fixes
+from upgrader.index.project import Project
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import load_settings
 

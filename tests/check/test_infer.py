@@ -2,9 +2,9 @@ import pytest
 
 from tests.check.harness import WORKFLOW, edited, jobs, steps, tree
 from upgrader.catalog.catalog import Catalog
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.infer import infer_rules
+from upgrader.check.infer import infer_rules
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.plan.reach import covers
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.rule import Mode, Upgrade
@@ -12,7 +12,7 @@ from upgrader.rulebook.rule import Mode, Upgrade
 
 def rules(before, after):
     new = tree(after)
-    return infer_rules(tree(before), Finder(Project(new, Rulebook(new))), Catalog())
+    return infer_rules(tree(before), Index(Project(new, Rulebook(new))), Catalog())
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from tests.check.harness import WORKFLOW, jobs, steps, tree
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.cuda import lacks_build
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Standing, take_inventory
+from upgrader.check.inventory import Standing, take_inventory
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.rulebook.book import Rulebook
 
 FILES = {
@@ -27,8 +27,8 @@ FILES = {
 
 
 def stock(files, toolkit, today=date(2026, 6, 1)):
-    finder = Finder(Project(tree(files), Rulebook(tree(files))))
-    return {s.toolkit: s for s in take_inventory(finder, Catalog(today=today))}.get(toolkit)
+    index = Index(Project(tree(files), Rulebook(tree(files))))
+    return {s.toolkit: s for s in take_inventory(index, Catalog(today=today))}.get(toolkit)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from tests.cli.support import INLINE, NEW, OLD, RULE, UPGRADE
 from upgrader.cli.planning import plan_rules
 from upgrader.git.tree import MemoryTree
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import Settings
 

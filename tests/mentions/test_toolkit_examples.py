@@ -1,7 +1,7 @@
 import pytest
 
 from upgrader.git.tree import MemoryTree
-from upgrader.mentions.examples import versions_found
+from upgrader.index.examples import versions_found
 from upgrader.rulebook.book import Rulebook
 
 BOOK = Rulebook(MemoryTree({}))

@@ -9,7 +9,7 @@ from upgrader.forge.model import Forge, PullRequest
 from upgrader.git.branches import Branches
 from upgrader.git.repository import Identity
 from upgrader.git.tree import Tree
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.plan.model import Plan
 from upgrader.report.markdown import Templates
 from upgrader.rulebook.book import Rulebook

@@ -11,14 +11,14 @@ from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.watch import Watched
 from upgrader.catalog.catalog import Catalog
+from upgrader.check.inventory import Standing, Stock, take_inventory
 from upgrader.errors import UpgraderError
 from upgrader.forge import issues
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.issues import Survey
 from upgrader.forge.model import MAX_BODY, PullRequest
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Standing, Stock, take_inventory
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.report.escape import Markdown
 from upgrader.report.inventory import why_due
 from upgrader.report.markdown import ROOM, size
@@ -126,7 +126,7 @@ def _values(
     bot: Bot, survey: Survey, results: Sequence[RuleResult], watched: Mapping[str, Watched]
 ) -> dict[str, object]:
     project = bot.project(bot.tip(bot.branches.default))
-    stocks = take_inventory(Finder(project), Catalog())
+    stocks = take_inventory(Index(project), Catalog())
     active = [each for each in results if each.outcome not in _FINISHED]
     covered = {u.toolkit for each in active if each.plan for u in each.plan.rule.upgrades}
     covered |= {name for each in active if each.plan for name in each.plan.rule.migrate}

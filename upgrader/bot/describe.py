@@ -15,7 +15,7 @@ from upgrader.bot.pulls import Proposal, state_of
 from upgrader.forge.checks import CheckReader
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, Routing
-from upgrader.mentions.model import Mention
+from upgrader.index.model import Mention
 from upgrader.plan.model import Plan, Verdict
 from upgrader.report import escape
 from upgrader.rulebook.rule import Rule, rule_data

@@ -12,7 +12,7 @@ from upgrader.bot.run import RunResult, run_repository
 from upgrader.errors import UpgraderError, explain
 from upgrader.forge.model import RateLimitedError
 from upgrader.git.tree import MemoryTree, Tree
-from upgrader.mentions.examples import check_own_examples
+from upgrader.index.examples import check_own_examples
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import SETTINGS_PATHS, load_settings

@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from upgrader.bot.triggers import Triggers
 from upgrader.git.tree import Tree
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.plan.model import FileChange
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind

@@ -4,15 +4,15 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
+from upgrader.check.fix import fixes
+from upgrader.check.model import Finding
+from upgrader.check.search import search
 from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import FolderTree, Tree, folder_within, tracked
-from upgrader.mentions.examples import check_own_examples
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.findings.fix import fixes
-from upgrader.plan.findings.model import Finding
-from upgrader.plan.findings.search import search
+from upgrader.index.examples import check_own_examples
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.report.console import listed, print_problems
 from upgrader.report.findings import print_findings
 from upgrader.rulebook.book import Rulebook
@@ -49,7 +49,7 @@ def findings(
 ) -> list[Finding]:
     check_own_examples(book)
     project = Project(tree, book)
-    work = partial(search, Finder(project), before, settings.check)
+    work = partial(search, Index(project), before, settings.check)
     found = with_action_tags(work, settings, offline)
     if warn:
         print_problems("warning", _warnings(project, settings))

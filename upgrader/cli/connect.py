@@ -17,7 +17,7 @@ from upgrader.git.branches import LocalBranches
 from upgrader.git.remote import RemoteBranches
 from upgrader.git.tree import open_tree
 from upgrader.host import find_host
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.plan.model import Plan
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import Settings

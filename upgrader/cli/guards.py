@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upgrader.git.encoding import encoded_like
 from upgrader.git.tree import Tree
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.plan.model import FileChange, Plan, Verdict
 from upgrader.rulebook.unmatched import UNMATCHED, unmatched
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from upgrader.bot.workflows import is_workflow
+from upgrader.check.inventory import Standing, take_inventory
 from upgrader.cli import options
 from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError
@@ -19,9 +20,8 @@ from upgrader.forge.address import origin_of, repository_at
 from upgrader.git.tree import FolderTree, git_output, open_tree
 from upgrader.git.worktree import Write, refuse_symlinks, write_all
 from upgrader.host import Host, find_host
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Standing, take_inventory
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.report.console import print_json, print_text
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.settings import load_settings
@@ -53,7 +53,7 @@ def run(args: Namespace) -> int:
         raise UpgraderError(f"'{args.folder}' is a bare repository. Run this in a checkout.")
     action = _action(args.action, find_host())
     project = Project(tree, Rulebook(tree))
-    work = partial(take_inventory, Finder(project))
+    work = partial(take_inventory, Index(project))
     stocks = with_action_tags(work, load_settings(tree), args.offline)
     files = starters(project, stocks, action, _default_branch(tree.root), tree.root.name)
     new = [file for file in files if not _exists(tree.root / file.path)]

@@ -10,9 +10,9 @@ from upgrader.cli.guards import as_saved, held_for_typos
 from upgrader.cli.scope import refuse_conflicts, with_untracked_listed, within_folder
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import MemoryTree, Tree, folder_within, tracked
-from upgrader.mentions.examples import check_own_examples
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
+from upgrader.index.examples import check_own_examples
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.plan.model import FileChange, Plan
 from upgrader.plan.planner import make_plan
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
@@ -76,14 +76,14 @@ def plan_rules(
 ) -> list[Plan]:
     """Plan, look up in one batch what the plans could not resolve, and plan those again."""
     check_own_examples(project.rulebook)
-    finder = Finder(project)
+    index = Index(project)
     answers: dict[Query, Answer] = {}
     tried: set[Query] = set()
 
     def attempt(rule: Rule) -> tuple[Plan, Catalog]:
         catalog = Catalog(answers)
         cooldown = settings.cooldown if rule.cooldown is None else rule.cooldown
-        plan = make_plan(replace(rule, cooldown=cooldown), finder, catalog)
+        plan = make_plan(replace(rule, cooldown=cooldown), index, catalog)
         return replace(
             plan, rule=rule, resolved=replace(plan.resolved, cooldown=rule.cooldown)
         ), catalog

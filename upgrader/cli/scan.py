@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+from upgrader.check.inventory import Stock, take_inventory
 from upgrader.cli import options
 from upgrader.cli.lookups import with_action_tags
 from upgrader.errors import UpgraderError, suggest
 from upgrader.git.tree import open_tree
-from upgrader.mentions.examples import check_own_examples
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Stock, take_inventory
+from upgrader.index.examples import check_own_examples
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.report.inventory import print_inventory
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import load_settings
@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     tree = open_tree(args.folder, args.ref)
     project = Project(tree, Rulebook(tree))
     check_own_examples(project.rulebook)
-    work = partial(take_inventory, Finder(project))
+    work = partial(take_inventory, Index(project))
     stocks = with_action_tags(work, load_settings(tree), args.offline)
     chosen = [_named(name, stocks) for name in args.toolkits]
     # The commands that it suggests must read the same tree.

@@ -12,8 +12,8 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.errors import UpgraderError
 from upgrader.git.encoding import as_utf8
 from upgrader.git.tree import FolderTree, Tree
-from upgrader.mentions.find import Finder
-from upgrader.mentions.project import Project
+from upgrader.index.index import Index
+from upgrader.index.project import Project
 from upgrader.plan.model import Decision, FileChange, Plan, Verdict
 from upgrader.plan.planner import make_plan
 from upgrader.report.console import listed
@@ -67,7 +67,7 @@ def with_untracked_listed(plan: Plan, tree: Tree, folder: str, rulebook: Ruleboo
     if not (paths := tuple(path for path in sorted(tree.untracked) if path.startswith(folder))):
         return plan
     project = Project(replace(tree, paths=paths), rulebook)
-    decisions = make_plan(plan.resolved, Finder(project), Catalog()).decisions
+    decisions = make_plan(plan.resolved, Index(project), Catalog()).decisions
     if not (due := {d.mention.path for d in decisions if d.verdict is not Verdict.KEEP}):
         return plan
     note = f"Not edited, because untracked: {listed(due)}. 'git add' those that should change."

@@ -1,104 +1,187 @@
-"""Make the draft's edits, check the result, and freeze it as a plan."""
+"""From verdicts to a plan: the copies, the changed files, the notes and the title."""
 
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from difflib import get_close_matches
 
-from upgrader.mentions.model import Mention
+from upgrader import versions
+from upgrader.index.model import Mention, Role
+from upgrader.plan import members
 from upgrader.plan.also import ALSO
-from upgrader.plan.diff import splice
-from upgrader.plan.draft import Draft
-from upgrader.plan.model import Decision, Edit, FileChange, Plan, Verdict
+from upgrader.plan.model import Decision, Edit, Plan, Verdict
+from upgrader.plan.proposal import KEEP_ANSWER, Copy, FileMove, Outcome, Proposal, Request, Target
 from upgrader.plan.reach import covers, out_of_reach
+from upgrader.plan.verify import damage, file_changes
 from upgrader.rulebook.rule import Mode, Upgrade, is_action
-from upgrader.syntax.document import Document
-from upgrader.syntax.text import as_bytes
+
+_ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
+_PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")
+_VERBS = {
+    Mode.REPLACE: "Upgrade",
+    Mode.ADD: "Add",
+    Mode.ROTATE: "Rotate in",
+    Mode.DROP: "Drop",
+    Mode.REQUIRE: "Require",
+}
 
 
-def finish(draft: Draft) -> Plan:
-    for mention, decision in list(draft.decisions.items()):
-        if decision.verdict is not Verdict.KEEP and (reason := out_of_reach(draft, mention)):
-            draft.keep(mention, reason)
-    changes = _changes(draft)
-    hazards = [hazard for hazard in draft.hazards if not out_of_reach(draft, hazard.mention)]
-    decisions = [_presented(draft, decision) for decision in [*draft.decisions.values(), *hazards]]
-    rule = draft.rule
+def finish(
+    made: Proposal,
+    decided: Sequence[Decision],
+    hazards: Sequence[Decision],
+    outcomes: Sequence[Outcome],
+    notes: Sequence[str],
+    missing: Sequence[str],
+) -> Plan:
+    """`missing` are the toolkits for which no release could be chosen."""
+    request, rule = made.request, made.request.rule
+    decisions = {decision.mention: decision for decision in decided}
+    for copy in (each for each in outcomes if isinstance(each, Copy)):
+        decisions |= {d.mention: d for d in _copied(made, copy, decisions)}
+    for mention, decision in decisions.items():
+        if decision.verdict is not Verdict.KEEP and (reason := out_of_reach(request, mention)):
+            decisions[mention] = Decision(mention, Verdict.KEEP, reason)
+    decisions |= {d.mention: d for d in _unsafe(request, list(decisions.values()))}
+    moves = [
+        o
+        for o in outcomes
+        if isinstance(o, FileMove) and decisions[o.mention].verdict is Verdict.CHANGE
+    ]
+    shown = [*decisions.values(), *(h for h in hazards if not out_of_reach(request, h.mention))]
+    notes = [*(_unresolved(request, name) for name in missing), *notes, *_idle(request, shown)]
     return Plan(
         rule=rule,
-        resolved=replace(rule, upgrades=tuple(_resolved(draft, u) for u in rule.upgrades)),
-        title=rule.title or _title(draft),
-        decisions=tuple(sorted(decisions, key=lambda d: (d.mention.path, d.mention.start))),
-        changes=changes,
-        notes=tuple(draft.notes),
-        unread=tuple(item for item in draft.project.unread.items() if covers(rule, item[0])),
-        incomplete=draft.incomplete,
+        resolved=replace(rule, upgrades=tuple(_resolved(request, u) for u in rule.upgrades)),
+        title=rule.title or _title(request, shown),
+        decisions=tuple(
+            sorted(
+                (_presented(request, d) for d in shown),
+                key=lambda d: (d.mention.path, d.mention.start),
+            )
+        ),
+        changes=tuple(file_changes(request.project, _edits(decisions.values()), moves)),
+        notes=tuple(dict.fromkeys(notes)),
+        unread=tuple(item for item in request.project.unread.items() if covers(rule, item[0])),
+        incomplete=bool(missing),
     )
 
 
-def _resolved(draft: Draft, upgrade: Upgrade) -> Upgrade:
+def _edits(decisions: Iterable[Decision]) -> list[Edit]:
+    """A swap that the user gave comes first, and so outranks an edit of the same span."""
+    ordered = sorted(decisions, key=lambda decision: decision.code != ALSO)
+    return [edit for decision in ordered for edit in decision.edits]
+
+
+def _copied(made: Proposal, copy: Copy, decisions: dict[Mention, Decision]) -> Iterator[Decision]:
+    """The edits inside a member become one insertion of its edited copy."""
+    document, (start, _, end) = copy.family.document, copy.member.item
+    moving = made.moving_within(document, start, end)
+    text = made.text_after(document, start, end)
+    for anchor in members.ANCHOR.finditer(document.text, start, end):
+        text = text.replace(anchor[0], "")
+    edit = members.insertion(copy.family, copy.member, text, copy.to)
+    names = _ROW_NAME.findall(document.text, start, end) if copy.family.is_list else []
+    for mention in moving:
+        if any(name in text for name in names):
+            question = "A copy of this row needs a name of its own."
+            yield Decision(mention, Verdict.ASK, question, code="unique-row", answer=KEEP_ANSWER)
+        else:
+            yield replace(decisions[mention], reason=copy.reason, edits=(edit,))
+
+
+def _unsafe(request: Request, decisions: list[Decision]) -> Iterator[Decision]:
+    by_path: dict[str, list[Decision]] = {}
+    for decision in decisions:
+        for path in {edit.path for edit in decision.edits}:
+            by_path.setdefault(path, []).append(decision)
+    for path, editing in by_path.items():
+        edits = (edit for edit in _edits(editing) if edit.path == path)
+        if problem := damage(request.project.document(path), edits):
+            for each in editing:
+                yield Decision(
+                    each.mention, Verdict.ASK, problem, code="unsafe-edit", answer=KEEP_ANSWER
+                )
+
+
+def _resolved(request: Request, upgrade: Upgrade) -> Upgrade:
     """A chosen action release stays a range: `==7.0.1` lets `@v3` become `@v7`; 7.0.1 would not."""
-    chosen = draft.upgrades.get(upgrade.toolkit, upgrade)
-    is_chosen_action = is_action(upgrade.toolkit) and chosen.to != upgrade.to
-    return replace(chosen, to=f"=={chosen.to}") if is_chosen_action else chosen
+    target = request.targets.get(upgrade.toolkit)
+    if target is None or (target.to or None) == upgrade.to:
+        return upgrade
+    return replace(upgrade, to=f"=={target.to}" if is_action(upgrade.toolkit) else target.to)
 
 
-def _changes(draft: Draft) -> tuple[FileChange, ...]:
-    by_path: dict[str, dict[Edit, Mention]] = {}
-    for mention in draft.changes():
-        for edit in draft.decisions[mention].edits:
-            by_path.setdefault(edit.path, {})[edit] = mention
-    changes = []
-    for path, edits in sorted(by_path.items()):
-        document = draft.project.document(path)
-        outermost = _outermost(edits)
-        new = as_bytes(splice(document.text, outermost))
-        collides = any(later.start < edit.end for edit, later in pairwise(outermost))
-        if collides or (Document(path, document.kind, new).broken and not document.broken):
-            question = f"The edits would not leave this file valid {document.kind.value}."
-            for mention in (m for m in draft.changes() if m.path == path or m in edits.values()):
-                draft.ask(mention, "unsafe-edit", question)
-        elif new != (old := as_bytes(document.text)):
-            changes.append(FileChange(path, old, new))
-    return tuple(changes)
-
-
-def _outermost(edits: dict[Edit, Mention]) -> list[Edit]:
-    """A removal, or a swap that the user gave, makes the edits inside it needless."""
-    kept: list[Edit] = []
-    for edit in sorted(
-        edits, key=lambda e: (e.start, e.end > e.start, -e.end, edits[e].toolkit != ALSO)
-    ):
-        outer = kept[-1] if kept else None
-        is_inside = outer is not None and edit.start < outer.end >= edit.end
-        if not (outer and is_inside and (not outer.text or edits[outer].toolkit == ALSO)):
-            kept.append(edit)
-    return kept
-
-
-def _presented(draft: Draft, decision: Decision) -> Decision:
+def _presented(request: Request, decision: Decision) -> Decision:
     mention = decision.mention
     found_by = [f"found by {mention.found_by}"] if mention.found_by else []
-    evidence = (*found_by, *draft.evidence.get(mention, ()))
-    return replace(
-        decision, evidence=evidence, excerpt=draft.document(mention).excerpt(mention.start)
+    excerpt = (
+        mention.path if mention.kind == "file" else request.document(mention).excerpt(mention.start)
+    )
+    return replace(decision, evidence=(*found_by, *decision.evidence), excerpt=excerpt)
+
+
+def _unresolved(request: Request, toolkit: str) -> str:
+    wanted = next((u.to for u in request.rule.upgrades if u.toolkit == toolkit), "")
+    remedy = (
+        "set 'cooldown: 0d' in the rule" if request.rule.cooldown else "plan again with a network"
+    )
+    return f"No known release of {toolkit} fits '{wanted}'. Name a version, or {remedy}."
+
+
+def _idle(request: Request, decisions: Sequence[Decision]) -> Iterator[str]:
+    from upgrader.plan.planner import mentions_of
+
+    if (
+        any(decision.verdict is not Verdict.KEEP for decision in decisions)
+        and len(request.rule.upgrades) < 2
+    ):
+        return
+    active = {d.mention.toolkit for d in decisions if d.verdict is not Verdict.KEEP}
+    for target in (t for u in request.rule.upgrades if (t := request.targets.get(u.toolkit))):
+        names = (target.name, *target.toolkit.includes)
+        if not active.isdisjoint(names):
+            continue
+        mentions = (m for name in names for m in mentions_of(request.index, request.catalog, name))
+        in_use = (m for m in mentions if m.version and m.role is not Role.COMMENT)
+        found = versions.ascending(m.version for m in in_use if covers(request.rule, m.path))
+        within = " within the rule's paths" if request.rule.paths or request.rule.exclude else ""
+        seen = (
+            f"Versions found{within}: {', '.join(found)}."
+            if found
+            else _absent(request, target, within)
+        )
+        yield f"Nothing to change for {target.toolkit.title}. {seen}"
+
+
+def _absent(request: Request, target: Target, within: str) -> str:
+    documents = [d for d in request.project.documents.values() if covers(request.rule, d.path)]
+    if named := [d.path for d in documents if request.index.is_named_in(target.name, d)]:
+        return f"It is named in {', '.join(named[:3])}{', …' * (len(named) > 3)}, but with no version that is plainly its own."
+    words = {word for d in documents for word in _PINNED_NAME.findall(d.lowered)}
+    near = get_close_matches(target.toolkit.title.lower(), sorted(words), cutoff=0.7)
+    return (
+        f"No build file{within} mentions it."
+        + f" The nearest names are {', '.join(near)}." * bool(near)
     )
 
 
-def _title(draft: Draft) -> str:
-    mode = draft.rule.mode
+def _title(request: Request, decisions: Sequence[Decision]) -> str:
+    mode = request.rule.mode
 
-    def target(upgrade: Upgrade) -> str:
+    def named(upgrade: Upgrade) -> str:
+        target = request.targets.get(upgrade.toolkit)
+        to = (target.to if target else upgrade.to) or ""
         if is_action(upgrade.toolkit):
             # What is written, such as v7: a patch release must not retitle the same edits.
-            written = {draft.new_versions.get(m) for m in draft.changes(upgrade.toolkit)} - {None}
-            to = (written.pop() if len(written) == 1 else upgrade.to) or ""
+            written = {d.to for d in decisions if d.to and d.mention.toolkit == upgrade.toolkit}
+            to = written.pop() if len(written) == 1 else to
             return f"{upgrade.toolkit} to {'v' * to[:1].isdigit()}{to}"
-        link = " to " if mode is Mode.REPLACE else " "
-        return f"{draft.title(upgrade.toolkit)}{link}{upgrade.to or upgrade.source}"
+        return f"{request.title(upgrade.toolkit)}{' to ' if mode is Mode.REPLACE else ' '}{to or upgrade.source}"
 
-    targets = [target(draft.upgrades.get(u.toolkit, u)) for u in draft.rule.upgrades]
-    if not targets:
+    names = [named(upgrade) for upgrade in request.rule.upgrades]
+    if not names:
         return "Replace deprecated workflow commands"
-    if len(targets) > 3:
-        targets[2:] = [f"{len(targets) - 2} more"]
-    verb = {Mode.REPLACE: "Upgrade", Mode.ADD: "Add", Mode.ROTATE: "Rotate in", Mode.DROP: "Drop"}
-    return f"{verb[mode]} {' and '.join(filter(None, [', '.join(targets[:-1]), targets[-1]]))}"
+    if len(names) > 3:
+        names[2:] = [f"{len(names) - 2} more"]
+    return f"{_VERBS[mode]} {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from upgrader.mentions.model import Mention
+from upgrader.index.model import Mention
 from upgrader.rulebook.rule import Rule
 
 
@@ -35,6 +35,7 @@ class Decision:
     evidence: tuple[str, ...] = ()
     excerpt: str = ""  # the line as it stands, fit to print
     remedy: str = ""  # for a hazard: the part of the answer that mends it
+    to: str = ""  # for `change`: the version that it leads to; empty if it is taken out
     proposal: tuple[Edit, ...] = ()  # for `ask`: the edits that the rule's `change` would make
     carry: str = ""  # for `ask`: what `carry: true` would move too, as "torch 2.9.1, python 3.10"
 
@@ -45,6 +46,8 @@ class FileChange:
     old: bytes
     new: bytes
     new_path: str = ""  # for a rename
+    is_created: bool = False  # then `old` is empty
+    is_deleted: bool = False  # then `new` is empty
 
     @property
     def target(self) -> str:

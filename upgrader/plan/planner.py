@@ -1,136 +1,127 @@
-"""Apply a rule to a project."""
+"""Apply a rule to an index: choose releases, propose changes, judge them, and verify the result."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from upgrader import versions
+from upgrader import vendors
 from upgrader.catalog.catalog import Catalog
-from upgrader.mentions.find import Finder
-from upgrader.mentions.model import Mention, Role
-from upgrader.plan import gpu
-from upgrader.plan.also import swap_literals
-from upgrader.plan.draft import Draft
+from upgrader.index.index import Index
+from upgrader.index.model import Mention
+from upgrader.plan import checks, checksums
+from upgrader.plan.also import ALSO, is_swapped, swap_literals
 from upgrader.plan.finish import finish
+from upgrader.plan.judge import decision_for, judge
 from upgrader.plan.model import Plan, Verdict
-from upgrader.plan.names.checksums import decide_checksums
-from upgrader.plan.names.confirm import confirm_names
-from upgrader.plan.names.distribution import check_packages, check_runner_repositories
-from upgrader.plan.names.together import hold_dependents
-from upgrader.plan.programs import note_programs
-from upgrader.plan.reach import admit, covers
-from upgrader.plan.targets import resolve_target
-from upgrader.plan.verdicts import steps
-from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
+from upgrader.plan.proposal import (
+    Change,
+    Copy,
+    Group,
+    Note,
+    Objection,
+    Outcome,
+    Proposal,
+    Request,
+    Stance,
+    Target,
+    keep,
+)
+from upgrader.plan.propose import propose
+from upgrader.plan.reach import admission, out_of_reach
+from upgrader.plan.select import select
+from upgrader.plan.targets import choose_targets
+from upgrader.rulebook.rule import Rule, is_action
+
+Step = Callable[[Proposal], Iterable[Outcome]]
+
+# Each of these may give a change its whole new name, so each sees the work of those before it.
+NAMING: tuple[Step, ...] = (*vendors.NAMING, checksums.check_digests)
+# These only object, and cannot see each other.
+CHECKS: tuple[Step, ...] = (
+    checks.check_releases,
+    checks.check_places,
+    checksums.check_checksums,
+    checks.check_names,
+    checks.find_groups,
+)
+# These see only the changes that are made.
+HAZARDS: tuple[Step, ...] = (*vendors.HAZARDS, checks.find_stale_locks)
 
 
-def make_plan(rule: Rule, finder: Finder, catalog: Catalog) -> Plan:
-    draft, trials = Draft(rule, finder, catalog), list[Draft]()
-    for upgrade in rule.upgrades:
-        if resolved := _resolve(draft, upgrade, trials):
-            draft.upgrades[upgrade.toolkit] = resolved
-        else:
-            draft.incomplete = True
-            remedy = (
-                "set 'cooldown: 0d' in the rule" if rule.cooldown else "plan again with a network"
-            )
-            problem = f"No known release of {upgrade.toolkit} fits '{upgrade.to}'."
-            draft.note(f"{problem} Name a version, or {remedy}.")
-    draft = _decided(draft, trials)
-    for upgrade in draft.upgrades.values():
-        _note_if_idle(draft, upgrade)
-        if not is_action(upgrade.toolkit):
-            note_programs(draft, upgrade)
-    return finish(draft)
+def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
+    chosen = choose_targets(Request(rule, index, catalog))
+    request = Request(rule, index, catalog, {name: t for name, t in chosen.items() if t})
+    evidence: dict[Mention, tuple[str, ...]] = {}
+    outcomes = list(swap_literals(request))
+    swaps = Proposal(request, {}).amended(outcomes)
+    for target in request.targets.values():
+        outcomes += _propose(swaps, target, evidence)
+    proposal = Proposal(request, {}).amended(outcomes)
+    for step in NAMING:
+        outcomes += (found := list(step(proposal)))
+        proposal = proposal.amended(found)
+    outcomes += [outcome for check in CHECKS for outcome in check(proposal)]
+    outcomes += [Group(each.mentions) for each in outcomes if isinstance(each, Copy)]
+    outcomes += _out_of_reach(request, outcomes)
+    decisions = judge(proposal, outcomes)
+    made = {m: c for m, c in proposal.changes.items() if decisions[m].verdict is Verdict.CHANGE}
+    outcomes += [outcome for step in HAZARDS for outcome in step(Proposal(request, made))]
+    hazards = [
+        decision_for(each)
+        for each in dict.fromkeys(o for o in outcomes if isinstance(o, Objection))
+        if each.stance is Stance.HAZARD and each.code not in rule.accept
+    ]
+    notes = [each.text for each in outcomes if isinstance(each, Note)]
+    decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
+    if _concerns_workflows(request, made):
+        from upgrader.migrate.workflows import decide_workflows
+
+        ledger = decide_workflows(request, decided)
+        decided, hazards, notes = (
+            [*ledger.decisions.values()],
+            hazards + ledger.hazards,
+            notes + ledger.notes,
+        )
+    missing = [name for name, target in chosen.items() if target is None]
+    return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)
 
 
-def mentions_of(finder: Finder, catalog: Catalog, toolkit: str) -> list[Mention]:
+def mentions_of(index: Index, catalog: Catalog, toolkit: str) -> list[Mention]:
     if not is_action(toolkit):
-        return finder.mentions(toolkit)
-    from upgrader.mentions.actions import action_mentions
+        return index.mentions(toolkit)
+    from upgrader.index.actions import action_mentions
 
-    return action_mentions(finder.project, catalog, toolkit)
-
-
-def _resolve(draft: Draft, upgrade: Upgrade, trials: list[Draft]) -> Upgrade | None:
-    """Releases are tried by planning with them; `trials` collects those drafts."""
-    if is_action(upgrade.toolkit):
-        from upgrader.plan.actions import refs
-
-        to = refs.resolve(upgrade, draft.rule, draft.catalog)
-        return replace(upgrade, to=to) if to else None
-
-    def objections(candidate: Upgrade, release: str) -> list[str]:
-        exact = {u.toolkit: u for u in draft.rule.upgrades if versions.is_version(u.to or "")}
-        upgrades = exact | draft.upgrades | {upgrade.toolkit: candidate}
-        releases = draft.releases | {upgrade.toolkit: release}
-        # Only what the chosen release needs is looked up.
-        catalog = replace(draft.catalog, needed=set(), advisable=set())
-        trial = Draft(draft.rule, draft.finder, catalog, upgrades, releases)
-        _decide(trial)
-        trials.append(trial)
-        return gpu.objections(trial)
-
-    return resolve_target(draft, upgrade, objections)
+    return action_mentions(index.project, catalog, toolkit)
 
 
-def _decided(draft: Draft, trials: list[Draft]) -> Draft:
-    """The trial of the chosen releases has done the work already, if there was one."""
-    alike = (t for t in trials if (t.upgrades, t.releases) == (draft.upgrades, draft.releases))
-    if (trial := next(alike, None)) is None:
-        _decide(draft)
-        return draft
-    draft.catalog.needed |= trial.catalog.needed
-    draft.catalog.advisable |= trial.catalog.advisable
-    trial.notes[:0] = draft.notes
-    trial.incomplete |= draft.incomplete
-    return trial
+def _propose(
+    swaps: Proposal, target: Target, evidence: dict[Mention, tuple[str, ...]]
+) -> Iterator[Outcome]:
+    request = swaps.request
+    selection = select(request, target)
+    settled = set()
+    for mention in selection.old:
+        objection, evidence[mention] = admission(request, mention)
+        if objection and objection.stance is Stance.ASK and mention.only_describes:
+            objection = keep(mention, "nothing says that the rule's 'where' holds here")
+        if objection is None and is_swapped(
+            swaps, request.document(mention), mention.start, mention.end
+        ):
+            settled.add(mention)
+            yield Change(mention, (), "given under 'also'", code=ALSO, is_confirmed=True)
+        elif objection:
+            settled.update([mention] * (objection.stance is Stance.KEEP))
+            yield objection
+    yield from propose(request, selection, settled)
 
 
-def _decide(draft: Draft) -> None:
-    toolkits = [upgrade for upgrade in draft.upgrades.values() if not is_action(upgrade.toolkit)]
-    swap_literals(draft)
-    waiting = {upgrade: steps.decide_values(draft, upgrade) for upgrade in toolkits}
-    if draft.rule.mode is not Mode.DROP:
-        gpu.use_published_names(draft)
-    for upgrade in toolkits:
-        confirm_names(draft, upgrade)
-        steps.decide_structure(draft, upgrade, waiting[upgrade])
-    for upgrade in toolkits:
-        decide_checksums(draft, upgrade)
-        hold_dependents(draft, upgrade)
-    for upgrade in toolkits:
-        steps.decide_the_rest(draft, upgrade, waiting[upgrade])
-    gpu.check_compatibility(draft)
-    check_packages(draft)
-    check_runner_repositories(draft)
-    _decide_workflows(draft)
+def _out_of_reach(request: Request, outcomes: list[Outcome]) -> list[Objection]:
+    """References and bounds are found from what moves, and may lie where the rule does not go."""
+    mentions = dict.fromkeys(o.mention for o in outcomes if isinstance(o, Change | Objection))
+    return [keep(m, reason) for m in mentions if (reason := out_of_reach(request, m))]
 
 
-def _decide_workflows(draft: Draft) -> None:
-    actions = [upgrade for upgrade in draft.upgrades.values() if is_action(upgrade.toolkit)]
-    if actions or draft.rule.migrate:
-        from upgrader.plan.actions import migrate, refs
-
-        for upgrade in actions:
-            mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
-            refs.decide(draft, upgrade, [mention for mention in mentions if admit(draft, mention)])
-        migrate.migrate(draft)
-    if actions or any(mention.path.startswith(".github/") for mention in draft.changes()):
-        from upgrader.plan.actions.hazards import find_hazards
-
-        find_hazards(draft)
-
-
-def _note_if_idle(draft: Draft, upgrade: Upgrade) -> None:
-    decisions = (d for d in draft.decisions.values() if d.mention.toolkit == upgrade.toolkit)
-    if any(decision.verdict is not Verdict.KEEP for decision in decisions):
-        return
-    mentions = mentions_of(draft.finder, draft.catalog, upgrade.toolkit)
-    in_use = (m for m in mentions if m.version and m.role is not Role.COMMENT)
-    found = versions.ascending(m.version for m in in_use if covers(draft.rule, m.path))
-    within = " within the rule's paths" if draft.rule.paths or draft.rule.exclude else ""
-    seen = (
-        f"Versions found{within}: {', '.join(found)}."
-        if found
-        else f"No build file{within} mentions it."
+def _concerns_workflows(request: Request, made: Iterable[Mention]) -> bool:
+    may_be_action = any(not target.toolkit.has_file for target in request.targets.values())
+    return bool(
+        may_be_action or request.rule.migrate or any(m.path.startswith(".github/") for m in made)
     )
-    draft.note(f"Nothing to change for {draft.title(upgrade.toolkit)}. {seen}")

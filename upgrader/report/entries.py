@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from upgrader.git.encoding import as_utf8
-from upgrader.mentions.model import Mention
+from upgrader.index.model import Mention
 from upgrader.plan.model import Decision, FileChange
 
 LONGEST_LINE = 160

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from upgrader.plan.findings.model import Finding, Place
+from upgrader.check.model import Finding, Place
 from upgrader.report.console import print_json
 from upgrader.report.escape import for_log
 from upgrader.report.grouping import count

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Standing, Stock, Use
+from upgrader.check.inventory import Standing, Stock, Use
+from upgrader.index.project import Project
 from upgrader.report.grouping import count
 from upgrader.report.terminal import Line, line, print_lines
 

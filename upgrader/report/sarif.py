@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from upgrader import __version__
+from upgrader.check.model import Finding, Place
 from upgrader.git.tree import Unreadable
-from upgrader.plan.findings.model import Finding, Place
 from upgrader.report.console import print_json
 from upgrader.report.findings import other_place, whole_message
 

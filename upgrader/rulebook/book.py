@@ -14,7 +14,7 @@ from upgrader.git.tree import Tree, Unreadable
 from upgrader.rulebook.bundled import read_bundled
 from upgrader.rulebook.located import Entry, read_yaml
 from upgrader.rulebook.rule import Mode, Rule, parse_rule
-from upgrader.rulebook.toolkit import Toolkit, image_toolkit, parse_toolkit, toolkit_name
+from upgrader.rulebook.toolkit import Toolkit, parse_toolkit, plain_toolkit, toolkit_name
 
 RULES_FOLDER = ".github/upgrades/"
 
@@ -86,21 +86,28 @@ class Rulebook:
         return self._parse(rule_id, read_yaml(text.encode(errors="replace"), rule_id))
 
     def toolkit(self, name: str) -> Toolkit:
-        if name.startswith("image:"):
-            return self._toolkits.setdefault(name, image_toolkit(name))
         if name not in self._toolkits:
             toolkit = _bundled_toolkit(name) if name in _bundled("toolkits") else None
             for own_name, root in self.own_toolkit_files:
                 toolkit = parse_toolkit(root, toolkit) if own_name == name else toolkit
-            if toolkit is None:
-                raise UpgraderError(
-                    f"unknown toolkit '{name}'. {suggest(name, self.toolkit_names)}"
-                )
-            self._toolkits[name] = toolkit
+            self._toolkits[name] = toolkit or plain_toolkit(name)
         return self._toolkits[name]
 
+    @cached_property
+    def known_toolkits(self) -> list[Toolkit]:
+        """Those with a file."""
+        return [self.toolkit(name) for name in self.toolkit_names]
+
+    def canonical(self, name: str) -> str:
+        """`torch` is `pytorch`, and `Open_MPI` is `openmpi` if that has a file."""
+        if name in self.toolkit_names or "/" in name or ":" in name:
+            return name
+        plain = re.sub(r"[-_.]|^lib|-dev$", "", name)
+        named = (t for t in self.known_toolkits if plain in (t.name.replace("-", ""), *t.aliases))
+        return next((toolkit.name for toolkit in named), name)
+
     def _parse(self, rule_id: str, root: Entry) -> Rule:
-        return parse_rule(rule_id, root, self.toolkit_names)
+        return parse_rule(rule_id, root, self.canonical)
 
     def _read(self, path: str) -> Entry:
         try:

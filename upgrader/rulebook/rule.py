@@ -1,14 +1,13 @@
 """A rule: which upgrade the user wants."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
 from typing import Any
 
 from upgrader import versions
-from upgrader.errors import suggest
 from upgrader.rulebook import delivery
 from upgrader.rulebook.globs import is_valid_glob
 from upgrader.rulebook.located import Entry
@@ -21,6 +20,9 @@ RULE_KEYS = (
 SYSTEMS = ("linux", "windows", "macos")
 LATEST = "latest"
 
+Canonical = Callable[[str], str]  # gives a toolkit's own name for any of its names
+
+_NAME = re.compile(r"[a-z][\w.+-]{0,79}|@[\w.-]+/[\w.-]+", re.ASCII)
 _ACTION = re.compile(r"[\w-]+/[\w.-]+(/[\w./-]+)?", re.ASCII)
 _IMAGE = re.compile(r"image:\w[\w./:-]*", re.ASCII)
 
@@ -30,6 +32,7 @@ class Mode(StrEnum):
     ADD = "add"
     ROTATE = "rotate"
     DROP = "drop"
+    REQUIRE = "require"
 
 
 @dataclass(frozen=True)
@@ -83,10 +86,10 @@ class Rule:
 
 
 def is_action(toolkit: str) -> bool:
-    return "/" in toolkit and not toolkit.startswith("image:")
+    return "/" in toolkit and not toolkit.startswith(("image:", "@"))
 
 
-def parse_rule(rule_id: str, root: Entry, toolkits: Collection[str]) -> Rule:
+def parse_rule(rule_id: str, root: Entry, toolkits: Canonical) -> Rule:
     keys = root.mapping(RULE_KEYS)
     if "migrate" not in keys:
         root.mapping(required=() if "upgrade" in keys else ["upgrade"])
@@ -181,7 +184,7 @@ def _upgrade_data(upgrades: tuple[Upgrade, ...]) -> dict[str, Any]:
     return {u.toolkit: _filled({"from": u.source, "to": u.to}) for u in upgrades}
 
 
-def _upgrades(entry: Entry, toolkits: Collection[str], mode: Mode) -> tuple[Upgrade, ...]:
+def _upgrades(entry: Entry, toolkits: Canonical, mode: Mode) -> tuple[Upgrade, ...]:
     wanted = [value for item in entry.items() for value in item.mapping().values()]
     if not wanted:
         raise entry.error("'upgrade' names no toolkit. Add one, as in 'cuda: 12.4'.")
@@ -195,7 +198,7 @@ def _upgrades(entry: Entry, toolkits: Collection[str], mode: Mode) -> tuple[Upgr
     return tuple(upgrade for _, upgrade in given.values())
 
 
-def _upgrade(entry: Entry, toolkits: Collection[str], mode: Mode) -> Upgrade:
+def _upgrade(entry: Entry, toolkits: Canonical, mode: Mode) -> Upgrade:
     toolkit = _toolkit(entry, toolkits)
     needed = "from" if mode is Mode.DROP else "to"
     short = not isinstance(entry.value, dict)
@@ -206,14 +209,13 @@ def _upgrade(entry: Entry, toolkits: Collection[str], mode: Mode) -> Upgrade:
     return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
 
 
-def _toolkit(entry: Entry, toolkits: Collection[str]) -> str:
+def _toolkit(entry: Entry, toolkits: Canonical) -> str:
     name = entry.key.lower()
-    if name in toolkits or _IMAGE.fullmatch(name):
-        return name
+    if _NAME.fullmatch(name) or _IMAGE.fullmatch(name):
+        return toolkits(name)
     if _ACTION.fullmatch(name):  # sub-paths share their repository's releases
         return "/".join(name.split("/")[:2])
-    others = "An action is 'owner/name', an image 'image:NAME'."
-    raise entry.error(f"unknown toolkit '{entry.key}'. {suggest(name, toolkits)} {others}")
+    raise entry.error(f"'{entry.key}' is no name. Write one like ruff, owner/name or image:NAME.")
 
 
 def _version(entry: Entry, *words: str) -> str:
@@ -223,7 +225,7 @@ def _version(entry: Entry, *words: str) -> str:
     raise entry.error(f"'{entry.value}' is no version. Write it like 12.4, v4 or \">=5,<7\".")
 
 
-def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
+def _conditions(entry: Entry, toolkits: Canonical) -> dict[str, str]:
     conditions = {}
     given: dict[str, Entry] = {}
     for key, value in entry.mapping().items():
@@ -231,7 +233,7 @@ def _conditions(entry: Entry, toolkits: Collection[str]) -> dict[str, str]:
             raise value.repeats(first)
         if key.lower() == "os":
             conditions["os"] = value.choice(SYSTEMS)
-        elif is_action(toolkit := _toolkit(value, [*toolkits, "os"])):
+        elif is_action(toolkit := _toolkit(value, toolkits)):
             raise value.error("'where' cannot test an action. Narrow the rule with 'paths'.")
         else:
             conditions[toolkit] = _version(value)
@@ -249,9 +251,7 @@ def _swap(entry: Entry) -> Swap:
     return Swap(keys["replace"].text(), keys["with"].text() if keys["with"].value else "")
 
 
-def _backports(
-    entries: list[Entry], toolkits: Collection[str], mode: Mode
-) -> tuple[BackportTarget, ...]:
+def _backports(entries: list[Entry], toolkits: Canonical, mode: Mode) -> tuple[BackportTarget, ...]:
     targets: dict[str, BackportTarget] = {}
     for entry in entries:
         target = _backport(entry, toolkits, mode)
@@ -260,7 +260,7 @@ def _backports(
     return tuple(targets.values())
 
 
-def _backport(entry: Entry, toolkits: Collection[str], mode: Mode) -> BackportTarget:
+def _backport(entry: Entry, toolkits: Canonical, mode: Mode) -> BackportTarget:
     if isinstance(entry.value, str):
         return BackportTarget(entry.text())
     keys = entry.mapping(("branch", "upgrade"), required=["branch"])

@@ -44,7 +44,7 @@ def _is_rule_or_toolkit(path: str, data: bytes, rulebook: Rulebook) -> bool:
         root = read_yaml(data, path)
         if "toolkit" in map(str.lower, root.mapping()):
             return len(root.mapping(TOOLKIT_KEYS)) > 1
-        parse_rule(path, root, rulebook.toolkit_names)
+        parse_rule(path, root, rulebook.canonical)
     except UpgraderError:
         return False
     return True

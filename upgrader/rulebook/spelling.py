@@ -24,7 +24,7 @@ _TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
 _WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
 # Not in the middle of a version, where a commit's hash, as in `6.1.4d510c3a`, is no part of one.
 _VERSION_END = r"(?!\d|[a-f][0-9a-f]{5}|\.(?![0-9a-f]{7})\d)"
-_OPTIONS = ("kind", "near", "until")
+_OPTIONS = ("kind", "near", "until", "role")
 _MOST_WILDCARDS = 2
 _LONGEST = 300
 
@@ -35,8 +35,9 @@ class Spelling:
 
     text: str
     kind: str = ""
-    near: str = ""  # a word that must stand within a few lines, for text that names no toolkit
+    near: str = ""  # a word of the same command or record, for text that names no toolkit
     until: str = ""  # the last version that is published under it
+    role: str = ""  # `floor` or `support`, if it does not choose the version that is used
 
     @cached_property
     def _parts(self) -> tuple[list[str], list[str], list[str]]:
@@ -60,16 +61,8 @@ class Spelling:
         """A matching line holds one text of each of these choices."""
         return _fixed_texts(self.text.lower())
 
-    @cached_property
-    def _fixed_lead(self) -> list[tuple[str, ...]]:
-        return _fixed_texts("".join(self._parts[0]))
-
     def may_match(self, line: str) -> bool:
         return _holds(line, self.fixed_texts)
-
-    def may_lead(self, line: str) -> bool:
-        is_usable = bool(self._fixed_lead) and not self.near and self.form != "{codename}"
-        return is_usable and _holds(line, self._fixed_lead)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -78,11 +71,6 @@ class Spelling:
         edge = _VERSION_END if form else ""
         start = "" if before else r"(?<![\d.])"
         return re.compile(f"{start}{before}(?P<span>{form}){edge}{after}", re.ASCII)
-
-    @cached_property
-    def lead(self) -> re.Pattern[str]:
-        """What stands before the version, to find a variable in its place."""
-        return re.compile("".join(map(_expression, self._parts[0])) + "(?=[$%<{])", re.ASCII)
 
 
 def parse_spelling(entry: Entry) -> Spelling:
@@ -108,6 +96,8 @@ def parse_spelling(entry: Entry) -> Spelling:
     spelling = Spelling(text, *(keys[k].text().lower() if k in keys else "" for k in _OPTIONS))
     if spelling.until and not versions.is_version(spelling.until):
         raise entry.error(f"'until' needs a version, not '{spelling.until}'.")
+    if "role" in keys:
+        keys["role"].choice(("floor", "support"))
     if re.search(r"[*( ]", spelling.form) or not spelling.fixed_texts:
         raise entry.error(f"'{text}' needs fixed text beside its fields, and only that between.")
     return spelling

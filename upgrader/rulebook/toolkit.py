@@ -3,24 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from upgrader import versions
 from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
 
+# After a toolkit's name: what bears that name and is numbered by year and month, as NGC's images are.
+DATED = " (dated)"
 TOOLKIT_KEYS = (
-    *(
-        "toolkit",
-        "title",
-        "names",
-        "qualifiers",
-        "related",
-        "versions",
-        "spellings",
-        "ignore",
-        "codenames",
-    ),
-    *("short-versions", "companions", "files", "variants", "examples"),
+    *("toolkit", "title", "aliases", "includes", "names", "maybe-names", "qualifiers", "related"),
+    *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
+    *("spellings", "ignore", "companions", "files", "examples"),
 )
 
 
@@ -33,11 +27,18 @@ class Example:
     line: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Toolkit:
     name: str
     title: str
     names: tuple[str, ...] = ()  # words by which a variable, key or flag names it
+    aliases: tuple[str, ...] = ()  # other words for it in a rule
+    includes: tuple[str, ...] = ()  # narrower toolkits that a rule for this one moves too
+    path: str = ""  # for `image:NAME` and `owner/name`: the one image or repository that it is
+    has_file: bool = True
+    maybe_names: tuple[str, ...] = ()  # names that hold its version only if the number agrees
+    series_numbers: int = 2  # how many numbers name a series: 2 for Python 3.12, 1 for GCC 13
+    least_numbers: int = 1  # 2 where a major alone is no version, as in `python3`
     qualifiers: tuple[str, ...] = ()  # other words that such a name may hold after one of those
     related: tuple[str, ...] = ()  # words for its parts: the old version near one is a question
     plausible: str = ">=0"  # the versions that can exist, to tell them from other numbers
@@ -47,10 +48,25 @@ class Toolkit:
     # What 6.0 means: `series` (any 6.0.x; a download needs more), `newest` (a valid name for the
     # newest 6.0.x) or `zero` (6.0.0).
     short_versions: str = "series"
-    companions: tuple[str, ...] = ()  # toolkits that are written beside it, and may look alike
     files: tuple[str, ...] = ()  # globs, if it is found in some build files only
     variants: tuple[str, ...] = ()  # what `{variant}` may be: the `arm` of `ubuntu-24.04-arm`
     examples: tuple[Example, ...] = ()
+
+    def series(self, version: str) -> str:
+        return versions.cut(version, self.series_numbers)
+
+    @cached_property
+    def search_words(self) -> tuple[str, ...]:
+        """A line that names or spells the toolkit holds one of these."""
+        words = {*self.maybe_names, *self.codenames.values()}
+        words.update(n[3:] if n.startswith("lib") and len(n) > 5 else n for n in self.names)
+        for spelling in (each for each in self.spellings if each.form != "{codename}"):
+            choices = spelling.fixed_texts
+            if not any(
+                all(any(w in text for w in words if len(w) > 3) for text in c) for c in choices
+            ):
+                words.update(choices[0])
+        return tuple(sorted(words))
 
 
 def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
@@ -65,6 +81,9 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
     def spellings(key: str) -> tuple[Spelling, ...]:
         return tuple(map(parse_spelling, keys[key].items())) if key in keys else ()
 
+    def count(key: str, default: int) -> int:
+        return int(keys[key].choice(("1", "2", "3"))) if key in keys else default
+
     codenames = keys["codenames"].mapping() if "codenames" in keys else {}
     short = keys.get("short-versions")
     toolkit = replace(
@@ -78,14 +97,16 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         ignore=base.ignore + spellings("ignore"),
         codenames={**base.codenames, **{_version(e): e.text() for e in codenames.values()}},
         short_versions=short.choice(("series", "newest", "zero")) if short else base.short_versions,
-        companions=base.companions + words("companions"),
+        aliases=base.aliases + words("aliases"),
+        includes=base.includes + words("includes"),
+        maybe_names=base.maybe_names + words("maybe-names"),
+        series_numbers=count("series", base.series_numbers),
+        least_numbers=count("least-numbers", base.least_numbers),
         files=base.files + words("files"),
         variants=base.variants + words("variants"),
         examples=base.examples + (_examples(keys["examples"]) if "examples" in keys else ()),
     )
-    if not (toolkit.names or toolkit.spellings):
-        raise root.error("this toolkit cannot be found anywhere. Give it 'names' or 'spellings'.")
-    return toolkit
+    return toolkit if toolkit.names or toolkit.spellings else replace(toolkit, names=(name,))
 
 
 def toolkit_name(root: Entry) -> str:
@@ -95,11 +116,18 @@ def toolkit_name(root: Entry) -> str:
     return name
 
 
-def image_toolkit(name: str) -> Toolkit:
-    """`image:nginx`: the version at the start of that image's tags."""
-    image = name.removeprefix("image:").removeprefix("docker.io/").removeprefix("library/")
-    spellings = tuple(Spelling(f"{image}:{v}{{version}}", kind="image") for v in ("", "v"))
-    return Toolkit(name, image, spellings=spellings, short_versions="newest")
+def plain_toolkit(name: str) -> Toolkit:
+    """Any name is a toolkit: `ruff`, or more narrowly `image:nginx` and `astral-sh/ruff`."""
+    if name.endswith(DATED):
+        plain = name.removesuffix(DATED)
+        return Toolkit(
+            name, plain, (plain,), has_file=False, plausible=">=17,<100", least_numbers=2
+        )
+    path = name.removeprefix("image:").removeprefix("docker.io/").removeprefix("library/")
+    is_narrow = path != name or "/" in name
+    names = (path.rpartition("/")[2],)
+    short = "newest" if name.startswith("image:") else "series"
+    return Toolkit(name, path, names, path=path * is_narrow, has_file=False, short_versions=short)
 
 
 def _range(entry: Entry) -> str:

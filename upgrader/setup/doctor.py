@@ -13,7 +13,7 @@ from upgrader.catalog.runners import is_hosted
 from upgrader.errors import UpgraderError
 from upgrader.git.tree import Tree, git_output
 from upgrader.host import find_host
-from upgrader.mentions.project import Project
+from upgrader.index.project import Project
 from upgrader.plan.model import Plan
 from upgrader.report.grouping import count
 from upgrader.rulebook.book import RULES_FOLDER

@@ -10,9 +10,9 @@ from zlib import crc32
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows
+from upgrader.check.inventory import Standing, Stock
 from upgrader.host import Host
-from upgrader.mentions.project import Project
-from upgrader.plan.inventory import Standing, Stock
+from upgrader.index.project import Project
 from upgrader.report.inventory import why_due
 from upgrader.rulebook.book import RULES_FOLDER
 from upgrader.rulebook.rule import Mode, Upgrade, is_action

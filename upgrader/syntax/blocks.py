@@ -1,4 +1,4 @@
-"""Scopes of files that are read by line, taken from their indentation and batch labels."""
+"""Scopes of files that are read by line, from indentation, sections and batch labels."""
 
 import re
 
@@ -7,13 +7,13 @@ from upgrader.syntax.model import Scope, Span
 _CONDITION = re.compile(r"(?i)[\s})]*(?:else ?)?(?:if|ifn?eq|when|case)\b")
 _FUNCTION = re.compile(r"(?i)\s*(?:def |function[ (]|macro ?\(|void )\s*([\w-]+)")
 _LABEL = re.compile(r":(\w+)\s*$")
-_KEY = re.compile(r"(?<![\w-])([\w-]+)(?::[\d.]+)?\" ?:")
+_SECTION = re.compile(r"\[\[?([^\[\]=,]+)\]\]?\s*(?:#.*)?$")
 _COMMENT_MARKS = [
     (words, (re.compile(opening), re.compile(closing)))
     for words, opening, closing in (
         ((".cmake", "cmakelists"), r"#\[=*\[", r"\]=*\]"),
         ((".ps1", ".psm1"), "<#", "#>"),
-        ((".groovy", "jenkins"), r"/\*(?<!\S/\*)", r"\*/"),
+        ((".groovy", "jenkins", ".gradle"), r"/\*(?<!\S/\*)", r"\*/"),
     )
 ]
 _MOST_LEVELS = 40
@@ -26,7 +26,8 @@ def blocks(text: str) -> list[Scope]:
     offset = 0
     for line in [*text.split("\n"), ":end"]:
         if line.strip():
-            indent = -1 if _LABEL.match(line) else len(line) - len(line.lstrip())
+            is_heading = _LABEL.match(line) or _SECTION.match(line)
+            indent = -1 if is_heading else len(line) - len(line.lstrip())
             while opened and opened[-1][0] >= indent:
                 _, start, header = opened.pop()
                 if text[start + len(header) : offset].strip():
@@ -35,11 +36,6 @@ def blocks(text: str) -> list[Scope]:
                 opened.append((indent, offset, line))
         offset += len(line) + 1
     return scopes
-
-
-def header_name(header: str) -> str:
-    """The key that opens a JSON block; of a devcontainer feature, its last part."""
-    return found[1] if (found := _KEY.search(header[:300])) else ""
 
 
 def block_comments(path: str, text: str) -> list[Span]:
@@ -56,6 +52,8 @@ def block_comments(path: str, text: str) -> list[Span]:
 def _scope(header: str, start: int, end: int) -> Scope:
     if named := _FUNCTION.match(header) or _LABEL.match(header):
         return Scope("function", named[1], start, start + named.end(), end)
+    if section := _SECTION.match(header):
+        return Scope("section", section[1], start, start + len(header), end)
     if header.lstrip().startswith("stage("):  # Jenkins
         return Scope("stage", "", start, start + len(header), end)
     kind = "if branch" if _CONDITION.match(header) else "block"

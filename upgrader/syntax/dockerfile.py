@@ -10,6 +10,7 @@ from upgrader.syntax.parsing import in_error, parse
 _BACKTICK_ESCAPE = re.compile(r"(?im)^.{0,3}# *escape *= *`")
 # Valid, but the grammar trips on them: `${A%%.*}`, and `[ -e a ]` at a line's start.
 _BEYOND_GRAMMAR = re.compile(r"\$\{[^{}\n]{0,200}\}|^[ \t]*\[", re.MULTILINE)
+_PADDED_BACKSLASH = re.compile(r"\\([ \t]+)(?=\r?\n)")
 _RUN_PREFIX = re.compile(r"(?i)run\s+(--\S+\s+)*(<<-?\S+[ \t\r]*\n)?")
 
 
@@ -24,7 +25,8 @@ class Dockerfile:
     def __init__(self, text: str) -> None:
         if _BACKTICK_ESCAPE.search(text, 0, 300):
             text = text.replace("\\", "/").replace("`", "\\")
-        self._text = text
+        # Docker takes blanks after a backslash for none.
+        text = self._text = _PADDED_BACKSLASH.sub(lambda found: found[1] + "\\", text)
         self.root = parse(
             "containerfile", _BEYOND_GRAMMAR.sub(lambda part: "x" * len(part[0]), text)
         )

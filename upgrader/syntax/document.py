@@ -1,12 +1,14 @@
-"""One build file. It is parsed only when, and only as far as, someone asks about a place in it."""
+"""One file. It is parsed only when, and only as far as, someone asks about a place in it."""
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from upgrader.syntax import lines
-from upgrader.syntax.blocks import block_comments, blocks, header_name
+from upgrader.syntax.blocks import block_comments, blocks
+from upgrader.syntax.brackets import Bracket, Brackets, item_at
 from upgrader.syntax.dockerfile import Dockerfile
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Binding, Scope, Span, Use
@@ -17,7 +19,7 @@ from upgrader.syntax.yaml import YamlFile
 MAX_LINE_BYTES = 20_000
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
-_ARRAY_REACH = 4_000
+_PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
@@ -31,12 +33,13 @@ class Document(Text):
         self._bindings: dict[int, Binding | None] = {}
         self._scopes: dict[int, list[Scope]] = {}
         self._comments: dict[int, int] = {}
+        self._inline_brackets: dict[int, Brackets] = {}
 
     @cached_property
     def refusal(self) -> str:
         """Why the file cannot be searched, if it cannot."""
         if "\0" in self.text:
-            return "it is binary or UTF-16; save it as UTF-8"
+            return "it holds NUL bytes, so it is binary; save it as UTF-8"
         if "\n" not in self.text and "\r" in self.text.rstrip():
             return "its lines end in a bare CR; save it with LF or CRLF"
         if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):
@@ -55,14 +58,21 @@ class Document(Text):
         return Dockerfile(self.text)
 
     @cached_property
-    def _blocks(self) -> list[Scope]:
-        return blocks(self.text)
+    def blocks(self) -> list[Scope]:
+        """Of a file without a grammar."""
+        return [] if self.kind in (*_PARSED, Kind.DOCS) else blocks(self.text)
+
+    @cached_property
+    def _brackets(self) -> Brackets:
+        return Brackets(self.text, 0, len(self.text), skips_strings=True)
 
     @cached_property
     def _block_comments(self) -> list[Span]:
         return block_comments(self.path, self.text) if self.kind is Kind.LINES else []
 
     def in_comment(self, offset: int) -> bool:
+        if self.kind is Kind.DOCS:
+            return False
         opened = bisect_right(self._block_comments, (offset, offset))
         if opened and offset < self._block_comments[opened - 1][1]:
             return True
@@ -94,55 +104,34 @@ class Document(Text):
     def scopes_at(self, offset: int) -> list[Scope]:
         """The scopes that hold a byte, nearest first. The line and the file are not among them."""
         if offset not in self._scopes:
-            shell = self._shell_at(offset)
+            shell = self.shell_at(offset)
             inner = list(shell.scopes_at(offset)) if shell else []
             self._scopes[offset] = inner + self._outer_scopes(offset)
         return self._scopes[offset]
 
-    def _outer_scopes(self, offset: int) -> list[Scope]:
-        if self.kind is Kind.DOCKERFILE:
-            return [stage] if (stage := self.dockerfile.stage_at(offset)) else []
-        if self.kind is Kind.LINES:
-            first = bisect_right(self._blocks, offset, key=lambda block: block.end)
-            return [block for block in self._blocks[first:] if block.start <= offset]
-        return list(self.yaml.scopes_at(offset)) if self.kind is Kind.YAML else []
+    def statement_at(self, offset: int) -> Span:
+        """The line that holds a byte, with the lines that a backslash joins to it."""
+        first = last = self.line_of(offset)
+        while first > 1 and self.line_text(first - 1).rstrip().endswith("\\"):
+            first -= 1
+        while self.line_text(last).rstrip().endswith("\\") and last < len(self._line_starts) - 1:
+            last += 1
+        return self.line_span(first)[0], self.line_span(last)[1]
 
-    def _find_binding(self, offset: int) -> Binding | None:
-        line_start = self._line_starts[self.line_of(offset) - 1]
-        if separated := lines.separated_list(self.text, line_start, offset):
-            return separated
-        on_line = lines.binding_on_line(self.text, line_start, offset)
-        in_yaml = self.yaml.binding_at(offset) if self.kind is Kind.YAML else None
-        if on_line and in_yaml and in_yaml.use is Use.KEY and on_line.use is not Use.VALUE:
-            return on_line  # Azure writes conditions as keys
-        if in_yaml and (in_yaml.use is Use.KEY or (on_line and on_line.start == in_yaml.start)):
-            return in_yaml
-        if on_line is None and self._may_be_listed(offset) and (shell := self._shell_at(offset)):
-            on_line = shell.binding_at(offset)
-        found = on_line or lines.inline_list(self.text, offset)
-        if found and in_yaml and found.start > in_yaml.start:
-            return replace(found, parents=(in_yaml.name, *in_yaml.parents))
-        if found and self.kind is Kind.LINES:
-            return replace(found, parents=self._holders(found))
-        return in_yaml or found
+    def brackets_at(self, offset: int) -> Iterator[Bracket]:
+        """Innermost first. On the byte's own line, those inside strings count too."""
+        line = self.line_of(offset)
+        if line not in self._inline_brackets:
+            self._inline_brackets[line] = Brackets(self.text, *self.line_span(line))
+        start, end = self.line_span(line)
+        # YAML's own brackets are known to its grammar.
+        node = self.yaml.at(offset)
+        inline = self._inline_brackets[line].around(offset)
+        yield from (each for each in inline if node is None or each.start >= node.start)
+        if self.kind not in (Kind.YAML, Kind.DOCKERFILE, Kind.DOCS):
+            yield from (b for b in self._brackets.around(offset) if b.start < start or b.end > end)
 
-    def _may_be_listed(self, offset: int) -> bool:
-        """Whether a place may be a case label, or in an array or loop; else it needs no parsing."""
-        line = self.line_at(offset)
-        return (
-            ")" in line
-            or "for " in line
-            or self.text.find("=(", max(0, offset - _ARRAY_REACH), offset) >= 0
-        )
-
-    def _holders(self, binding: Binding) -> tuple[str, ...]:
-        """What says whose a plain `version` or `defaultValue` is, in a file read by line."""
-        if "json" in self.path:
-            scopes = self.scopes_at(binding.start)[:2]
-            return tuple(header_name(self.text[scope.start : scope.header_end]) for scope in scopes)
-        return lines.parameter_name(self.text, binding.start)
-
-    def _shell_at(self, offset: int) -> Shell | None:
+    def shell_at(self, offset: int) -> Shell | None:
         if self.kind is Kind.SHELL:
             return self._shell(self.text, 0)
         if self.kind is Kind.DOCKERFILE:
@@ -155,6 +144,44 @@ class Document(Text):
         is_block = node.style == "block_scalar"
         start = self.line_span(self.line_of(node.start))[1] if is_block else node.start
         return self._shell(self.text[start : node.end], start) if offset >= start else None
+
+    def _outer_scopes(self, offset: int) -> list[Scope]:
+        if self.kind is Kind.DOCKERFILE:
+            return [stage] if (stage := self.dockerfile.stage_at(offset)) else []
+        if self.kind is Kind.YAML:
+            return list(self.yaml.scopes_at(offset))
+        first = bisect_right(self.blocks, offset, key=lambda block: block.end)
+        return [block for block in self.blocks[first:] if block.start <= offset]
+
+    def _find_binding(self, offset: int) -> Binding | None:
+        line_start, line_end = self.line_span(self.line_of(offset))
+        on_line = lines.binding_on_line(self.text, line_start, offset)
+        in_yaml = self.yaml.binding_at(offset)
+        # Azure writes conditions as keys.
+        if in_yaml and in_yaml.use is Use.KEY and not (on_line and on_line.use is Use.TEST):
+            return in_yaml
+        if on_line:
+            return in_yaml if in_yaml and on_line.start == in_yaml.start else on_line
+        start = self.word_at(offset)[0]
+        shell = self.shell_at(offset) if ")" in self.text[offset:line_end] else None
+        if shell and (subject := shell.case_subject(offset)) is not None:
+            return Binding(subject, start, Use.CASE)
+        return self._binding_in_brackets(offset, start) or in_yaml
+
+    def _binding_in_brackets(self, offset: int, start: int) -> Binding | None:
+        """An item of a list, or the argument of a call, belongs to whatever holds the brackets."""
+        if (bracket := next(self.brackets_at(offset), None)) is None:
+            return None
+        item = item_at(bracket.listing, offset)
+        if item is None or self.text[item.start : start].strip("\\\"'[^~=<>* "):
+            return None
+        is_key = offset < item.header_end
+        if bracket.callee.lower() == "set" and item is not bracket.listing.items[0]:
+            name_start, _, name_end = bracket.listing.items[0]
+            return Binding(self.text[name_start:name_end], start, name_start=name_start)
+        holder = self.binding_at(bracket.opening) if bracket.opening < offset else None
+        holder = holder or Binding("", start)
+        return replace(holder, start=start, use=Use.KEY if is_key else holder.use)
 
     def _shell(self, script: str, origin: int) -> Shell:
         if origin not in self._shells:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 Span = tuple[int, int]
 
@@ -9,20 +10,8 @@ Span = tuple[int, int]
 class Use(Enum):
     VALUE = "value"
     TEST = "comparison"
-    BOUND = "bound"
     CASE = "case label"
     KEY = "table key"
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A list or array, seen from one of its items."""
-
-    items: tuple[Span, ...]  # with their quotes; in a block list, from the dash
-    index: int
-    block: bool = False  # one item a line or more, as opposed to `[a, b]` or `(a b)`
-    rows: bool = False  # the items are mappings or lists, such as a matrix's `include`
-    table: bool = False  # rows outside a matrix, which may be looked up by their version
 
 
 @dataclass(frozen=True)
@@ -32,10 +21,8 @@ class Binding:
     name: str
     start: int  # where the value begins, after any quote
     use: Use = Use.VALUE
-    operator: str = ""  # of a bound
-    parents: tuple[str, ...] = ()  # enclosing YAML keys, nearest first
-    anchor: str = ""
-    listing: Listing | None = None
+    operator: str = ""  # of a comparison by order: `<`, `<=`, `>` or `>=`
+    name_start: int = -1  # where the name stands, if it is on the value's line
 
 
 @dataclass(frozen=True)
@@ -49,3 +36,29 @@ class Scope:
     @property
     def is_branch(self) -> bool:
         return self.kind in ("case arm", "if branch")
+
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset < self.end
+
+
+class Item(NamedTuple):
+    start: int
+    header_end: int  # the end of its key, label or condition; `start` if it has none
+    end: int
+
+
+class Layout(Enum):
+    VALUES = "values"  # `[3.9, 3.10]`
+    ROWS = "rows"  # `[{python: 3.9}, {python: 3.10}]`
+    ENTRIES = "entries"  # each has a header: a key, a function's name, a case label
+    STATEMENTS = "statements"  # all of them run: lines, steps, the words of a command
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """Things that stand side by side, in whatever syntax."""
+
+    layout: Layout
+    items: tuple[Item, ...]
+    name: str = ""  # the key or variable that holds them
+    editable: bool = True  # an item can be copied or taken out as it stands; an `if` branch cannot

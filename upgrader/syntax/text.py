@@ -39,7 +39,12 @@ class Text:
 
     @cached_property
     def lowered(self) -> str:
-        return self.text.lower()
+        return as_text(as_bytes(self.text).lower())
+
+    @cached_property
+    def squeezed(self) -> str:
+        """In lower case and without `-` and `_`, so that `openmpi` is found in `OPEN_MPI`."""
+        return as_text(as_bytes(self.lowered).translate(None, b"-_"))
 
     @cached_property
     def _line_starts(self) -> list[int]:

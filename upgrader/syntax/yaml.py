@@ -4,11 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 
 import tree_sitter
 
-from upgrader.syntax.model import Binding, Listing, Scope, Span, Use
+from upgrader.syntax.model import Binding, Item, Layout, Listing, Scope, Use
 from upgrader.syntax.parsing import parse
 
 MAX_LINES = 30_000  # the grammar counts rows in 16 bits
@@ -19,8 +18,8 @@ _WRAPPERS = ("document", "block_node", "flow_node", "block_sequence_item")
 _PAIRS = ("block_mapping_pair", "flow_pair")
 _ASIDES = ("comment", "anchor", "tag", "yaml_directive", "tag_directive")
 _QUOTED = ("double_quote_scalar", "single_quote_scalar")
-_NOT_ROWS = re.compile(
-    r"steps|jobs|stages|tasks|env|variables|parameters|\w*containers|values?|default|run|\w*script|commands?"
+_ALL_RUN = re.compile(
+    r"steps|tasks|env|variables|parameters|\w*containers|run|\w*script|commands?|args"
 )
 _MOST_MERGES = 16
 
@@ -84,8 +83,20 @@ class Node:
         return [Node(self.file, entry, self) for entry in entries if entry.type != "comment"]
 
     @cached_property
-    def item_spans(self) -> tuple[Span, ...]:
-        return tuple((child.entry_start, _last_byte(child)) for child in self.children)
+    def listing(self) -> Listing:
+        """Of a mapping or list."""
+        items = tuple(
+            Item(each.entry_start, each.key.end if each.key else each.entry_start, _last_byte(each))
+            for each in self.children
+        )
+        has_rows = any(child.children for child in self.children)
+        if self.is_list:
+            layout = Layout.ROWS if has_rows else Layout.VALUES
+            layout = Layout.STATEMENTS if _ALL_RUN.fullmatch(self.name) else layout
+        else:  # Azure gives each row of a matrix a name
+            is_rows = self.name == "matrix" and all(child.is_map for child in self.children)
+            layout = Layout.ROWS if is_rows else Layout.ENTRIES
+        return Listing(layout, items, self.name)
 
     @property
     def resolved(self) -> "Node":
@@ -165,21 +176,10 @@ class YamlFile:
         if (node := self.at(offset)) is None:
             return None
         if node.key and offset < node.key.end:
-            name, *parents = node.path[1:] or ("",)
-            return Binding(name, node.key.start, Use.KEY, parents=tuple(parents))
+            return Binding("".join(node.path[1:2]), node.key.start, Use.KEY)
         if node.children or offset < node.start:
             return None
-        name, *parents = node.path or ("",)
-        # `- name: CUDA_VERSION` with `value:` or `default:` beside it, as Azure and Kubernetes do.
-        holder = next((n.parent for n in node.ancestors() if n.key), None)
-        if name in ("value", "values", "default") and holder and (label := holder.get("name")):
-            parents.insert(0, label.text)
-        # `version:` as an input of `uses: owner/setup-gcc@v1` or `task: UsePythonVersion@0`.
-        step = holder.parent if holder and holder.name in ("with", "inputs") else None
-        if step and (tool := step.get("uses") or step.get("task")):
-            parents.insert(0, tool.text.partition("@")[0].rpartition("/")[2])
-        anchor = node.anchor or (node.parent.anchor if node.parent and not node.key else "")
-        return Binding(name, node.start, Use.VALUE, "", tuple(parents), anchor, _listing(node))
+        return Binding("".join(node.path[:1]), node.start)
 
     def scopes_at(self, offset: int) -> Iterator[Scope]:
         if (innermost := self.at(offset)) is None:
@@ -196,28 +196,6 @@ class YamlFile:
             elif node.key and (holder in ("jobs", "services") or node.parent.parent is None):
                 kind = "job" if holder else "block"
                 yield Scope(kind, node.name, node.entry_start, node.key.end, node.end)
-
-
-def _listing(node: Node) -> Listing | None:
-    """The list that a scalar is an item of, or the rows that it is a cell of."""
-    for depth, item in enumerate(islice(node.ancestors(), 3)):
-        holder = item.parent
-        if holder is None or not holder.is_list or (holder.parent and holder.parent.is_list):
-            continue
-        is_matrix = not {"matrix", "include"}.isdisjoint(holder.path[:2])
-        if depth == 0 or is_matrix or _share_column(holder, node.path[:depth]):
-            index = bisect_right(holder.item_spans, (item.entry_start, -1))
-            is_table = depth > 0 and not is_matrix
-            return Listing(holder.item_spans, index, not holder.is_flow, depth > 0, is_table)
-        break
-    return None
-
-
-def _share_column(holder: Node, column: tuple[str, ...]) -> bool:
-    """Mappings with a key in common are rows, unless they are steps that all run."""
-    if any(_NOT_ROWS.fullmatch(name) for name in (holder.name, *column)):
-        return False
-    return sum(row.get(*reversed(column)) is not None for row in holder.children[:20]) > 1
 
 
 def _last_byte(node: Node) -> int:

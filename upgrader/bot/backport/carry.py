@@ -11,11 +11,11 @@ from upgrader.bot.backport.reapply import Reapplying
 from upgrader.bot.commits import SEAL, Step, commit_message, signed_off, with_trailer
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
+from upgrader.check.search import search
 from upgrader.git.pick import pick
 from upgrader.git.repository import Commit
-from upgrader.mentions.find import Finder
-from upgrader.mentions.model import Role
-from upgrader.plan.findings.search import search
+from upgrader.index.index import Index
+from upgrader.index.model import Role
 from upgrader.plan.model import Verdict
 from upgrader.rulebook.rule import Rule
 
@@ -117,7 +117,7 @@ def _finish(
 def _leftovers(bot: Bot, works: Sequence[Work], tip: str, tree: str) -> list[Note]:
     """What `check --since` would say, and what the same upgrades would move in other files."""
     found = search(
-        Finder(bot.project(tree)), bot.branches.tree(tip), bot.settings.check, Catalog({})
+        Index(bot.project(tree)), bot.branches.tree(tip), bot.settings.check, Catalog({})
     )
     notes = [Note(f.place.path, f.message, f.place.line, answer=f.fix) for f in found]
     for work in works:

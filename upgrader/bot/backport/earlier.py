@@ -8,8 +8,8 @@ from upgrader.bot.backport.model import Note, Work
 from upgrader.bot.backport.rules import inferred_rules
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
-from upgrader.mentions.find import Finder
-from upgrader.mentions.model import Role
+from upgrader.index.index import Index
+from upgrader.index.model import Role
 from upgrader.plan.planner import mentions_of
 from upgrader.syntax.text import as_text
 from upgrader.versions import matches
@@ -38,7 +38,7 @@ def of_same_upgrade(bot: Bot, work: Work, tip: str, tree: str) -> list[str]:
 
     `libcudnn8` picks cleanly onto a branch where another file still asks for version 7.6.
     """
-    base, branch = (Finder(bot.project(name)) for name in (work.whole.parents[0], tree))
+    base, branch = (Index(bot.project(name)) for name in (work.whole.parents[0], tree))
     lacking: dict[str, set[str]] = {}
     for (upgrade,) in (rule.upgrades for rule in inferred_rules(bot, work.whole)):
         old = _pinned(branch, upgrade.toolkit, upgrade.source)
@@ -66,10 +66,10 @@ def picked_before(bot: Bot, works: Iterable[Work], tip: str) -> str:
     return found[-1] if all(found) else ""
 
 
-def _pinned(finder: Finder, toolkit: str, version: str | None) -> set[tuple[str, str]]:
+def _pinned(index: Index, toolkit: str, version: str | None) -> set[tuple[str, str]]:
     return {
-        (mention.path, bare(finder.project.document(mention.path).line_text(mention.line)))
-        for mention in mentions_of(finder, Catalog({}), toolkit)
+        (mention.path, bare(index.project.document(mention.path).line_text(mention.line)))
+        for mention in mentions_of(index, Catalog({}), toolkit)
         if mention.role is Role.PIN and mention.version and matches(mention.version, version or "")
     }
 

@@ -8,9 +8,9 @@ from upgrader.bot.backport.model import Note
 from upgrader.bot.backport.series import Standing, standing
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
+from upgrader.check.infer import infer_rules
 from upgrader.git.repository import Commit
-from upgrader.mentions.find import Finder
-from upgrader.plan.infer import infer_rules
+from upgrader.index.index import Index
 from upgrader.plan.model import Decision, Plan, Verdict
 from upgrader.plan.planner import mentions_of
 from upgrader.rulebook.rule import Keep, Mode, Rule, Upgrade, is_action, rule_for_branch
@@ -28,7 +28,7 @@ def given_rule(rule: Rule, branch: str) -> Rule:
 
 def inferred_rules(bot: Bot, commit: Commit) -> list[Rule]:
     """Each has one upgrade, with `from` and `to`."""
-    before, after = bot.branches.tree(commit.parents[0]), Finder(bot.project(commit.tree))
+    before, after = bot.branches.tree(commit.parents[0]), Index(bot.project(commit.tree))
     return [rule for rule in infer_rules(before, after, Catalog({})) if rule.mode is Mode.REPLACE]
 
 
@@ -71,7 +71,7 @@ def _moved(plan: Plan, upgrade: Upgrade) -> list[Decision]:
 
 def _usual_ref(bot: Bot, commit: Commit, upgrade: Upgrade) -> str | None:
     """`v4`, where the commit wrote that in most places and `v4.1.1` in one."""
-    mentions = mentions_of(Finder(bot.project(commit.tree)), Catalog({}), upgrade.toolkit)
+    mentions = mentions_of(Index(bot.project(commit.tree)), Catalog({}), upgrade.toolkit)
     refs = [
         m.version for m in mentions if m.version and versions.within(upgrade.to or "", m.version)
     ]

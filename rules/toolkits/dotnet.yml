@@ -1,0 +1,13 @@
+toolkit: dotnet
+title: .NET
+versions: ">=2,<30"
+names: [dotnet]
+short-versions: newest
+spellings:
+  - {text: "dotnet/(sdk|runtime|aspnet|runtime-deps):{dotted}", kind: image}
+  - " .net {version}"
+  - "(>|;| )net{major}.{minor}"
+examples:
+  - {text: "FROM mcr.microsoft.com/dotnet/sdk:8.0", finds: "8.0", file: Dockerfile}
+  - {text: "dotnet-version: 8.0.x", finds: "8.0", file: ci.yml}
+  - {text: "dotnet add package Newtonsoft.Json --version 13.0.3", finds: []}

@@ -1,0 +1,6 @@
+toolkit: torchvision
+versions: ">=0.2,<5"
+least-numbers: 2
+names: [torchvision]
+examples:
+  - {text: "pip install torchvision==0.13.1 torch==1.13.1", finds: 0.13.1}

@@ -1,0 +1,120 @@
+"""What a Docker stage or a job's container is built on, and what contradicts that."""
+
+import re
+from collections.abc import Iterator
+
+from upgrader import versions
+from upgrader.check.model import Finding, place_of
+from upgrader.index.flow import REFERENCE, variable_of
+from upgrader.index.index import Index
+from upgrader.index.model import Mention, Role
+from upgrader.index.variables import plain_name
+from upgrader.plan.model import Edit
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.model import Span
+
+# The text before the version in the folder that a toolkit's image installs it to.
+_FOLDERS = {"cuda": "/usr/local/cuda-", "rocm": "/opt/rocm-", "python": "/usr/local/lib/python"}
+_INSTALLS = ("package", "installer", "download", "local repository")
+_MAKES_FOLDER = re.compile(r"--from=|\b(?:ln|mkdir|mv|cp|rm|test|if)\b|compat|^\s*(?:copy|add)\b")
+_CUDA_WHEELS = ("wheel index", "cupy")
+
+
+def base_of(index: Index, toolkit: str, document: Document, offset: int) -> Mention | None:
+    """The version that the image brings, if no branch and no installation puts it in doubt."""
+    if document.kind not in (Kind.DOCKERFILE, Kind.YAML):
+        return None
+    if any(scope.is_branch for scope in document.scopes_at(offset)):
+        return None
+    reader = _stage_image if document.kind is Kind.DOCKERFILE else _job_image
+    image, body = reader(index, toolkit, document, offset)
+    if len({versions.series(mention.version) for mention in image}) != 1:
+        return None
+    installed = (m for span in body for m in index.within(toolkit, document, *span))
+    others = (m for m in installed if versions.compare(m.version, image[0].version) != 0)
+    is_replaced = any(m.kind in _INSTALLS and m.role is not Role.COMMENT for m in others)
+    return None if is_replaced else image[0]
+
+
+def _stage_image(
+    index: Index, toolkit: str, document: Document, offset: int
+) -> tuple[list[Mention], list[Span]]:
+    if (stage := document.dockerfile.stage_at(offset)) is None:
+        return [], []
+    body = [(stage.header_end, stage.end)]
+    while earlier := document.dockerfile.base_of(stage):
+        stage = earlier
+        body.append((stage.header_end, stage.end))
+    used = set(map(variable_of, REFERENCE.finditer(document.text, stage.start, stage.header_end)))
+    arguments = index.within(toolkit, document, 0, document.dockerfile.stages[0].start)
+    header = index.within(toolkit, document, stage.start, stage.header_end)
+    image = [*header, *(mention for mention in arguments if plain_name(mention.name) in used)]
+    return [mention for mention in image if mention.role is Role.PIN], body
+
+
+def _job_image(
+    index: Index, toolkit: str, document: Document, offset: int
+) -> tuple[list[Mention], list[Span]]:
+    job = next((scope for scope in document.scopes_at(offset) if scope.kind == "job"), None)
+    container = document.yaml.get("jobs", job.name, "container") if job else None
+    if job is None or container is None:
+        return [], []
+    image = container.get("image") or container
+    found = index.within(toolkit, document, image.start, image.end)
+    return found, [(job.start, job.end)]
+
+
+def find_wrong_folders(index: Index) -> Iterator[Finding]:
+    for toolkit, folder in _FOLDERS.items():
+        for document in index.project.holding([folder]):
+            if document.kind in (Kind.DOCKERFILE, Kind.YAML):
+                yield from _wrong_folders(index, toolkit, folder, document)
+
+
+def _wrong_folders(
+    index: Index, toolkit: str, folder: str, document: Document
+) -> Iterator[Finding]:
+    named = [
+        mention
+        for mention in index.in_file(toolkit, document.path)
+        if mention.role is Role.PIN and document.text.endswith(folder, 0, mention.start)
+    ]
+    made = {m.version for m in named if _MAKES_FOLDER.search(document.line_text(m.line).lower())}
+    title = index.project.rulebook.toolkit(toolkit).title
+    for mention in (m for m in named if m.version not in made):
+        base = base_of(index, toolkit, document, mention.start)
+        if base is None or versions.compare(base.version, mention.version) == 0:
+            continue
+        if toolkit == "python" and base.kind != "image":  # only Python's own image has it there
+            continue
+        right = versions.cut(base.version, len(versions.parts(mention.version)))
+        is_whole = right.count(".") == mention.version.count(".")
+        yield Finding(
+            "wrong-folder",
+            f"This uses {folder}{mention.version}, but the image has {title} {base.version}.",
+            place_of(index.project, mention),
+            place_of(index.project, base),
+            f"Write {folder}{right}." if is_whole else "Write the folder of the image's release.",
+            (Edit(mention.path, mention.start, mention.end, right),) * is_whole,
+        )
+
+
+def find_wrong_wheels(index: Index) -> Iterator[Finding]:
+    for mention in index.mentions("cuda"):
+        document = index.project.document(mention.path)
+        word = document.lowered[slice(*document.word_at(mention.start))]
+        is_wheel = mention.kind in _CUDA_WHEELS or re.search(r"[a-z][-_]cu\d\d$", word)
+        is_removed = "uninstall" in document.line_text(mention.line)
+        if not is_wheel or is_removed or mention.role is not Role.PIN:
+            continue
+        base = base_of(index, "cuda", document, mention.start)
+        if base and (major := versions.major(base.version)) != versions.major(mention.version):
+            yield Finding(
+                "wheel-cuda",
+                f"These wheels are for CUDA {mention.version}, "
+                f"but the image has CUDA {base.version}.",
+                place_of(index.project, mention),
+                place_of(index.project, base),
+                f"Install the wheels for CUDA {major}.",
+            )

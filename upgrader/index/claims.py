@@ -1,0 +1,189 @@
+"""Claims: the names that may own a number, from the nearest to the farthest."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+from upgrader.index.words import is_generic, says_version
+from upgrader.syntax.document import Document
+from upgrader.syntax.holders import Tie, holders
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import REFERENCE, comment_start
+from upgrader.syntax.model import Binding
+
+
+class Basis(Enum):
+    """Where a name stands. Each value leads into the name, for people to read."""
+
+    DECLARED = "the Renovate comment for"
+    IMAGE = "the image"
+    PACKAGE = "the package"
+    ACTION = "the action"
+    REPOSITORY = "the repository"
+    PREFIX = "the word"  # that the number is part of: `gcc-13`, `cu118`
+    VARIANT = "the tag's word"  # `alpine` in `deno:alpine-2.3.1`
+    FOLDER = "the path's part"
+    KEY = "the name"
+    SUBJECT = "the record of"
+    WORD = "the preceding word"
+    COMMENT = "the comment"
+    FILE = "the file's name"
+    NEARBY = "the nearby name"
+
+
+class Claim(NamedTuple):
+    basis: Basis
+    name: str
+    path: str = ""  # all of an image's name, or a repository's `owner/name`
+
+    @property
+    def is_firm(self) -> bool:
+        """If it names something else, the number is that thing's, whatever stands farther off."""
+        return self.basis in _FIRM or (self.basis is Basis.KEY and says_version(self.name))
+
+    @property
+    def is_artifact(self) -> bool:
+        return self.basis in (Basis.IMAGE, Basis.PACKAGE, Basis.REPOSITORY, Basis.ACTION)
+
+
+_FIRM = (
+    *(Basis.DECLARED, Basis.IMAGE, Basis.PACKAGE, Basis.ACTION),
+    *(Basis.REPOSITORY, Basis.PREFIX, Basis.SUBJECT),
+)
+# The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
+_UNNAMED = Claim(Basis.PREFIX, "unnamed")
+
+_BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|*]|:-")
+_REQUIREMENT = re.compile(
+    r"(?<![\w$.+/-])(?P<name>@?[a-zA-Z][\w.+/-]*)(?:\[[\w, -]*\])?(?P<gap> *)\(?"
+    r"(?:[<>=!~]=? ?[\w.*]+, ?)*(?P<operator>===?|[<>!~]=|[<>=]|@[=^~]?) ?$"
+)
+_IMAGE = re.compile(r"(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")
+_HOSTED = re.compile(r"(?:git(?:hub|lab)[\w.]*|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)")
+_LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
+_FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
+_DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
+_NAME = re.compile(r"[a-zA-Z][\w.+-]*")
+_VALUE_SIGNS = "*^~=<>!vV "
+
+
+@lru_cache(maxsize=4096)
+def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
+    """What the word of a number says. `before` and `after` are the rest of its line."""
+    before = re.sub(r"(?<![a-zA-Z])[vV]$", "", REFERENCE.sub("$", before))
+    if before[-1:] in ("=", "<", ">", "@", "^", "~", " ") and (
+        found := _REQUIREMENT.search(before)
+    ):
+        return tuple(_requirement(found))
+    word = _BREAK.split(before)[-1].removeprefix("docker://").replace("\\", "/")
+    if "://" not in word and after[:1] != "/" and (found := _IMAGE.search(word)):
+        return tuple(_image(found["image"], found["tag"]))
+    if "@" in word and (action := re.search(r"([\w.-]+)/([\w.-]+)[\w./-]*@[\w./-]*$", word)):
+        return (Claim(Basis.ACTION, action[2], f"{action[1]}/{action[2]}"),)
+    *folders, last = word.split("/")
+    return (*_lead(last, Basis.PREFIX), *(_path(word, folders, after) if folders else ()))
+
+
+def _requirement(found: re.Match[str]) -> Iterator[Claim]:
+    name, operator = found["name"], found["operator"]
+    if operator[0] == "@" and "/" in name and name[0] != "@":
+        parts = [part for part in name.split("/") if not re.fullmatch(r"v\d+", part)]
+        if "." not in parts[0] and len(parts) > 1:
+            yield Claim(Basis.ACTION, parts[1], "/".join(parts[:2]))
+        else:  # a Go module
+            yield Claim(Basis.PACKAGE, parts[-1], "/".join(parts[1:3]))
+    elif not (says_version(name) or name.isupper() or (operator == "=" and "-" not in name)):
+        yield Claim(Basis.PACKAGE, name.lstrip("@"))
+
+
+def _image(image: str, tag: str) -> Iterator[Claim]:
+    is_glued = tag[-1:].isalpha()
+    yield from _lead(tag, Basis.PREFIX if is_glued else Basis.VARIANT)
+    if re.search(r"\d\.\d", tag):  # the image's own version has gone before
+        return
+    yield from image_claims(image)
+
+
+def image_claims(image: str) -> Iterator[Claim]:
+    *owners, name = image.split("/")
+    yield Claim(Basis.IMAGE, name, image)
+    yield from (Claim(Basis.NEARBY, owner) for owner in owners[-1:])
+
+
+def _lead(text: str, basis: Basis) -> Iterator[Claim]:
+    if found := _LEAD.search(text):
+        yield Claim(basis, found[1].rstrip("._-"))
+    elif re.search(r"[\d$][._+-]$", text):
+        yield _UNNAMED
+
+
+def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
+    """A folder named for a version belongs to the file in it, or to the folders above."""
+    if file := _FILE_AFTER.match(after):
+        yield Claim(Basis.FOLDER, file[1])
+    if hosted := _HOSTED.search(word):
+        yield Claim(Basis.REPOSITORY, hosted[2], f"{hosted[1]}/{hosted[2]}")
+    yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
+
+
+def declaration(document: Document, offset: int) -> Iterator[Claim]:
+    line = document.line_of(offset)
+    for number in (line, line - 1) if "renovate:" in document.text else ():
+        text = document.line_text(number) if number else ""
+        if (number == line or not text[: comment_start(text)].strip()) and (
+            found := _DECLARATION.search(text)
+        ):
+            yield Claim(Basis.DECLARED, found[1].rpartition("/")[2], found[1])
+
+
+def value_binding(document: Document, offset: int) -> Binding | None:
+    """The binding whose value a number is. In `run: make -j 8` the 8 is not the value of `run`."""
+    binding = document.binding_at(offset)
+    if binding is None or document.in_comment(offset):
+        return None
+    lead = document.text[binding.start : offset]
+    is_value = re.fullmatch(r"[\w.+-]*|[ <>=!~^*]*(?:[\w.*]+, ?[<>=!~]+ ?)*v?", lead)
+    return binding if is_value else None
+
+
+def claims_around(document: Document, start: int, before: str) -> Iterator[Claim]:
+    """What stands outside the number's word."""
+    binding = value_binding(document, start)
+    if binding and (binding.name or document.kind is not Kind.DOCS):
+        yield from _holders(document, binding)
+    else:
+        words = _NAME.findall(re.split(r"&&|[;|]|\d\.\d", before)[-1])
+        while words and is_generic(words[-1]):
+            yield Claim(Basis.WORD, words.pop())
+        yield from (Claim(Basis.WORD, word.rstrip(".")) for word in words[-1:])
+    line = document.line_at(start)
+    if not document.in_comment(start) and document.kind is not Kind.DOCS:
+        comment = line[comment_start(line) :].strip("#/ \t")
+        yield from [Claim(Basis.COMMENT, comment)] if comment else ()
+    folder, _, file = document.path.rpartition("/")
+    is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
+    yield Claim(Basis.KEY if is_version_file and document.kind.builds else Basis.FILE, file)
+    yield Claim(Basis.NEARBY, line[:300])
+    for scope in document.scopes_at(start):
+        yield Claim(Basis.NEARBY, scope.name or document.text[scope.start : scope.header_end][:300])
+    yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
+
+
+def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
+    basis = Basis.KEY
+    for tie, name in holders(document, binding):
+        if tie is Tie.KEY:
+            # A job called `cuda` does not own every version in its matrix or its steps.
+            basis = Basis.NEARBY if name in ("matrix", "steps", "env", "jobs") else basis
+            yield Claim(basis, name)
+        elif " " in name or basis is Basis.NEARBY:
+            yield Claim(Basis.NEARBY, name)
+        elif hosted := _HOSTED.search(name):
+            yield Claim(
+                Basis.REPOSITORY, hosted[2], f"{hosted[1]}/{hosted[2]}".removesuffix(".git")
+            )
+        else:
+            path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
+            yield Claim(Basis.SUBJECT, path.rpartition("/")[2], path)

@@ -1,0 +1,127 @@
+"""The index: a toolkit's mentions, worked out when a file is first asked about."""
+
+import re
+from bisect import bisect_left
+from fnmatch import fnmatchcase
+from functools import cache
+
+from upgrader.index.attribution import Attribution, Flow, flows_from
+from upgrader.index.links import Links
+from upgrader.index.model import Grade, Mention
+from upgrader.index.project import Project
+from upgrader.index.variables import Variables
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.model import Span
+
+MAX_MENTIONS = 2_000  # in one file
+
+
+class Index:
+    """Unless a method says otherwise, it gives only the mentions that are sure."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.links = Links(project)
+        self.variables = Variables(project, self.links)
+        self.mentions = cache(self._mentions)
+        self.in_file = cache(self._in_file)
+        self.candidates = cache(self._candidates)
+        self.paths_of = cache(self._paths_of)
+        self.in_path = cache(self._in_path)
+
+    def within(self, toolkit: str, document: Document, start: int, end: int) -> list[Mention]:
+        return between(self.in_file(toolkit, document.path), start, end)
+
+    def on_lines(self, toolkit: str, document: Document, lines: list[Span]) -> list[Mention]:
+        """Candidates of every grade on some lines of a file, such as one of the docs."""
+        rulebook = self.project.rulebook
+        known = rulebook.toolkit(toolkit)
+        if known.files or not _is_named(known, document):
+            return []
+        return Attribution(known, document, None, rulebook).mentions(lines)
+
+    def flows(self, mention: Mention) -> list[Flow]:
+        """Where the variable that holds a mention is used."""
+        return flows_from(
+            self.variables, self.project.document(mention.path), mention.start, mention.end
+        )
+
+    def is_named_in(self, toolkit: str, document: Document) -> bool:
+        return _is_named(self.project.rulebook.toolkit(toolkit), document)
+
+    def _mentions(self, toolkit: str) -> list[Mention]:
+        """In all build files."""
+        return [m for path in self.paths_of(toolkit) for m in self.in_file(toolkit, path)]
+
+    def _in_file(self, toolkit: str, path: str) -> list[Mention]:
+        is_concerned = path in self.paths_of(toolkit) or path not in self.project.documents
+        found = self.candidates(toolkit, path) if is_concerned else []
+        return [mention for mention in found if mention.grade is Grade.SURE]
+
+    def _candidates(self, toolkit: str, path: str) -> list[Mention]:
+        """Of every grade: each number in a file that could be this toolkit's version."""
+        rulebook = self.project.rulebook
+        known = rulebook.toolkit(toolkit)
+        if known.files and not any(fnmatchcase(path.lower(), glob) for glob in known.files):
+            return []
+        found = Attribution(known, self.project.document(path), self.variables, rulebook).mentions()
+        if sum(mention.grade is Grade.SURE for mention in found) > MAX_MENTIONS:
+            self.project.crowded[path] = f"it names {known.title} more than {MAX_MENTIONS:,} times"
+            return []
+        taken = {m.start for other in known.includes for m in self.in_file(other, path)}
+        return [mention for mention in found if mention.start not in taken]
+
+    def _paths_of(self, toolkit: str) -> dict[str, None]:
+        """The build files that name a toolkit, and those that may give such a file its version."""
+        known = self.project.rulebook.toolkit(toolkit)
+        named = [each for each in self.project.documents.values() if _is_named(known, each)]
+        taking = [each.path for each in named if _takes_variable(known, each)]
+        paths = {each.path for each in named}
+        paths.update(user.path for path in taking for user in self.links.users_of(path))
+        paths.update(used for path in taking for used in self.links.used_by(path))
+        return dict.fromkeys(sorted(paths))
+
+    def _in_path(self, toolkit: str, path: str) -> list[Mention]:
+        """The versions in a file's name and folders. Their offsets are within the path."""
+        rulebook, name = (
+            self.project.rulebook,
+            Document(path, Kind.LINES, path.encode("latin-1", "replace")),
+        )
+        known = rulebook.toolkit(toolkit)
+        if known.files or not _is_named(known, name):
+            return []
+        found = Attribution(known, name, None, rulebook).mentions()
+        return [
+            m for m in found if m.grade is Grade.SURE and (m.is_spelled or "/" in path[m.end :])
+        ]
+
+
+def between(mentions: list[Mention], start: int, end: int) -> list[Mention]:
+    first, last = (bisect_left(mentions, at, key=lambda m: m.start) for at in (start, end))
+    return mentions[first:last]
+
+
+def _is_named(toolkit: Toolkit, document: Document) -> bool:
+    long, short = _search_words(toolkit)
+    path = document.path.lower()
+    if any(word in document.squeezed or word in path for word in long):
+        return True
+    return any(word.search(document.lowered) or word.search(path) for word in short)
+
+
+def _takes_variable(toolkit: Toolkit, document: Document) -> bool:
+    lines = (span for word in toolkit.search_words for span in document.lines_holding(word))
+    return any(re.search(r"[$%{]", document.text[start:end]) for start, end in lines)
+
+
+@cache
+def _search_words(toolkit: Toolkit) -> tuple[list[str], list[re.Pattern[str]]]:
+    """A short word such as `go` is in every file, so it must stand alone."""
+    words = toolkit.search_words
+    short = [re.escape(word) for word in words if len(word) <= 3]
+    return (
+        [re.sub("[-_]", "", word) for word in words if len(word) > 3],
+        [re.compile(rf"{w}(?:(?<![a-z]{w})|(?<=lib{w}))(?:ver|(?![a-z]))") for w in short],
+    )

@@ -1,0 +1,116 @@
+"""Whether the claims on a number make it a toolkit's version. The nearest name that tells wins."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from upgrader.index.claims import Basis, Claim
+from upgrader.index.model import Grade
+from upgrader.index.words import (
+    GENERIC_WORDS,
+    PACKAGING_WORDS,
+    VERSION_WORDS,
+    find_name,
+    is_generic,
+    says_version,
+    stem,
+    telling,
+    words_of,
+)
+from upgrader.rulebook.toolkit import Toolkit
+
+_MOST = {
+    Basis.FILE: Grade.LIKELY,
+    Basis.NEARBY: Grade.HINTED,
+    Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
+}
+_REGISTRY = re.compile(r"^(?:.*\$/|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
+
+
+class Finding(NamedTuple):
+    grade: Grade
+    claim: Claim | None  # the one that names the toolkit
+
+
+def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
+    """Gives the claim of another owner, if that is nearer."""
+    most = Grade.SURE
+    for claim in claims:
+        if (grade := fit(toolkit, claim)) is not None:
+            return Finding(min(grade, most, _MOST.get(claim.basis, Grade.SURE)), claim)
+        if is_generic(claim.name) or claim.basis in (Basis.VARIANT, Basis.COMMENT, Basis.FILE):
+            continue
+        if claim.is_firm:
+            return claim
+        # It may be another owner, or a word like `linux` that only tells builds apart.
+        most = (
+            Grade.LIKELY if most is Grade.SURE and claim.basis is not Basis.WORD else Grade.HINTED
+        )
+    return Finding(Grade.UNOWNED, None)
+
+
+def owner(claims: Iterable[Claim]) -> Claim | None:
+    """The nearest claim that names anything."""
+    return next((claim for claim in claims if not is_generic(claim.name)), None)
+
+
+@cache
+def fit(toolkit: Toolkit, claim: Claim) -> Grade | None:
+    """How well one name stands for a toolkit; None if it does not."""
+    if toolkit.path and _REGISTRY.sub("", claim.path.lower()) == toolkit.path:
+        return Grade.SURE
+    if any(each.pattern.search(claim.name.lower()) for each in toolkit.ignore if not each.form):
+        return None
+    grade = _fit_words(toolkit, claim)
+    if grade is None or not toolkit.path:
+        return grade
+    # `image:nginx` is not `acme/nginx`, but `NGINX_VERSION` may be about it.
+    if claim.path:
+        return Grade.NAMESAKE
+    return min(grade, Grade.LIKELY if claim.basis is Basis.KEY else Grade.DOUBTFUL)
+
+
+def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
+    words = words_of(claim.name)
+    if (run := find_name(words, toolkit.names)) is None:
+        if find_name(words, toolkit.maybe_names):
+            return Grade.LIKELY
+        return Grade.DOUBTFUL if find_name(words, toolkit.related) else None
+    if claim.basis in (Basis.NEARBY, Basis.FILE):
+        return Grade.SURE
+    before, name, after = words[: run[0]], "".join(words[run[0] : run[1]]), words[run[1] :]
+    if claim.basis is Basis.KEY and not VERSION_WORDS.isdisjoint(after):
+        last = max(at for at, word in enumerate(after) if word in VERSION_WORDS)
+        after = after[: last + 1]  # `CUDA_VERSION_FOR_TESTS`
+    # A word with a number of its own names the build: the `cu12` of `nvcomp-cu12`.
+    after = tuple(w for w in after if stem(w) == w and w not in toolkit.qualifiers)
+    if telling(after):
+        return None if len(name) <= 2 else _with_ending(toolkit, claim)
+    if name in GENERIC_WORDS and (before or not says_version(claim.name) or "tag" in after):
+        return Grade.HINTED  # `GIT_TAG` is not about git
+    if telling(before):
+        return _with_beginning(toolkit, claim, name)
+    is_other_package = claim.is_artifact and telling((*before, *after), PACKAGING_WORDS)
+    return Grade.LIKELY if is_other_package else Grade.SURE
+
+
+def _with_ending(toolkit: Toolkit, claim: Claim) -> Grade:
+    """The last word is the noun: `pytorch-lightning` is Lightning, and `CUDA_ARCH` no version."""
+    if claim.basis in (Basis.KEY, Basis.COMMENT):
+        return Grade.DOUBTFUL if says_version(claim.name) else Grade.NAMESAKE
+    if toolkit.has_file:  # it lists the parts that share its version
+        return Grade.NAMESAKE
+    return Grade.DOUBTFUL if claim.basis is Basis.PACKAGE else Grade.HINTED
+
+
+def _with_beginning(toolkit: Toolkit, claim: Claim, name: str) -> Grade:
+    """`WHEEL_CUDA_VERSION` and `test-cuda-12.1` are about CUDA; `docker-py` is not Python."""
+    if claim.basis is Basis.PACKAGE and (toolkit.has_file or name[-1].isdigit()):
+        return Grade.NAMESAKE
+    is_plain_key = (
+        claim.basis is Basis.KEY and claim.name.islower() and not says_version(claim.name)
+    )
+    # Without a range of versions, nothing tells this toolkit's numbers from a namesake's.
+    is_sure = toolkit.has_file and not (claim.is_artifact or is_plain_key)
+    return Grade.SURE if is_sure and claim.basis is not Basis.SUBJECT else Grade.LIKELY

@@ -1,0 +1,127 @@
+"""What a version does where it stands."""
+
+import re
+
+from upgrader.index.model import Role
+from upgrader.index.words import words_of
+from upgrader.syntax.document import Document
+from upgrader.syntax.holders import holders
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import quote_around
+from upgrader.syntax.model import Binding, Use
+
+_LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
+_LABEL_KEY = re.compile(r"(?i)(?:display|run-)?name|description|label|title|body|message|help")
+_MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|agents?|runners?")
+_PRINTS = re.compile(
+    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise|log\w*)\b"
+    r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
+)
+_SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
+_REMOVES = re.compile(r"(?:^|\s)(?:remove|purge|uninstall|erase|rm|rmi) [^;&|]*$")
+_CONDITION = re.compile(
+    r"\b(?:if|elif|elseif|when|while|assert|and|or|unless)\b|\[\[? |; ?\w+ ?\W+$|\$\{\{"
+)
+_OPERATOR = re.compile(r"(?<![-=<>])(?<!\w>)(>=?|<=?|!=) ?v?$|\w(>)v?$")
+_OR_NEWER = re.compile(
+    r"(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above|up|greater))"
+)
+_FLOOR_WORDS = {"min", "minimum", "oldest", "require", "requires", "required", "least"}
+_CEILING_WORDS = {"max", "maximum"}
+_DEFINES = re.compile(r"(?i)\( ?\)|\b(?:function|def|void|macro|as)\b|^:")
+
+
+def operator_at(document: Document, start: int, end: int, name: str) -> str:
+    """Such as `>=`, however it is said; empty if the version is no bound. `name` is its owner."""
+    before, binding = document.before(start), document.binding_at(start)
+    is_element = re.search(r"<[\w.-]+>$", before)
+    if not is_element and (found := _OPERATOR.search(before)):
+        return found[1] or found[2]
+    if binding and binding.operator:
+        return binding.operator
+    bracket = next(document.brackets_at(start), None)
+    words = {*words_of(name), *words_of(bracket.callee if bracket else "")}
+    words.update(words_of(binding.name) if binding else ())
+    is_found = (
+        bracket
+        and bracket.callee.lower() == "find_package"
+        and "EXACT" not in document.line_at(start)
+    )
+    if words & _FLOOR_WORDS or is_found or _OR_NEWER.match(document.lowered, end):
+        return "<=" if before.endswith("...") else ">="
+    return "<=" if words & _CEILING_WORDS else ""
+
+
+def role_at(document: Document, start: int, operator: str, is_artifact: bool) -> Role:
+    """`is_artifact`: it is part of an image, package or address, wherever that stands."""
+    if document.kind is Kind.DOCS:
+        return Role.DOCS
+    if document.in_comment(start):
+        return Role.COMMENT
+    binding = document.binding_at(start) or Binding("", start)
+    before = document.before(start)
+    if _is_text(document, start, binding) and not (is_artifact and binding.name == "name"):
+        return Role.LABEL
+    if operator:
+        is_test = binding.use is Use.TEST and not is_artifact and "require" not in binding.name
+        return Role.SELECTOR if is_test or _CONDITION.search(before) else Role.BOUND
+    if _REMOVES.search(document.lowered, document.statement_at(start)[0], start):
+        return Role.REMOVAL
+    if _defines_name(document, start, binding):
+        return Role.IDENTIFIER
+    keys = [holder.name for holder in holders(document, binding) if holder.tie.name == "KEY"][:3]
+    if any(map(_LEAVES_OUT.search, keys)):
+        return Role.EXCEPTION
+    if binding.use is not Use.VALUE or _is_row_condition(document, start):
+        return Role.SELECTOR
+    machine = keys[:2] if binding.name in ("name", "labels") else keys[:1]
+    return Role.OUTSIDE if any(map(_MACHINE_KEY.fullmatch, machine)) else Role.PIN
+
+
+def _is_text(document: Document, start: int, binding: Binding) -> bool:
+    """It is shown to people: a step's name, a message, a sentence."""
+    line = document.line_at(start)
+    node = document.yaml.at(start)
+    if node and _LABEL_KEY.fullmatch(node.name) and start >= node.start:
+        return node.path[1:2] != ("with",) or node.name != "name"
+    if _PRINTS.match(line[:400]) or re.match(r"\s*description\b", line):
+        return True
+    column = start - document.line_span(document.line_of(start))[0]
+    is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or quote_around(
+        line, column
+    )
+    sentence = _SENTENCE.search(line, line.rfind('"', 0, column) + 1)
+    is_command = re.search(
+        r"\b(?:install|run|docker|pip) |[=/]|--", line[sentence.start() :] if sentence else ""
+    )
+    return bool(is_prose and sentence and not is_command and binding.start != start)
+
+
+def _defines_name(document: Document, start: int, binding: Binding) -> bool:
+    """A job, anchor, input, variable, function or stage."""
+    word_start, word_end = document.word_at(start)
+    if word_start == start and binding.use is Use.KEY:
+        return False
+    if node := document.yaml.at(start):
+        is_key = binding.use is Use.KEY and "{" not in document.text[binding.start : start]
+        # In a table, `cu118` is what is looked up.
+        is_looked_up = re.fullmatch(r"[a-z]+[\d.]+", document.lowered[word_start:word_end])
+        is_top = node.name and node.path[1:2] in ((), ("jobs",), ("services",), ("inputs",))
+        if (is_key and (is_top or not is_looked_up)) or document.text[
+            word_start - 1 : word_start
+        ] == "&":
+            return True
+    if re.match(r"[ \t]*[:?]?=(?!=)", document.text[word_end : word_end + 20]):
+        return document.text[word_start:word_end].isupper()
+    if not _DEFINES.search(document.line_at(start)[:400]):
+        return False
+    word = document.text[word_start:word_end]
+    return any(s.name == word and start < s.header_end for s in document.scopes_at(start))
+
+
+def _is_row_condition(document: Document, start: int) -> bool:
+    """In `- matrix: {cuda: 12.9}` with `packages:` beside it, the version picks the row."""
+    node = document.yaml.at(start)
+    condition = node.parent if node and node.key else None
+    row = condition.parent if condition and condition.name in ("matrix", "match", "when") else None
+    return bool(row and row.parent and row.parent.is_list and row.children[0] is condition)

@@ -1,0 +1,49 @@
+"""Find a toolkit file's spellings in a line. They come before anything that is inferred."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from upgrader.index import notation
+from upgrader.rulebook.spelling import Spelling
+from upgrader.rulebook.toolkit import Toolkit
+
+
+class Spelled(NamedTuple):
+    start: int  # within the line
+    end: int
+    version: str
+    form: str
+    spelling: Spelling
+    is_ignored: bool
+
+
+@lru_cache(maxsize=16384)  # build files repeat each other a lot
+def spelled_in(toolkit: Toolkit, line: str) -> tuple[Spelled, ...]:
+    """Look-alikes first, then the spellings in their order; they may overlap."""
+    lowered = line.lower()
+    ignored = (each for each in toolkit.ignore if each.form)
+    return tuple(
+        found
+        for spelling in (*ignored, *toolkit.spellings)
+        if spelling.may_match(lowered)
+        for found in _matches(toolkit, spelling, line, lowered)
+    )
+
+
+def _matches(toolkit: Toolkit, spelling: Spelling, line: str, lowered: str) -> Iterator[Spelled]:
+    if spelling.form == "{codename}" and not any(n in lowered for n in toolkit.codenames.values()):
+        return
+    for found in spelling.pattern.finditer(lowered):
+        fields = {name: text for name, text in found.groupdict().items() if text}
+        reading = notation.read(toolkit, spelling.form, fields)
+        if reading and _starts_word(line, found.start()):
+            yield Spelled(*found.span("span"), *reading, spelling, spelling in toolkit.ignore)
+
+
+def _starts_word(text: str, offset: int) -> bool:
+    """`cu118` starts one in `gpu_cu118` and `BuildCu118`, but not in `accu118`."""
+    if offset == 0 or not text[offset].isalpha():
+        return True
+    previous = text[offset - 1]
+    return not previous.isalpha() or (previous.islower() and text[offset].isupper())

@@ -1,0 +1,269 @@
+"""The one resolver: which literals a variable can hold where it is used, and the reverse."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from upgrader.index.links import Links
+from upgrader.index.project import Project
+from upgrader.index.words import plain_name
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import REFERENCE, variable_of
+from upgrader.syntax.model import Scope, Use
+from upgrader.syntax.yaml import Node
+
+MOST_LINKS = 20  # in a chain of variables, each set from the one before
+MOST_EXPANSIONS = 200
+
+_ALIAS = re.compile(r"\*(?<![^\s\[,]\*)([\w-]{1,80})")
+_NAME = re.compile(r"[\w-]+")
+_BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
+_VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
+_DEFAULT = re.compile(r"(?::?-|:=|\|\| *')([^{}']*)'? ?\}+$")
+_UNCHANGED = re.compile(r"\W*(?:env:)?[\w.-]+?(?:(?::-|:=| ?\|\|)[^{}]*)?[ })%>]*")
+
+
+class Piece(NamedTuple):
+    """A span of a file."""
+
+    document: Document
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    def holds(self, path: str, offset: int) -> bool:
+        return self.document.path == path and self.start <= offset < self.end
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    document: Document
+    start: int
+    end: int
+    name: str  # as it is written: `matrix.cuda`
+
+    @property
+    def is_unchanged(self) -> bool:
+        """False for `${V%.*}`, which gives something other than the variable's value."""
+        return _UNCHANGED.fullmatch(self.document.text, self.start, self.end) is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    values: tuple[Piece, ...]  # several in a list, none for `ARG NAME`
+    at: int  # where its name stands
+    scopes: tuple[Scope, ...]
+    is_default: bool  # whoever runs the file can give another value
+
+
+class Variables:
+    def __init__(self, project: Project, links: Links) -> None:
+        self._project = project
+        self._links = links
+        self.references = cache(_references)
+        self.definitions = cache(_definitions)
+        self.values = cache(self._values)
+        self._readers = cache(self._readers_in)
+
+    def references_in(self, piece: Piece) -> list[Reference]:
+        found = self.references(piece.document) if re.search(r"[$%{<*]", piece.text) else []
+        return [each for each in found if piece.start <= each.start and each.end <= piece.end]
+
+    def uses(
+        self, document: Document, offset: int, names: tuple[str, ...]
+    ) -> list[tuple[Piece, Reference]]:
+        """Each reference that takes the value around a byte, here or in a file that this one uses."""
+        paths = self._links.used_by(document.path)
+        return [
+            (value, reference)
+            for each in (document, *map(self._project.document, paths))
+            for name in dict.fromkeys(map(plain_name, names))
+            for value, reference in self._readers(each, name)
+            if value.holds(document.path, offset)
+        ]
+
+    def sources(self, piece: Piece, depth: int = 0) -> list[Piece]:
+        """A span, and every value that can flow into it."""
+        found = [piece]
+        for reference in self.references_in(piece) if depth < MOST_LINKS else ():
+            values = (value for value in self.values(reference) if value not in found)
+            found += [source for value in values for source in self.sources(value, depth + 1)]
+        return list(dict.fromkeys(found))
+
+    def expansions(self, piece: Piece) -> list[tuple[Piece, ...]]:
+        """Every text that a span can stand for, as the literals that it is made of.
+
+        A reference that nothing defines, or that changes its value, stays as it is written.
+        """
+        return list(islice(self._expand((), [piece], frozenset()), MOST_EXPANSIONS))
+
+    def _expand(
+        self, done: tuple[Piece, ...], rest: list[Piece], seen: frozenset[Reference]
+    ) -> Iterator[tuple[Piece, ...]]:
+        if not rest:
+            yield done
+            return
+        piece, *later = rest
+        usable = (r for r in self.references_in(piece) if r.is_unchanged and r not in seen)
+        reference = next((each for each in usable if self.values(each)), None)
+        if reference is None or len(seen) >= MOST_LINKS:
+            yield from self._expand((*done, piece), later, seen)
+            return
+        done = (*done, piece._replace(end=reference.start))
+        for value in _in_same_row(self.values(reference), done):
+            after = piece._replace(start=reference.end)
+            yield from self._expand(done, [value, after, *later], seen | {reference})
+
+    def _readers_in(self, document: Document, name: str) -> list[tuple[Piece, Reference]]:
+        named = (each for each in self.references(document) if plain_name(each.name) == name)
+        return [(value, reference) for reference in named for value in self.values(reference)]
+
+    def _values(self, reference: Reference) -> list[Piece]:
+        document, name = reference.document, plain_name(reference.name)
+        if document.text[reference.start] == "*":
+            node = document.yaml.at(reference.start)
+            return list(_node_values(document, node.resolved)) if node else []
+        visible = _visible(self.definitions(document, name), reference)
+        values = [value for definition in visible for value in definition.values]
+        if default := _DEFAULT.search(document.text, reference.start + 2, reference.end):
+            values.append(Piece(document, *default.span(1)))
+        if all(each.is_default for each in visible) and not reference.name.startswith("matrix."):
+            values += self._given(document, name)
+        return values
+
+    def _given(self, document: Document, name: str) -> Iterator[Piece]:
+        """From the files that build, call or source this one, and those that it sources."""
+        file = document.path.rpartition("/")[2].lower()
+        for user in self._links.users_of(document.path):
+            for definition in self.definitions(user, name):
+                jobs = [each for each in definition.scopes if each.kind == "job"]
+                is_named = file in user.lowered
+                if not is_named or all(file in user.lowered[job.start : job.end] for job in jobs):
+                    yield from definition.values
+        for path in self._links.used_by(document.path):
+            used = self._project.document(path)
+            if re.search(
+                rf"(?:source|include|\.)[ (][^\n]*{re.escape(path.rpartition('/')[2])}",
+                document.text,
+            ):
+                yield from (v for each in self.definitions(used, name) for v in each.values)
+
+
+def _references(document: Document) -> list[Reference]:
+    found = [(each, variable_of(each)) for each in REFERENCE.finditer(document.text)]
+    if document.kind is Kind.YAML and "&" in document.text:
+        found += [(each, each[1]) for each in _ALIAS.finditer(document.text)]
+    return [Reference(document, *each.span(), name) for each, name in found]
+
+
+def _definitions(document: Document, name: str) -> list[Definition]:
+    if not name or name not in document.squeezed:
+        return []
+    written = re.finditer("[_-]?".join(map(re.escape, name)) + r"(?![\w-])", document.lowered)
+    starts = (
+        each
+        for each in written
+        if not re.match(r"\w", document.lowered[each.start() - 1 : each.start()].strip("d"))
+    )
+    found = (
+        _definition(document, *each.span())
+        for each in starts
+        if not document.in_comment(each.start())
+    )
+    return [definition for definition in found if definition]
+
+
+def _definition(document: Document, start: int, end: int) -> Definition | None:
+    before, node = document.before(start), document.yaml.at(start)
+    if before.endswith(("$", "${", ".", "%", "$(")):
+        return None
+    is_default = before.strip().endswith("arg") and "-" not in before
+    values: tuple[Piece, ...] = ()
+    if node and (
+        (node.key and node.key.start == start) or (node.name == "name" and node.start == start)
+    ):
+        record = node.parent if node.name == "name" and node.start == start else node
+        inner = record and (record.get("default") or record.get("value") or record.get("options"))
+        is_default = record is not None and record.get("value") is None and record.is_map
+        values = tuple(_node_values(document, inner or node)) if inner or record is node else ()
+    elif (
+        (gap := _BEFORE_VALUE.match(document.text, end))
+        and (binding := document.binding_at(gap.end()))
+        and binding.use is Use.VALUE
+        and plain_name(binding.name) == plain_name(document.text[start:end])
+    ):
+        value = _VALUE.match(document.text, gap.end())
+        more = re.compile(r"(?: +\d[\w.]*)*").match(document.text, value.end()) if value else None
+        spans = [value.span()] if value and value[0] else []
+        spans += (
+            [each.span() for each in re.compile(r"\S+").finditer(document.text, *more.span())]
+            if more
+            else []
+        )
+        values = tuple(Piece(document, *span) for span in spans)
+        is_default |= "?=" in gap[0] or any(":-" in each.text for each in values)
+    elif not is_default:
+        return None
+    return Definition(values, start, tuple(document.scopes_at(start)), is_default)
+
+
+def _node_values(document: Document, node: Node) -> Iterator[Piece]:
+    for item in node.items:
+        if not item.children and item.style not in ("empty", "alias"):
+            yield Piece(document, item.start, item.end)
+
+
+def _visible(definitions: list[Definition], reference: Reference) -> list[Definition]:
+    """The nearest scope that has any answers. In a script, a later value replaces an earlier."""
+    document = reference.document
+    around = document.scopes_at(reference.start)
+    stage = next((scope for scope in around if scope.kind == "stage"), None)
+    while (
+        stage and document.kind is Kind.DOCKERFILE and (stage := document.dockerfile.base_of(stage))
+    ):
+        around = [*around, stage]
+    is_matrix = reference.name.startswith("matrix.")
+
+    def walls(definition: Definition) -> list[Scope]:
+        return [each for each in definition.scopes if each.kind in ("job", "stage", "step")]
+
+    def is_seen(definition: Definition) -> bool:
+        node = document.yaml.at(definition.at)
+        path = node.path if node else ()
+        is_own_value = any(v.holds(document.path, reference.start) for v in definition.values)
+        fits = ("matrix" in path) == is_matrix and "exclude" not in path and path[1:2] != ("with",)
+        is_exported = "GITHUB_ENV" in document.line_at(definition.at)
+        within = all(
+            each in around or (is_exported and each.kind == "step") for each in walls(definition)
+        )
+        return fits and within and not is_own_value
+
+    seen = list(filter(is_seen, definitions))
+    valued = [each for each in seen if each.values] or seen
+    depth = max((len(walls(each)) for each in valued), default=0)
+    nearest = [each for each in valued if len(walls(each)) == depth]
+    if is_matrix or document.kind is Kind.YAML and document.shell_at(reference.start) is None:
+        return nearest
+    always = [d for d in nearest if d.at < reference.start and all(s in around for s in d.scopes)]
+    if not always:
+        return nearest
+    # What a branch sets after the last sure value may hold too.
+    return [each for each in nearest if always[-1].at <= each.at < reference.start]
+
+
+def _in_same_row(values: list[Piece], chosen: tuple[Piece, ...]) -> list[Piece]:
+    """Values of one matrix row, job or branch go together, and never with another's."""
+
+    def row(piece: Piece) -> tuple[Document, Scope] | None:
+        scopes = piece.document.scopes_at(piece.start)
+        return (piece.document, scopes[0]) if scopes else None
+
+    rows = set(map(row, chosen)) - {None} if len(values) > 1 else set()
+    return [value for value in values if row(value) in rows] or values

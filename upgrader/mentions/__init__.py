@@ -1,1 +1,0 @@
-"""Find where a toolkit's version is written."""

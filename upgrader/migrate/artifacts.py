@@ -1,0 +1,245 @@
+"""Since upload-artifact 4, a run can upload each name once. Give every upload its own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from upgrader import versions
+from upgrader.migrate.editing import Cause
+from upgrader.migrate.expressions import open_expressions
+from upgrader.migrate.matrix import MOST_ROWS
+from upgrader.migrate.moves import Move, Moves
+from upgrader.migrate.runs import StepRun, step_runs
+from upgrader.migrate.workflow import Step, scalar
+
+UPLOAD = "actions/upload-artifact"
+DOWNLOAD = "actions/download-artifact"
+DEFAULT_NAME = "artifact"
+
+_MAY_DIFFER = re.compile(r"\b(matrix|strategy|steps|env|runner|job)[.\[)]|hashFiles", re.IGNORECASE)
+_FIT_FOR_A_NAME = re.compile(r"[\w.+-]*", re.ASCII)
+_CLAIM = re.compile(r"(?P<not>!?)(?P<subject>.+?)(?: ?(?P<sign>[=!])= ?(?P<value>.+))?")
+_GLOB = re.compile(r"[][{}()!\\]")
+_OTHER_READER = re.compile(r"uses:.*artifact|run download|(list|download)\w*Artifact")
+
+
+@dataclass
+class _Run:
+    """The uploads and downloads in one run of a workflow."""
+
+    uploads: list[StepRun]
+    downloads: list[StepRun]
+    called_from_outside: bool
+
+    def names(self, steps: Iterable[Step]) -> set[str]:
+        wanted = set(steps)
+        return {name_of(upload) for upload in self.uploads if upload.step in wanted}
+
+
+@dataclass
+class _Clash:
+    """Upload steps that share names. They are all renamed, or none is."""
+
+    steps: list[Step]
+    pairs: list[tuple[StepRun, StepRun]] = field(default_factory=list)
+
+
+def name_of(upload: StepRun) -> str:
+    return upload.input("name") or DEFAULT_NAME
+
+
+def make_names_unique(moves: Moves, crossing: list[Move], cause: Cause) -> None:
+    workflows = moves.workflows
+    paths = dict.fromkeys(move.mention.path for move in crossing)
+    runs = []
+    for start in dict.fromkeys(s for path in paths for s in workflows.starting_points(path)):
+        triggers = workflows.documents[start].yaml.get("on")
+        reusable = "workflow_call" in scalar(triggers)
+        has_callers = len(workflows.starting_points(start)) > 1
+        if has_callers and (triggers is None or (reusable and len(triggers.children) <= 1)):
+            continue  # it runs only as a part of its callers' runs
+        found = step_runs(workflows, start, lambda step: step.uses in (UPLOAD, DOWNLOAD))
+        uploads = [r for r in found if r.step.uses == UPLOAD and _is_immutable(moves, r.step)]
+        downloads = [run for run in found if run.step.uses == DOWNLOAD]
+        runs.append(_Run(uploads, downloads, (reusable or triggers is None) and not has_callers))
+    moved = {move.step: move.mention for move in crossing}
+    for clash in _clashes(runs):
+        if not (mentions := [moved[step] for step in clash.steps if step in moved]):
+            continue
+        if obstacle := _obstacle(moves, clash, runs):
+            remedy = "Give each upload its own name, or set 'overwrite: true' if the last may win."
+            moves.ledger.hazard(mentions[0], cause.code, f"{cause.reason}, and {obstacle}", remedy)
+        else:
+            _rename(moves, clash, runs, cause)
+
+
+def _is_immutable(moves: Moves, step: Step) -> bool:
+    version = moves.version_after(step)
+    overwrites = scalar(step.input("overwrite")).lower() not in ("", "false")
+    return bool(version) and versions.major(version) >= 4 and not overwrites
+
+
+def _may_differ(name: str) -> bool:
+    return any(map(_MAY_DIFFER.search, open_expressions(name)))
+
+
+def _clashes(runs: list[_Run]) -> list[_Clash]:
+    by_step: dict[Step, _Clash] = {}
+    for run in runs:
+        by_name = defaultdict(list)
+        for upload in run.uploads:
+            if not _may_differ(name := name_of(upload)):
+                by_name[name].append(upload)
+        for pair in (pair for uploads in by_name.values() for pair in _pairs(uploads)):
+            ours, theirs = (by_step.setdefault(u.step, _Clash([u.step])) for u in pair)
+            ours.pairs.append(pair)
+            if theirs is not ours:
+                ours.steps += theirs.steps
+                ours.pairs += theirs.pairs
+                by_step.update(dict.fromkeys(theirs.steps, ours))
+    clashes = {id(clash): clash for clash in by_step.values()}.values()
+    # Under different conditions, such as a push and a tag, two steps may never meet.
+    return [c for c in clashes if not all(_are_alternatives(*pair) for pair in c.pairs)]
+
+
+def _pairs(uploads: list[StepRun]) -> Iterator[tuple[StepRun, StepRun]]:
+    """All that matter: the rows of one step stand within a matrix's length of each other."""
+    by_step = sorted(uploads, key=lambda upload: upload.step.address)
+    for index, upload in enumerate(by_step):
+        yield from ((upload, later) for later in by_step[index + 1 : index + MOST_ROWS])
+
+
+def _are_alternatives(one: StepRun, other: StepRun) -> bool:
+    """Whether a condition of one contradicts a condition of the other in so many words."""
+    return any(
+        (affirmed != also_affirmed if value == other_value else affirmed and also_affirmed)
+        for subject, value, affirmed in _claims(one)
+        for other_subject, other_value, also_affirmed in _claims(other)
+        if subject == other_subject
+    )
+
+
+def _claims(upload: StepRun) -> Iterator[tuple[str, str, bool]]:
+    """`a == b && !c` gives (a, b, True) and (c, "", False)."""
+    for condition in upload.conditions:
+        for clause in [] if "||" in condition else condition.split("&&"):
+            if found := _CLAIM.fullmatch(clause.strip("${} ")):
+                negated = found["not"] or found["sign"] == "!"
+                yield found["subject"], found["value"] or "", not negated
+
+
+def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
+    """Why renaming would not be right."""
+    for one, other in clash.pairs:
+        in_own_job = one.step.job is one.host.job and one.host.index != other.host.index
+        if one.step is other.step and not in_own_job:
+            return "its callers give it the same name more than once"
+        if any(upload.step.input("name") and not upload.input("name") for upload in (one, other)):
+            return "its name comes out empty"
+    if len({step.node for step in clash.steps}) < len(clash.steps):
+        return "an anchor shares the step between jobs"
+    for step in clash.steps:
+        if not moves.may_edit(step, "with.name"):
+            return "an upload of this name is kept, excluded or shared by an anchor"
+        if "\n" in scalar(step.input("name")):
+            return "its name spans several lines"
+    for run in runs:
+        names, jobs = run.names(clash.steps), {step.job for step in clash.steps}
+        if names and run.called_from_outside:
+            return "callers in other repositories may download it by this name"
+        if any(d.step.job in jobs and d.input("name") in names for d in run.downloads):
+            return "a job downloads this artifact and uploads it again"
+    return ""
+
+
+def _rename(moves: Moves, clash: _Clash, runs: list[_Run], cause: Cause) -> None:
+    # The pattern that collects the parts must match no other artifact.
+    taken = any(
+        name_of(upload).startswith(f"{name}-")
+        for run in runs
+        for name in run.names(clash.steps)
+        for upload in run.uploads
+    )
+    joint = "-part-" if taken else "-"
+    for step in clash.steps:
+        if mention := moves.mention(step):
+            old = scalar(step.input("name")) or DEFAULT_NAME
+            new = old + joint + "-".join(_differences(step, clash))
+            moves.editor(step, mention).set("with.name", new, cause)
+    for run in runs:
+        for step in dict.fromkeys(download.step for download in run.downloads):
+            _collect_parts(moves, step, run, run.names(clash.steps), joint)
+    _ask_about_other_readers(moves, clash, runs)
+
+
+def _differences(step: Step, clash: _Clash) -> list[str]:
+    """The words that tell a step's uploads from each other, and from the other steps'."""
+    others = [other for other in clash.steps if other is not step]
+    words = []
+    if any(other.job.id != step.job.id for other in others):
+        words.append(step.job.id or "action")
+    if any(other.job.id == step.job.id for other in others):
+        words.append(str(clash.steps.index(step) + 1))
+    rows = [(a.host.row, b.host.row) for a, b in clash.pairs if a.step is b.step is step]
+    keys: list[str] = []
+    for one, other in rows:
+        if not any(one.get(key) != other.get(key) for key in keys):
+            keys += [key for key in one if one[key] != other.get(key)][:1] or [""]
+    values = [row.get(key, "") for pair in rows for row in pair for key in keys]
+    if all(values) and all(map(_FIT_FOR_A_NAME.fullmatch, values)):
+        order = list(rows[0][0]) if rows else []
+        return words + [f"${{{{ matrix.{key} }}}}" for key in sorted(keys, key=order.index)]
+    return [*words, "${{ strategy.job-index }}"]
+
+
+def _collect_parts(moves: Moves, step: Step, run: _Run, renamed: set[str], joint: str) -> None:
+    """Let a download find the parts, and put them where the one artifact went."""
+    if not renamed or step.input("pattern") or (mention := moves.mention(step)) is None:
+        return
+    asked = {download.input("name") for download in run.downloads if download.step is step}
+    everything = asked == {""}
+    known = {name_of(upload) for upload in run.uploads}
+    if not everything and not any(_may_be(name, renamed) for name in asked - (known - renamed)):
+        return
+    cause = Cause("artifact-parts", "the artifact is now uploaded in parts, which are merged again")
+    editor = moves.editor(step, mention)
+    name = min(renamed) if everything else scalar(step.input("name"))
+    plain = not _GLOB.search(re.sub(r"\$\{\{.*?\}\}", "", name))
+    sure = known == {name} and "${{" not in name if everything else asked <= renamed
+    if not (sure and plain and moves.may_edit(step, "with.name")):
+        reason = (
+            "an artifact that this step downloads is now uploaded in parts, each with a new name"
+        )
+        remedy = f"Download them with 'pattern: {min(renamed)}{joint}*' and 'merge-multiple: true'."
+        moves.ledger.hazard(mention, cause.code, reason, remedy)
+        return
+    if everything:  # each artifact went into a folder of its name
+        folder = scalar(step.input("path")).rstrip("/")
+        editor.set("with.path", name if folder in ("", ".") else f"{folder}/{name}", cause)
+    editor.rename("with.name", "with.pattern", cause)
+    editor.set("with.pattern", f"{name}{joint}*", cause)
+    editor.set("with.merge-multiple", "true", cause)
+
+
+def _may_be(name: str, names: set[str]) -> bool:
+    pattern = ".*".join(map(re.escape, re.split(r"\$\{\{.*?\}\}", name)))
+    return any(re.fullmatch(pattern, other) for other in names)
+
+
+def _ask_about_other_readers(moves: Moves, clash: _Clash, runs: list[_Run]) -> None:
+    """Other workflows, other actions and `gh` fetch an artifact by its name too."""
+    names = {name for run in runs for name in run.names(clash.steps)}
+    named = re.compile(rf"""[\s'"=]({"|".join(map(re.escape, names))})['"]?(?=[\s,;)}}]|$)""")
+    workflows = moves.workflows
+    for path in dict.fromkeys([*workflows.holding("artifact"), *workflows.holding("run download")]):
+        for step in workflows.steps(path):
+            own = step.uses == UPLOAD or (step.uses == DOWNLOAD and not step.input("run-id"))
+            text = f"{scalar(step.node.get('with'))}\n{step.script}"
+            if own or not _OTHER_READER.search(step.node.text) or not named.search(text):
+                continue
+            place = moves.ledger.place(step.document, step.node.start, step.node.start, UPLOAD)
+            reason = (
+                "this step names an artifact that is now uploaded in parts, each with a new name"
+            )
+            moves.ledger.hazard(place, "artifact-parts", reason, "Make it fetch all the parts.")

@@ -1,0 +1,82 @@
+"""A cache whose key omits a version that changes restores what the old version built."""
+
+import re
+from collections import defaultdict
+
+from upgrader.index.model import Mention
+from upgrader.migrate.comparison import Comparison
+from upgrader.migrate.expressions import open_expressions
+from upgrader.migrate.runs import StepRun
+from upgrader.rulebook.globs import glob_matches
+
+_CACHES = ("actions/cache", "actions/cache/restore")
+# Downloads, and stores that file each entry under the tool that made it.
+_SAFE_PATH = re.compile(
+    r"(?i)\b(pip|uv|pypoetry|npm|yarn|pnpm|m2|gradle|ivy2|nuget|registry|git|homebrew|pre-commit)\b"
+    r"|ccache|conda_pkgs|/pkgs|go-build|pkg/mod|buildx|bazel|wheel"
+    r"|huggingface|download|data|model|\$\{\{"
+)
+# A language's version matters only to what is installed for that language.
+_BUILT_FOR = {
+    "python": re.compile(r"(?i)env|site-packages|python|conda|\.[tn]ox|\.local|build"),
+    "node": re.compile(r"node_modules"),
+    "go": re.compile(r"\bbin\b"),
+    "cmake": re.compile(r"(?i)build|cmake"),
+}
+_MAY_HOLD_THE_VERSION = re.compile(r"\b(steps|env|matrix|inputs|needs)[.\[)]")
+_NEW_EACH_TIME = re.compile(r"github\.(sha|run_)")
+
+
+def find_stale_caches(comparison: Comparison) -> None:
+    changes = comparison.changes(lambda toolkit: True)
+    documents = comparison.before.documents
+    changes = [
+        m for m in changes if re.search(r"actions/cache|uses: *\./", documents[m.path].lowered)
+    ]
+    before, after = comparison.runs(changes, lambda step: step.uses in _CACHES)
+    old_runs, new_runs = _by_step(before), _by_step(after)
+    edited = {mention.path for mention in comparison.ledger.changes()}
+    for address, runs in new_runs.items():
+        old, run = old_runs[address], runs[0]
+        keys = {new.input("key") for new in runs}
+        if not keys <= {was.input("key") for was in old} or _may_change(run, edited):
+            continue
+        same_runners = {new.host.runner for new in runs} == {was.host.runner for was in old}
+        causes = comparison.within(run.host.job, changes)
+        for mention in (
+            m for m in causes if not (same_runners and m.toolkit.startswith("runner-"))
+        ):
+            if stale := _stale_path(mention, run):
+                reason = (
+                    f"the cache key for '{stale}' omits the {mention.toolkit} version, "
+                    f"so job '{run.host.job.id}' would restore what the old one built"
+                )
+                comparison.ledger.hazard(mention, "stale-cache", reason, "Put it into the key.")
+                break
+
+
+def _by_step(runs: list[StepRun]) -> dict[tuple[object, ...], list[StepRun]]:
+    groups: dict[tuple[object, ...], list[StepRun]] = defaultdict(list)
+    for run in runs:
+        groups[run.host.job.document.path, run.host.job.id, *run.step.address].append(run)
+    return groups
+
+
+def _may_change(run: StepRun, edited: set[str]) -> bool:
+    """Whether a part of the key that only a run knows may differ after the upgrade."""
+    parts = " ".join(open_expressions(run.input("key")))
+    globs = tuple(glob.removeprefix("./") for glob in re.findall(r"'([\w*./-]+)'", parts))
+    return bool(
+        _MAY_HOLD_THE_VERSION.search(parts)
+        or (_NEW_EACH_TIME.search(parts) and not run.input("restore-keys"))
+        or ("hashfiles" in parts.lower() and any(glob_matches(globs, path) for path in edited))
+    )
+
+
+def _stale_path(mention: Mention, run: StepRun) -> str | None:
+    paths = run.input("path").replace("${{ github.workspace }}/", "").splitlines()
+    built = _BUILT_FOR.get(mention.toolkit, re.compile(""))
+    cached = (path for path in paths if not path.startswith(("!", "#")))
+    return next(
+        (path for path in cached if built.search(path) and not _SAFE_PATH.search(path)), None
+    )

@@ -1,0 +1,78 @@
+"""Expand a job's matrix into its rows, as GitHub does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+from upgrader.migrate.workflow import Job, entry, scalar
+from upgrader.syntax.yaml import Node
+
+MOST_ROWS = 256  # GitHub's limit
+_MOST_LEVELS = 3
+
+Row = dict[str, str]  # by lower-case key; the fields of an object are `axis.field`
+
+_REFERENCE = re.compile(r"\$\{\{\s*(matrix|env)\.([\w-]+)\s*\}\}")
+
+
+@dataclass(frozen=True)
+class Matrix:
+    rows: list[Row]
+    complete: bool  # False if a part is computed in the run: then a missing key is not empty
+
+
+def matrix_of(job: Job) -> Matrix:
+    node = job.node.get("strategy", "matrix")
+    if node is None:
+        return Matrix([{}], complete=bool(job.id))
+    lists = {child.name.lower(): child.resolved for child in node.children if child.key}
+    complete = node.is_map and all(values.is_list for values in lists.values())
+    included, excluded = (_rows(lists.pop(key, None)) for key in ("include", "exclude"))
+    axes = [_axis(name, values) for name, values in lists.items()]
+    combinations = islice(product(*axes), 16 * MOST_ROWS) if axes else ()
+    crossed = [{key: cell[key] for cell in cells for key in cell} for cells in combinations]
+    rows = [row for row in crossed if not any(gone.items() <= row.items() for gone in excluded)]
+    originals = [(dict(row), row) for row in rows]
+    for extra in included:
+        fitting = [r for was, r in originals if all(was.get(k, v) == v for k, v in extra.items())]
+        for row in fitting:
+            row.update(extra)
+        rows += [] if fitting else [extra]
+    return Matrix(rows[:MOST_ROWS] or [{}, {}], complete)
+
+
+def literals(job: Job, value: Node) -> list[Node]:
+    """Where a value is written: in place, or in the matrix or `env` that it refers to."""
+    if (reference := _REFERENCE.fullmatch(scalar(value))) is None:
+        return [value]
+    context, name = reference.groups()
+    if context == "env":
+        holders = (job.node.get("env"), job.document.yaml.get("env"))
+        return [found for holder in holders if (found := entry(holder, name))][:1]
+    if (matrix := job.node.get("strategy", "matrix")) is None:
+        return []
+    rows = [row for key in ("include", "exclude") if (r := matrix.get(key)) for row in r.items]
+    cells = (entry(holder, name) for holder in (matrix, *rows))
+    return [item for cell in cells if cell for item in cell.resolved.items]
+
+
+def _axis(name: str, values: Node) -> list[Row]:
+    if values.is_list:
+        return [dict(_cells(name, value)) for value in values.items]
+    return [{name: f"${{{{ computed.{name}.{which} }}}}"} for which in ("one", "another")]
+
+
+def _rows(node: Node | None) -> list[Row]:
+    rows = [row for row in node.items if row.is_map] if node else []
+    return [
+        dict(c for n in row.children for c in _cells(n.name.lower(), n.resolved)) for row in rows
+    ]
+
+
+def _cells(name: str, value: Node) -> Iterator[tuple[str, str]]:
+    if not value.is_map or name.count(".") > _MOST_LEVELS:
+        yield name, scalar(value)
+        return
+    for field in value.children:
+        yield from _cells(f"{name}.{field.name.lower()}", field)

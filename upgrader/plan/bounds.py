@@ -1,0 +1,112 @@
+"""Floors and ceilings. They say what is supported, so they move only when a mode says so."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from upgrader import versions
+from upgrader.index.model import Mention, Role
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Objection, Outcome, Request, Target, ask, keep
+from upgrader.plan.select import Selection
+from upgrader.plan.write import ceiling_above, ceiling_of, move, rewrite
+
+_STAYS = "a bound, which says what is supported and not what is used"
+_STOPS = re.compile(r"\bexit\b|fatal")
+
+
+def replace_bounds(
+    request: Request, selection: Selection, old: list[Mention], pins: list[Mention]
+) -> Iterator[Outcome]:
+    """A range of one series is a pin. An open floor stays, unless `from` can mean nothing else."""
+    target = selection.target
+    windows = [bound for bound in old if _is_window(request, target, bound)]
+    is_meant = (
+        target.source is not None
+        and not (pins or windows)
+        and not any(
+            m.sets_version and versions.matches(m.version, target.source)
+            for m in selection.mentions
+        )
+    )
+    moved = windows or [bound for bound in old if is_meant and bound.operator[0] == ">"]
+    ends = set()
+    for floor in moved:
+        yield from raise_floors(request, target, [floor])
+        ceiling = ceiling_of(request.document(floor), floor)
+        ends.add((floor.path, ceiling.start(1) if ceiling else -1))
+    in_use = {pin.version for pin in pins}
+    for bound in (m for m in selection.mentions if m.operator and m not in moved):
+        if (bound.path, bound.start) in ends or bound.only_describes:
+            continue
+        if _shuts_out(request, bound, target.to, in_use):
+            question = f"This bound, {bound.operator}{bound.version}, shuts {target.toolkit.title} {target.to} out."
+            yield ask(bound, "outside-bound", question)
+        elif bound in old:
+            yield keep(bound, _STAYS)
+
+
+def raise_floors(request: Request, target: Target, bounds: list[Mention]) -> Iterator[Outcome]:
+    """A ceiling that would then leave the range empty rises too."""
+    for floor in bounds:
+        if floor.operator[0] != ">":
+            continue
+        outcome, ceiling = move(request, target, floor), ceiling_of(request.document(floor), floor)
+        if (
+            isinstance(outcome, Change)
+            and ceiling
+            and not versions.satisfies(outcome.to, "<", ceiling[1])
+        ):
+            edit = Edit(floor.path, *ceiling.span(1), ceiling_above(ceiling[1], outcome.to))
+            outcome = replace(outcome, edits=(*outcome.edits, edit))
+        yield outcome
+
+
+def raise_ceilings(request: Request, selection: Selection) -> Iterator[Change | Objection]:
+    to = selection.target.to
+    for bound in (m for m in selection.mentions if m.role is Role.BOUND and m.operator[0] == "<"):
+        document = request.document(bound)
+        row = any(
+            scope.kind in ("matrix row", "block") for scope in document.scopes_at(bound.start)[:1]
+        )
+        is_narrow = row and any(
+            m.role is Role.SELECTOR
+            for s in document.scopes_at(bound.start)[:1]
+            for m in selection.within(document, s.start, s.end)
+        )
+        if not versions.satisfies(to, bound.operator, bound.version) and not is_narrow:
+            shown = len(versions.parts(bound.version))
+            text = (
+                ceiling_above(bound.version, to)
+                if bound.operator == "<"
+                else versions.cut(to, shown)
+            )
+            yield rewrite(request, bound, text, f"the ceiling rises to let {to} in", text)
+
+
+def _is_window(request: Request, target: Target, floor: Mention) -> bool:
+    """`>=4.6.1,<4.7` holds one series. So does `>=8.5.0,<9`, as `^8.5.0` does, for a library."""
+    if (ceiling := ceiling_of(request.document(floor), floor)) is None:
+        return False
+    major, minor, *rest = (*versions.numbers(floor.version), -1)
+    limit = (*versions.numbers(ceiling[1]), 0)[:2]
+    is_library = not target.toolkit.has_file and len(rest) > 1 and target.source is not None
+    return limit == (major, minor + 1) or (limit == (major + 1, 0) and is_library)
+
+
+def _shuts_out(request: Request, bound: Mention, to: str, in_use: set[str]) -> bool:
+    """A requirement can. A test such as `if version < 12` can only if its branch ends the build."""
+    document = request.document(bound)
+    before = {versions.satisfies(version, bound.operator, bound.version) for version in in_use}
+    after = versions.satisfies(to, bound.operator, bound.version)
+    if (not after) not in before:
+        return False
+    if bound.role is Role.BOUND:
+        return not after
+    return any(
+        scope.is_branch
+        and bound.start < scope.header_end
+        and after != ("not " in document.before(bound.start))
+        and _STOPS.search(document.lowered, scope.header_end, scope.end)
+        for scope in document.scopes_at(bound.start)[:1]
+    )

@@ -1,0 +1,229 @@
+"""Objections to a new name: it cannot exist, nobody knows it, or nothing confirms it."""
+
+import re
+from collections.abc import Iterator
+
+from upgrader import versions
+from upgrader.catalog.queries import Query, Source
+from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
+from upgrader.index.model import Mention, Role
+from upgrader.plan.proposal import ALSO_ANSWER, Group, Outcome, Proposal, ask, doubt, hazard
+from upgrader.syntax.kinds import Kind
+
+_MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
+_DATE_OR_COMMIT = re.compile(
+    r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])|/[0-9a-f]{40}/"
+)
+_FIXED_RELEASE = re.compile(r"/releases/download/(v?\d[\w.-]*)/")
+_GENERATED = re.compile(
+    r"generated[^\n]{0,200}\n?[^\n]{0,80}(?:do not|don't) (?:edit|modify)|(?:do not|don't) edit[^\n]*\n?[^\n]*generated|@generated"
+)
+_LOCKS = {
+    "pyproject.toml": {
+        "uv.lock": "uv lock",
+        "poetry.lock": "poetry lock",
+        "pdm.lock": "pdm lock",
+        "pixi.lock": "pixi lock",
+    },
+    "pixi.toml": {"pixi.lock": "pixi lock"},
+    "Pipfile": {"Pipfile.lock": "pipenv lock"},
+    "package.json": {
+        "package-lock.json": "npm install",
+        "pnpm-lock.yaml": "pnpm install",
+        "yarn.lock": "yarn install",
+        "bun.lock": "bun install",
+    },
+    "Cargo.toml": {"Cargo.lock": "cargo update --workspace"},
+    "go.mod": {"go.sum": "go mod tidy"},
+    "Gemfile": {"Gemfile.lock": "bundle lock"},
+    "environment.yml": {"conda-lock.yml": "conda-lock"},
+    "Chart.yaml": {"Chart.lock": "helm dependency update"},
+}
+
+
+def check_places(proposal: Proposal) -> Iterator[Outcome]:
+    request = proposal.request
+    sources = {
+        m.toolkit
+        for m in proposal.moving()
+        if not _is_generated(proposal, m) and not m.only_describes
+    }
+    for mention in (m for m in proposal.moving() if m.version and not proposal.changes[m].follows):
+        document, title = request.document(mention), request.title(mention.toolkit)
+        to = proposal.version_after(mention)
+        if mention.until and versions.compare(to, mention.until) > 0:
+            question = f"This name exists only up to {title} {mention.until}. What replaces it?"
+            yield ask(mention, "retired-name", question, ALSO_ANSWER)
+        elif mention.role is Role.OUTSIDE:
+            question = f"This names a machine. Has someone provisioned one for {title} {to}?"
+            answer = "If so, give its name under 'also'; if not, mark the line '# upgrader: keep'."
+            yield ask(mention, "outside-resource", question, answer)
+        elif document.unparsed_at(mention.start):
+            yield ask(
+                mention,
+                "unparsed",
+                f"This is not valid {document.kind.value}, so an edit is not safe.",
+            )
+        elif mention.toolkit not in sources and _is_generated(proposal, mention):
+            question = (
+                "This file is generated, and its source does not hold the version. Where is it set?"
+            )
+            yield ask(
+                mention, "generated", question, "Change the source, and generate the file again."
+            )
+
+
+def check_releases(proposal: Proposal) -> Iterator[Outcome]:
+    request = proposal.request
+    for target in request.targets.values():
+        never = request.catalog.data(target.name).get("never_published", [])
+        if target.to and any(versions.within(target.to, series) for series in never):
+            known = versions.ascending(map(versions.series, request.catalog.releases(target.name)))
+            nearest = next((v for v in known if versions.compare(v, target.to) > 0), known[-1])
+            question = f"{target.toolkit.title} {target.to} was never published."
+            answer = f"Change the rule's 'to', perhaps to {nearest}."
+            yield from (
+                ask(m, "no-release", question, answer) for m in proposal.moving(target.name)
+            )
+
+
+def check_names(proposal: Proposal) -> Iterator[Outcome]:
+    request = proposal.request
+    for mention, change in proposal.changes.items():
+        if not (change.to and mention.sets_version) or change.is_confirmed:
+            continue
+        title, is_listed = (
+            request.title(mention.toolkit),
+            _is_listed(proposal, mention.toolkit, change.to),
+        )
+        artifacts = artifacts_of(request.index, mention)
+        if any(_is_dated(proposal, mention, artifact) for artifact in artifacts):
+            question = (
+                "This name also holds a date, commit or release that the new one may not share."
+            )
+            yield ask(mention, "dated-name", f"{question} What is the new name?", ALSO_ANSWER)
+        elif images := [artifact for artifact in artifacts if image_of(artifact)]:
+            for artifact in images:
+                yield from check_image(
+                    proposal,
+                    artifact,
+                    is_listed and mention.kind == "image" and _is_plain(proposal, artifact),
+                )
+        elif not is_listed:
+            yield doubt(mention, f"the catalog does not list {title} {change.to}")
+        elif not mention.kind and any("://" in artifact.text for artifact in artifacts[:1]):
+            yield doubt(mention, "nothing confirms that the new address exists")
+        elif _MODULE_LOAD.search(request.document(mention).line_text(mention.line)):
+            yield doubt(mention, "nothing confirms that the cluster has the new module")
+
+
+def check_image(proposal: Proposal, artifact: Artifact, is_known: bool) -> Iterator[Outcome]:
+    if (image := image_of(artifact, proposal.artifact_after(artifact))) is None:
+        return
+    name, query = (
+        f"{image.repository}:{image.tag}",
+        Query(Source.IMAGE, image.repository, image.tag),
+    )
+    answer = None if "$" in name else proposal.request.catalog.live(query, needed=not is_known)
+    for mention in proposal.moving_in(artifact):
+        if answer is None and not is_known:
+            yield doubt(mention, f"nothing confirms that the image {name} exists")
+        elif answer and not answer["exists"]:
+            yield ask(
+                mention,
+                "no-image",
+                f"There is no image {name}. Which one should be used?",
+                ALSO_ANSWER,
+            )
+
+
+def find_groups(proposal: Proposal) -> Iterator[Group]:
+    """The versions in one word, the parts of a split version, and a stage with its base image."""
+    request = proposal.request
+    words: dict[object, list[Mention]] = {}
+    for mention in (m for m in proposal.moving() if m.version and m.kind != "file"):
+        document = request.document(mention)
+        places = [(document, mention.start)]
+        places += [(f.reference.document, f.reference.start) for f in request.index.flows(mention)]
+        words.setdefault(word_at(document, mention.start), []).append(mention)
+        if not mention.is_spelled and mention.form in (
+            "{major}",
+            "{minor}",
+            "{patch}",
+            "{major}.{minor}",
+        ):
+            words.setdefault(
+                (mention.path, mention.version, *document.scopes_at(mention.start)), []
+            ).append(mention)
+        for each, offset in (p for p in places if p[0].kind is Kind.DOCKERFILE):
+            if (stage := each.dockerfile.stage_at(offset)) and offset < stage.header_end:
+                inside = proposal.moving_within(each, stage.header_end, stage.end)
+                yield Group((mention,), tuple(m for m in inside if m.toolkit == mention.toolkit))
+        for each, offset in places[1:]:
+            if inside := proposal.moving_within(*word_at(each, offset)):
+                yield Group((mention,), tuple(inside))
+    yield from (Group(tuple(mentions)) for mentions in words.values() if len(mentions) > 1)
+
+
+def find_stale_locks(proposal: Proposal) -> Iterator[Outcome]:
+    paths = set(proposal.request.project.tree.paths) if proposal.changes else set()
+    firsts = {
+        m.path: m
+        for m in reversed(proposal.moving())
+        if m.role in (Role.PIN, Role.BOUND) and not m.found_by.startswith("spelling")
+    }
+    for path, mention in firsts.items():
+        folder, _, name = path.rpartition("/")
+        above = [
+            "".join(f"{part}/" for part in folder.split("/")[:depth] if part)
+            for depth in range(folder.count("/") + 2)
+        ]
+        locks = (
+            (at + lock, run) for at in reversed(above) for lock, run in _LOCKS.get(name, {}).items()
+        )
+        if found := next((each for each in locks if each[0] in paths), None):
+            reason = f"{found[0]} is not edited, and no longer matches this file."
+            yield hazard(mention, "lock-file", reason, f"Run '{found[1]}' on the branch.")
+
+
+def _is_generated(proposal: Proposal, mention: Mention) -> bool:
+    return _GENERATED.search(proposal.request.document(mention).lowered, 0, 600) is not None
+
+
+def _is_listed(proposal: Proposal, toolkit: str, to: str) -> bool:
+    """`latest` is the newest patch of a series that the catalog lists as one entry."""
+    return any(
+        versions.compare(to, version) == 0
+        and to.partition("-")[2] == version.partition("-")[2]
+        and versions.compare(to, latest := facts.get("latest", version)) <= 0
+        and len(versions.parts(to)) <= len(versions.parts(latest))
+        for version, facts in proposal.request.catalog.releases(toolkit).items()
+        if not facts.get("unconfirmed") and not facts.get("preview")
+    )
+
+
+def _is_plain(proposal: Proposal, artifact: Artifact) -> bool:
+    """Such as `python:3.13`, which exists for every release; `3.13-buster` need not."""
+    image = image_of(artifact, proposal.artifact_after(artifact))
+    return (
+        image is not None
+        and "/" not in image.repository
+        and re.fullmatch(r"[\d.]+|[a-z]+", image.tag) is not None
+    )
+
+
+def _is_dated(proposal: Proposal, mention: Mention, artifact: Artifact) -> bool:
+    """Such as `ubuntu:bionic-20221019`, or a file of one release of another project."""
+    before, after = artifact.text.lower(), proposal.artifact_after(artifact).lower()
+    if ":" not in before or mention.kind in ("installer", "file"):
+        return False
+    old, new = (_FIXED_RELEASE.search(text) for text in (before, after))
+    if (
+        old
+        and new
+        and old[1] == new[1]
+        and before[: old.end()] == after[: new.end()]
+        and mention.is_spelled
+    ):
+        return not re.search(r"[-_]cp\d|\+cu", before)
+    return any(found[0] in after for found in _DATE_OR_COMMIT.finditer(before))

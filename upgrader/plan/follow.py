@@ -1,0 +1,221 @@
+"""What does not choose a version follows the pins that do: tests of it, labels, comments, docs."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from upgrader import versions
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.words import is_generic, plain_name
+from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, keep
+from upgrader.plan.select import Selection
+from upgrader.plan.write import move
+from upgrader.rulebook.rule import Mode
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.listings import shape
+
+# A sentence with one of these tells what was, or what holds for that version alone.
+_HISTORICAL = re.compile(
+    r"\b(?:since|until|before|after|prior|previous\w*|former\w*|was|were|had|once|old|older|earlier"
+    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer|bug|fixed"
+    r"|broken|workaround|versionadded|versionchanged)\b"
+)
+_SENTENCE_END = re.compile(r"[.!?] ")
+
+
+class Followers:
+    def __init__(
+        self,
+        request: Request,
+        selection: Selection,
+        target: Target,
+        changes: Mapping[Mention, Change],
+    ) -> None:
+        """`changes` are those made in place, and `target` is where they lead."""
+        self._request = request
+        self._selection = selection
+        self._target = target
+        self._moved = [m for m, change in changes.items() if change.to and not m.only_describes]
+        self._staying = [m for m in selection.old if m not in changes]
+        self._by_path: dict[str, list[Mention]] = {}
+        for mention in self._moved:
+            self._by_path.setdefault(mention.path, []).append(mention)
+
+    def decide(self, mentions: list[Mention]) -> Iterator[Outcome]:
+        for mention in mentions:
+            if mention.role in (Role.SELECTOR, Role.EXCEPTION):
+                yield from self._selector(mention, mentions)
+            elif mention.only_describes:
+                yield self._description(mention)
+            else:
+                yield keep(mention, f"a default, which mode '{self._request.rule.mode}' leaves")
+
+    def _follow(self, mention: Mention, leaders: list[Mention], reason: str) -> Outcome:
+        outcome = move(self._request, self._target, mention, reason)
+        if not isinstance(outcome, Change):
+            return keep(mention, outcome.reason) if mention.only_describes else outcome
+        first = leaders[0]
+        evidence = (f"it follows {first.path}:{first.line}",) * (mention.role is not Role.DOCS)
+        return replace(outcome, follows=tuple(leaders[:50]), evidence=evidence)
+
+    def _selector(self, selector: Mention, mentions: list[Mention]) -> Iterator[Outcome]:
+        tested = [value for value in self._moved if self._tests(selector, value)]
+        is_needed = any(m.sets_version and self._tests(selector, m) for m in self._staying)
+        is_list = selector.role is Role.EXCEPTION and not self._is_matrix_cell(selector)
+        if selector.operator or is_list:
+            yield keep(
+                selector,
+                "compares versions" if selector.operator else "in a list of what to leave out",
+            )
+        elif tested and not is_needed:
+            yield self._follow(selector, tested, "follows the value that it tests")
+        elif is_needed or selector.role is Role.EXCEPTION or not _alike(self._moved, selector):
+            yield keep(selector, "tests a version that stays")
+        else:
+            title, to = self._target.toolkit.title, self._target.to
+            question = f"This test does not cover {title} {to}. Should it get what {selector.version} gets?"
+            yield ask(selector, "missing-row", question)
+
+    def _is_matrix_cell(self, mention: Mention) -> bool:
+        node = self._request.document(mention).yaml.at(mention.start)
+        return node is not None and "matrix" in node.path
+
+    def _tests(self, selector: Mention, value: Mention) -> bool:
+        if versions.compare(value.version, selector.version) != 0 or not value.sets_version:
+            return False
+        document = self._request.document(selector)
+        if is_guarded_by(document, selector, value):
+            return False
+        if value.path == selector.path and document.kind is Kind.YAML:
+            jobs, own = (
+                [s for s in document.scopes_at(m.start) if s.kind == "job"]
+                for m in (selector, value)
+            )
+            return jobs == own or not (jobs and own)
+        return plain_name(selector.name).rstrip("s") == plain_name(value.name).rstrip("s")
+
+    def _description(self, mention: Mention) -> Outcome:
+        document = self._request.document(mention)
+        here = _alike(self._by_path.get(mention.path, []), mention)
+        on_line = [pin for pin in here if pin.line == mention.line]
+        if mention.role is Role.REMOVAL:
+            word = _word(document, mention)
+            if made := [
+                pin
+                for pin in here
+                if word.startswith(_word(document, pin).rstrip("."))
+                or _word(document, pin).startswith(word)
+            ]:
+                return self._follow(mention, made, "removes what the file itself made")
+            return keep(mention, "in a command that removes this version")
+        if _compares(document, mention, self._selection):
+            return keep(mention, "it names other versions too")
+        if mention.role is Role.COMMENT:
+            is_caption = is_generic(
+                document.line_text(mention.line).lower().replace(self._target.name, "")
+            )
+            below = [pin for pin in here if pin.line == mention.line + 1 and is_caption]
+            if (on_line or below) and not _is_historical(document, mention):
+                return self._follow(mention, on_line or below, "follows the pin that it describes")
+            return keep(mention, "a comment")
+        if mention.role is Role.LABEL and (pins := self._described(document, mention)):
+            if leaders := _alike(
+                [pin for pin in pins if pin in self._by_path.get(pin.path, ())], mention
+            ):
+                return self._follow(mention, leaders, "follows the pin that it describes")
+            return keep(mention, "describes nothing that changes")
+        return self._statement(document, mention)
+
+    def _described(self, document: Document, label: Mention) -> list[Mention]:
+        """The label of a row or step that sets a version is about that one."""
+        spans = [
+            *((s.start, s.end) for s in document.scopes_at(label.start)),
+            (0, len(document.text)),
+        ]
+        found = (
+            [m for m in self._selection.within(document, *span) if m.sets_version] for span in spans
+        )
+        return next(filter(None, found), [])
+
+    def _statement(self, document: Document, mention: Mention) -> Outcome:
+        """The docs say what is used now, so they follow once the old version has left the build."""
+        leaders = _alike(self._moved, mention)
+        lasting = _alike(
+            [
+                m
+                for m in self._staying
+                if m.sets_version and m.grade is Grade.SURE and not m.is_spelled
+            ],
+            mention,
+        )
+        floors = _alike([m for m in self._staying if m.role is Role.BOUND], mention)
+        if _is_historical(document, mention):
+            return keep(mention, "it tells what was, and not what is used")
+        if not leaders or lasting or (mention.operator and floors):
+            return keep(mention, "describes a version that stays in use")
+        is_floor = mention.operator[:1] == ">"
+        if mention.operator[:1] == "<" or (
+            self._request.rule.mode is not Mode.REPLACE
+            and not is_floor
+            and not mention.kind
+            and "=" not in document.before(mention.start)[-3:]
+        ):
+            return keep(mention, "a statement about the old version")
+        return self._follow(
+            mention,
+            leaders,
+            "the docs follow the build"
+            if mention.role is Role.DOCS
+            else "follows the pins that it describes",
+        )
+
+
+def is_guarded_by(document: Document, selector: Mention, mention: Mention) -> bool:
+    branches = (
+        s
+        for s in document.scopes_at(selector.start)[:1]
+        if s.is_branch and selector.start < s.header_end
+    )
+    return mention.path == selector.path and any(scope.holds(mention.start) for scope in branches)
+
+
+def _alike(mentions: list[Mention], other: Mention) -> list[Mention]:
+    return [mention for mention in mentions if not versions.compare(mention.version, other.version)]
+
+
+def _word(document: Document, mention: Mention) -> str:
+    return document.text[document.word_at(mention.start)[0] : mention.end]
+
+
+def _is_historical(document: Document, mention: Mention) -> bool:
+    line_end = document.line_span(mention.line)[1]
+    before = _SENTENCE_END.split(document.before(mention.start))[-1]
+    after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
+    return _HISTORICAL.search(f"{before} {after}") is not None
+
+
+def _compares(document: Document, mention: Mention, selection: Selection) -> bool:
+    """Its line, or a line like it next to it, has another version: a list or a table."""
+    on_line = (
+        re.findall(r"(?<![\w.])\d+(?:\.\d+)+", document.line_text(mention.line))
+        if document.kind is Kind.DOCS and not mention.kind
+        else []
+    )
+    others = [m.version for m in selection.within(document, *document.line_span(mention.line))]
+    others += [
+        v
+        for v in on_line
+        if versions.major(v) == versions.major(mention.version) and "." in mention.version
+    ]
+    if any(versions.compare(other, mention.version) for other in others):
+        return True
+    if document.kind is not Kind.DOCS:
+        return False
+    written, own = (
+        document.text[mention.start : mention.end],
+        shape(document.line_text(mention.line)),
+    )
+    last = document.line_of(len(document.text))
+    near = (document.line_text(n) for n in (mention.line - 1, mention.line + 1) if 0 < n <= last)
+    return any(shape(line) == own and written not in line for line in near)

@@ -1,0 +1,86 @@
+"""A job, function, anchor or input changes its name with every reference, or not at all."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from upgrader.index.index import between
+from upgrader.index.model import Mention, Role
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Group, Outcome, Request, keep
+from upgrader.plan.select import Selection
+from upgrader.syntax.document import Document
+
+
+def follow_identifiers(
+    request: Request,
+    selection: Selection,
+    changes: Mapping[Mention, Change],
+    kept: Mapping[Mention, str],
+) -> Iterator[Outcome]:
+    done: set[Mention] = set()
+    for mention in (m for m in selection.old if m.role is Role.IDENTIFIER and m not in done):
+        document = request.document(mention)
+        start, end = document.word_at(mention.start)
+        name, scope = document.text[start:end], _scope_of(request, document, mention)
+        uses = list(occurrences(selection, mention, name, mention.start - start, scope))
+        done.update(uses)
+        change = changes.get(mention)
+        if change is None or not change.to:
+            if mention in kept:
+                yield from (keep(use, kept[mention]) for use in uses if use in selection.old)
+            continue
+        new = change.edits[0].text
+        renamed = name[: mention.start - start] + new + document.text[mention.end : end]
+        if next(_places(document, renamed), None) is not None:
+            yield from (keep(use, f"'{renamed}' exists already") for use in uses)
+            continue
+        for use in (use for use in uses if use not in changes):
+            edit = Edit(use.path, use.start, use.end, new)
+            yield Change(
+                use, (edit,), "follows the name that it repeats", change.to, follows=(mention,)
+            )
+        binding = tuple(use for use in uses if not use.only_describes)
+        yield Group(
+            binding,
+            code="identifier",
+            question=f"'{name}' cannot become '{renamed}' wherever it is used.",
+        )
+
+
+def occurrences(
+    selection: Selection, model: Mention, name: str, offset: int, documents: Iterable[Document]
+) -> Iterator[Mention]:
+    """A mention for each place where a name stands. `offset` is that of its version."""
+    for document in documents:
+        known = (
+            [m for m in selection.old if m.path == document.path] if name in document.text else []
+        )
+        for start in (at + offset for at in _places(document, name)):
+            role = Role.COMMENT if document.in_comment(start) else Role.LABEL
+            role = role if role is Role.COMMENT or not document.kind.builds else Role.PIN
+            span = {"start": start, "end": start + model.end - model.start}
+            made = replace(
+                model, path=document.path, line=document.line_of(start), role=role, **span
+            )
+            yield next(iter(between(known, start, start + 1)), made)
+
+
+def _places(document: Document, name: str) -> Iterator[int]:
+    found = (
+        re.finditer(rf"{re.escape(name)}(?![\w-]|\.\d)", document.text)
+        if name in document.text
+        else ()
+    )
+    return (
+        each.start()
+        for each in found
+        if not re.match(r"[\w-]", document.text[each.start() - 1 : each.start()])
+    )
+
+
+def _scope_of(request: Request, document: Document, mention: Mention) -> list[Document]:
+    """A job or anchor is known only in its own file. Anything else may be used from any."""
+    node = document.yaml.at(mention.start)
+    is_local = node is not None and (node.anchor or node.path[1:2] == ("jobs",))
+    return [document] if is_local else list(request.project.documents.values())

@@ -1,0 +1,387 @@
+"""What each mode does to families, to pins outside them, and to floors and ceilings."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from upgrader import versions
+from upgrader.index.families import Family, Member, families_in
+from upgrader.index.index import between
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.sites import sites
+from upgrader.plan import bounds, members
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Copy, Note, Outcome, Request, Target, ask, keep
+from upgrader.plan.select import Selection, other_owner
+from upgrader.plan.write import move
+from upgrader.rulebook.rule import Mode
+from upgrader.syntax.listings import shape
+from upgrader.syntax.model import Layout
+
+_SET_HERE = (Role.PIN, Role.BUILD, Role.IDENTIFIER, Role.OUTSIDE)
+
+
+class Modes:
+    """Each mention is settled by the first step that has something to say about it."""
+
+    def __init__(self, request: Request, selection: Selection, settled: Iterable[Mention]) -> None:
+        """`settled` are the mentions that the rule does not reach, or that a file's fate decides."""
+        self._request = request
+        self._selection = selection
+        self._target = selection.target
+        self._title = selection.target.toolkit.title
+        self.open = dict.fromkeys(
+            sorted(set(selection.old).difference(settled), key=lambda m: (m.path, m.start))
+        )
+
+    @cached_property
+    def all_families(self) -> list[Family]:
+        """With those that have only one version."""
+        found = []
+        for path in dict.fromkeys(m.path for m in self._selection.old if not m.only_describes):
+            document, ours = self._request.project.document(path), self._selection.by_path[path]
+            names = {mention.name for mention in ours if mention.grade < Grade.SURE}
+            starts = {mention.start for mention in ours}
+            alike = self._request.index.candidates(self._target.name, path) if names else []
+            others = [
+                m
+                for m in alike
+                if m.name in names and m.grade >= Grade.HINTED and m.start not in starts
+            ]
+            keys = [m for m in (*ours, *others) if not (m.only_describes or m.operator)]
+            found += families_in(document, sorted(keys, key=lambda mention: mention.start))
+        return found
+
+    @cached_property
+    def families(self) -> list[Family]:
+        return [family for family in self.all_families if _has_several(family)]
+
+    def replace(self) -> Iterator[Outcome]:
+        target = self._target
+        for family in self.families:
+            yield from self._spare(family)
+        if target.source is None:
+            yield from self._spare_older_commands()
+        for family in self.all_families:
+            if family.is_table and (_has_several(family) or family.listing.layout is Layout.ROWS):
+                yield from self._extend_table(family)
+        pins = [mention for mention in self.open if mention.role in _SET_HERE]
+        yield from self._move_all(target, pins)
+        yield from bounds.replace_bounds(
+            self._request, self._selection, self._take(Role.BOUND), pins
+        )
+        for mention in self._take(Role.SUPPORT):
+            yield keep(mention, "says what is supported, and not what is used")
+
+    def add(self) -> Iterator[Outcome]:
+        for family in self._extensible():
+            for member in self._nearest(family):
+                yield from self._copy(family, member, f"{self._title} {self._target.to} is added")
+        yield from bounds.raise_ceilings(self._request, self._selection)
+
+    def rotate(self) -> Iterator[Outcome]:
+        leaving: list[tuple[Family, list[Member]]] = []
+        for family in self._extensible():
+            nearest = self._nearest(family)
+            oldest = [m for m in family.members if m.version == family.versions[0] and nearest]
+            if oldest == nearest:
+                yield from self._move_all(self._target, self._inside(family, oldest))
+            else:
+                for member in nearest:
+                    yield from self._copy(
+                        family, member, f"{self._title} {self._target.to} is added"
+                    )
+                leaving.append((family, oldest))
+        for family, oldest in leaving:
+            yield from self._remove(family, oldest)
+        yield from bounds.raise_ceilings(self._request, self._selection)
+
+    def drop(self, successor: Target | None) -> Iterator[Outcome]:
+        """`successor` is where pins and floors go. `require` is a drop of all below its target."""
+        for family in self.all_families:
+            leaving = [member for member in family.members if member.key in self.open]
+            stays = any(member.key not in self.open for member in family.members)
+            if family.is_exceptions or (stays and _has_several(family)):
+                yield from self._remove(family, [m for m in leaving if self._may_go(family, m)])
+        for mention in self._take(Role.SELECTOR):
+            question = f"This tests for {mention.version}, which is dropped. Is it still needed?"
+            yield ask(mention, "dropped-test", question)
+        if successor is None:
+            question = (
+                f"This uses {self._title} {self._target.source}, and no later release is known."
+            )
+            yield from (
+                ask(m, "dropped-default", question) for m in self._take(*_SET_HERE, Role.BOUND)
+            )
+            return
+        pins = [m for m in self.open if m.role in (*_SET_HERE, Role.SUPPORT)]
+        yield from self._move_all(successor, pins)
+        yield from bounds.raise_floors(self._request, successor, self._take(Role.BOUND))
+
+    def _take(self, *roles: Role) -> list[Mention]:
+        return self._settle([mention for mention in self.open if mention.role in roles])
+
+    def _settle(self, mentions: list[Mention]) -> list[Mention]:
+        return [mention for mention in mentions if self.open.pop(mention, False) is None]
+
+    def _inside(self, family: Family, chosen: Iterable[Member]) -> list[Mention]:
+        spans = ((member.item.start, member.item.end) for member in chosen)
+        found = (m for span in spans for m in between(self._old_in(family), *span))
+        return [mention for mention in found if mention in self.open]
+
+    def _old_in(self, family: Family) -> list[Mention]:
+        return self._old_by_path.get(family.document.path, [])
+
+    @cached_property
+    def _old_by_path(self) -> dict[str, list[Mention]]:
+        by_path: dict[str, list[Mention]] = {}
+        for mention in self._selection.old:
+            by_path.setdefault(mention.path, []).append(mention)
+        return by_path
+
+    def _spare(self, family: Family) -> Iterator[Outcome]:
+        """Under `replace`, the members of a family that stay as they are."""
+        if family.is_exceptions:
+            return
+        is_dispensable = family.is_list and (
+            family.listing.layout is not Layout.ROWS or _is_matrix(family)
+        )
+        if family.has(self._target.to) and not (is_dispensable and self._target.source):
+            staying, reason = list(family.members), f"kept beside {self._title} {self._target.to}"
+        elif self._target.source is None:
+            staying = [
+                m for m in family.members if versions.compare(m.version, family.versions[-1]) < 0
+            ]
+            reason = "an older member of a list of supported versions"
+            if family.is_list and family.members[-1].key.role is Role.PIN:
+                yield Note(
+                    "In lists the newest version is replaced. To keep it too, use 'mode: add'."
+                )
+        else:
+            # A row for 11.7 may use a wheel for 11.8, which is the row's business.
+            staying = [member for member in family.members if member.key not in self.open]
+            reason = "belongs to another version's row"
+        yield from (
+            keep(mention, reason) for mention in self._settle(self._inside(family, staying))
+        )
+
+    def _spare_older_commands(self) -> Iterator[Outcome]:
+        """A script that runs both `python2.7` and `python3.9` means both."""
+        newest: dict[tuple[object, ...], str] = {}
+        commands = [m for m in self._selection.mentions if m.role is Role.PIN and m.is_spelled]
+
+        def word(mention: Mention) -> tuple[object, ...]:
+            document = self._request.document(mention)
+            text = document.text[slice(*document.word_at(mention.start))]
+            return mention.path, shape(text), mention.kind, *document.scopes_at(mention.start)[:1]
+
+        for mention in sorted(commands, key=lambda m: versions.numbers(m.version)):
+            newest[word(mention)] = mention.version
+        older = [
+            m
+            for m in commands
+            if m in self.open
+            and versions.major(m.version) < versions.major(newest[word(m)])
+            and not m.kind
+        ]
+        yield from (keep(m, "used beside a newer version") for m in self._settle(older))
+
+    def _extend_table(self, family: Family) -> Iterator[Outcome]:
+        """A look-up table gains a row and loses none."""
+        rows = [member for member in family.members if member.key in self.open]
+        tested = [
+            m for m in self.open if m.sets_version and m.path == family.document.path and m.name
+        ]
+        is_pair = len(family.versions) == 2 and not family.listing.editable
+        if is_pair and any(m not in self._inside(family, rows) for m in tested):
+            return  # "the old way or the new": its test follows the value
+        if rows and not family.has(self._target.to):
+            row = max(rows, key=lambda member: versions.numbers(member.version))
+            is_plain = family.listing.editable and not _holds_other_versions(
+                family, row, self._selection
+            )
+            if is_plain:
+                yield from self._copy(family, row, f"the table gains a row for {self._target.to}")
+            else:
+                question = f"This table has no row for {self._title} {self._target.to}. Should it get what {row.version} gets?"
+                yield from (
+                    ask(key, "missing-row", question, _ROW_ANSWER)
+                    for key in self._settle([row.key])
+                )
+        reason = f"in a table's row for another {self._title} version"
+        yield from (keep(mention, reason) for mention in self._settle(self._inside(family, rows)))
+
+    def _move_all(self, target: Target, mentions: list[Mention]) -> Iterator[Outcome]:
+        """A member that would repeat another is taken out instead."""
+        changes = {}
+        for mention in self._settle(mentions):
+            if other := other_owner(self._request, self._target, mention):
+                yield keep(mention, f"belongs to {self._title} {other}")
+            elif isinstance(outcome := move(self._request, target, mention), Change):
+                changes[mention] = outcome
+            else:
+                yield outcome
+        for family in (each for each in self.families if each.is_list):
+            moved = [member for member in family.members if member.key in changes]
+            seen = {
+                self._likeness(family, m)
+                for m in family.members
+                if not versions.compare(m.version, target.to) and m not in moved
+            }
+            repeats = []
+            for member in reversed(moved):
+                repeats += [member] if self._likeness(family, member) in seen else []
+                seen.add(self._likeness(family, member))
+            for change in self._removals(family, repeats, "dropped: the list has the new version"):
+                changes[change.mention] = change
+        yield from changes.values()
+
+    def _likeness(self, family: Family, member: Member) -> str:
+        """A member's text without this toolkit's versions."""
+        start, _, end = member.item
+        text = family.document.text
+        for mention in reversed(self._selection.within(family.document, start, end)):
+            end_text = mention.version.partition("-")[2] + text[mention.end : end]
+            text, end = text[: mention.start] + end_text, mention.start + len(end_text)
+        return "".join(
+            members.ANCHOR.sub("", text[start:end]).replace('"', "").replace("'", "").split()
+        )
+
+    def _extensible(self) -> Iterator[Family]:
+        """A list of one is a family too if it plainly lists versions, and is not a job's default."""
+        with_several = {family.document for family in self.families}
+        for family in self.all_families:
+            is_bare = family.listing.layout is Layout.VALUES and not shape(
+                family.text(family.members[0])
+            ).strip("-0v")
+            is_lone_list = is_bare and family.is_list and family.document not in with_several
+            if (_has_several(family) or is_lone_list) and not family.is_exceptions:
+                yield family
+
+    def _nearest(self, family: Family) -> list[Member]:
+        """The members that a new version is modelled on."""
+        to = self._target.to
+        usable = [member for member in family.members if member.key in self.open]
+        newest = versions.newest(member.version for member in usable)
+        if newest is None or family.has(to):
+            return []
+        return [member for member in usable if member.version == newest]
+
+    def _copy(self, family: Family, member: Member, reason: str) -> Iterator[Outcome]:
+        if not family.listing.editable:
+            if family.is_table:
+                question = f"This has no branch for {self._title} {self._target.to}. Should it get what {member.version} gets?"
+                yield from (
+                    ask(key, "missing-row", question, _ROW_ANSWER)
+                    for key in self._settle([member.key])
+                )
+            return
+        inside = (
+            m
+            for m in self._inside(family, [member])
+            if not versions.compare(m.version, member.version)
+        )
+        mentions = self._settle([mention for mention in inside if not mention.operator])
+        outcomes = [move(self._request, self._target, mention, reason) for mention in mentions]
+        yield from outcomes
+        if mentions:
+            yield Copy(family, member, tuple(mentions), self._target.to, reason)
+
+    def _may_go(self, family: Family, member: Member) -> bool:
+        """A row that no other version has is a job of its own: it moves, and does not go."""
+        if family.listing.layout is not Layout.ROWS or family.is_exceptions or family.is_table:
+            return family.listing.editable
+        if shape(family.text(member)) in (
+            shape(family.text(m)) for m in family.members if m.key not in self.open
+        ):
+            return True
+        node = family.document.yaml.at(member.key.start)
+        matrix = (
+            next((each for each in node.ancestors() if each.name == "matrix"), None)
+            if node
+            else None
+        )
+        axes = {child.name for child in matrix.children if child.is_list} if matrix else set()
+        # A row whose only axis is the version adds settings to that version's jobs.
+        return bool(node and node.parent) and axes & {c.name for c in node.parent.children} == {
+            node.name
+        }  # type: ignore[union-attr]
+
+    def _remove(self, family: Family, leaving: list[Member]) -> Iterator[Outcome]:
+        is_word = (
+            family.listing.layout is Layout.STATEMENTS or family.listing.layout is Layout.ENTRIES
+        )
+        if len(leaving) == len(family.listing.items) or (is_word and not _has_several(family)):
+            if family.is_exceptions and not is_word:
+                yield from self._remove_whole(family)
+            return
+        for change in self._removals(family, leaving, "dropped from the list"):
+            self._settle([change.mention])
+            yield change
+
+    def _remove_whole(self, family: Family) -> Iterator[Outcome]:
+        """An `exclude` without rows is an error, so its key goes with the last."""
+        node = family.document.yaml.at(family.listing.items[0].start)
+        holder = next((n for n in node.ancestors() if n.is_list), None) if node else None
+        if holder and holder.parent and holder.key and len(holder.parent.children) > 1:
+            listing = holder.parent.listing
+            item = listing.items[holder.parent.children.index(holder)]
+            edit = members.removal(family.document, listing, item, [item])
+            for mention in self._settle(self._inside(family, family.members)):
+                yield Change(mention, (edit,), "an exception for the dropped version")
+
+    def _removals(self, family: Family, leaving: list[Member], reason: str) -> Iterator[Change]:
+        document, items = family.document, {member.item for member in leaving}
+        for member in leaving:
+            edits = [members.removal(document, family.listing, member.item, items)]
+            heirs = [each for each in family.members if each.item not in items]
+            anchor = members.ANCHOR.search(document.text, member.item.start, member.key.start)
+            if anchor and heirs and family.listing.layout is Layout.VALUES:
+                # `&oldest` goes on meaning the oldest.
+                heir = min(heirs, key=lambda each: versions.numbers(each.version))
+                at = heir.item.start + len(family.text(heir)) - len(family.text(heir).lstrip("- "))
+                edits.append(Edit(document.path, at, at, anchor[0]))
+            inside = between(self._old_in(family), member.item.start, member.item.end)
+            yield from (Change(mention, tuple(edits), reason) for mention in inside)
+
+
+_ROW_ANSWER = "Add it by hand, or put '# upgrader: keep' on the line above."
+
+
+def _has_several(family: Family) -> bool:
+    return any(versions.compare(version, family.versions[-1]) for version in family.versions)
+
+
+def _is_matrix(family: Family) -> bool:
+    return family.listing.name in ("include", "matrix")
+
+
+def _holds_other_versions(family: Family, row: Member, selection: Selection) -> bool:
+    """What a row gives its own version may not suit another, so a copy would be a guess."""
+
+    ours = selection.within(family.document, row.item.start, row.item.end)
+    starts = {m.start for m in ours if not versions.compare(m.version, row.version)}
+    found = sites(family.document, row.item.start, row.item.end)
+    return any(
+        site.is_dotted and site.start not in starts and not family.document.in_comment(site.start)
+        for site in found
+    )
+
+
+def successor_of(request: Request, selection: Selection) -> str | None:
+    """The oldest version that remains in use, else the next release."""
+    target = selection.target
+    if request.rule.mode is Mode.REQUIRE:
+        return target.to
+    dropped = versions.newest(m.version for m in selection.old if not m.only_describes)
+    listed = (m.version for m in selection.mentions if m.role in (Role.PIN, Role.SUPPORT))
+    for known in (listed, request.catalog.releases(target.name)):
+        later = (
+            v
+            for v in known
+            if dropped
+            and versions.compare(v, dropped) > 0
+            and not versions.matches(v, target.source or "")
+        )
+        if found := versions.ascending(v for v in later if "." in v or "." not in (dropped or "")):
+            return target.toolkit.series(found[0]) if target.toolkit.has_file else found[0]
+    return None

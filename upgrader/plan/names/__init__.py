@@ -1,1 +1,0 @@
-"""Whether the names that a plan writes exist, and what must change together with them."""

@@ -1,0 +1,91 @@
+"""One toolkit's part of a plan: select its old mentions, and let the mode decide on each."""
+
+from collections.abc import Iterator
+
+from upgrader.index.model import Mention, Role
+from upgrader.plan.files import Files
+from upgrader.plan.follow import Followers, is_guarded_by
+from upgrader.plan.identifiers import follow_identifiers
+from upgrader.plan.modes import Modes, successor_of
+from upgrader.plan.proposal import (
+    Change,
+    Copy,
+    FileMove,
+    Note,
+    Objection,
+    Outcome,
+    Request,
+    Stance,
+    Target,
+    keep,
+)
+from upgrader.plan.select import Selection
+from upgrader.plan.targets import target_for
+from upgrader.rulebook.rule import Mode
+
+
+def propose(request: Request, selection: Selection, unreached: set[Mention]) -> list[Outcome]:
+    mode, target = request.rule.mode, selection.target
+    goal: Target | None = target
+    if mode is Mode.DROP:
+        if _is_last(selection):
+            return [
+                Note(
+                    f"{target.toolkit.title} {target.source} is the only version in use, so it is not dropped. Name its successor, as in {target.name}@{target.source}..NEW."
+                )
+            ]
+        version = successor_of(request, selection)
+        goal = target_for(request, target.toolkit, target.source, version) if version else None
+    outcomes = [*selection.objections, *Files(request, selection).decide(goal)]
+    modes = Modes(request, selection, unreached | _decided(outcomes))
+    steps = {Mode.REPLACE: modes.replace, Mode.ADD: modes.add, Mode.ROTATE: modes.rotate}
+    outcomes += steps[mode]() if mode in steps else modes.drop(goal)
+    kept = {
+        o.mention: o.reason
+        for o in outcomes
+        if isinstance(o, Objection) and o.stance is Stance.KEEP
+    }
+    outcomes += list(follow_identifiers(request, selection, _in_place(outcomes), kept))
+    decided = _decided(outcomes)
+    followers = Followers(request, selection, goal or target, _in_place(outcomes))
+    followed = list(followers.decide([mention for mention in modes.open if mention not in decided]))
+    return [*outcomes, *followed, *_spare_branches(request, selection, followed)]
+
+
+def _decided(outcomes: list[Outcome]) -> set[Mention]:
+    """A question about whose number it is leaves open what would be written there."""
+    stops = (o for o in outcomes if isinstance(o, Objection) and o.code != "unclear")
+    return {o.mention for o in (*stops, *(o for o in outcomes if isinstance(o, Change)))}
+
+
+def _in_place(outcomes: list[Outcome]) -> dict[Mention, Change]:
+    copied = {mention for each in outcomes if isinstance(each, Copy) for mention in each.mentions}
+    files = {each.path for each in outcomes if isinstance(each, FileMove) and each.is_copy}
+    changes = (each for each in outcomes if isinstance(each, Change))
+    return {
+        c.mention: c for c in changes if c.mention not in copied and c.mention.path not in files
+    }
+
+
+def _spare_branches(
+    request: Request, selection: Selection, followed: list[Outcome]
+) -> Iterator[Outcome]:
+    """What a branch sets for the version that it tests stays while the test does."""
+    for selector in (o.mention for o in followed if isinstance(o, Objection)):
+        if selector.role is Role.SELECTOR and not selector.operator:
+            document = request.document(selector)
+            reason = f"in the branch for {selection.target.toolkit.title} {selector.version}, which stays"
+            guarded = (
+                m
+                for m in selection.by_path[selector.path]
+                if m != selector and is_guarded_by(document, selector, m)
+            )
+            yield from (keep(mention, reason) for mention in guarded if mention in selection.old)
+
+
+def _is_last(selection: Selection) -> bool:
+    """Nothing else is in use, and no floor or classifier says that later versions work."""
+    others = set(selection.mentions).difference(selection.old)
+    is_open = any(mention.operator[:1] == ">" for mention in selection.old)
+    in_use = any(m.role in (Role.PIN, Role.SUPPORT) for m in others)
+    return any(m.sets_version for m in selection.old) and not (is_open or in_use)

@@ -1,0 +1,235 @@
+"""Which numbers a rule is about. A weak name counts if its number is the old version's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from upgrader import versions
+from upgrader.index.evidence import version_evidence
+from upgrader.index.index import between
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.words import find_name, telling, words_of
+from upgrader.plan.proposal import Objection, Request, Target, ask, keep
+from upgrader.rulebook.rule import Mode
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind, is_test
+from upgrader.syntax.lines import quote_around
+
+
+@dataclass
+class Selection:
+    """One toolkit's mentions, as one rule sees them."""
+
+    target: Target
+    by_path: dict[str, list[Mention]] = field(default_factory=dict)  # of every version
+    old: list[Mention] = field(default_factory=list)  # those that the rule is to move or drop
+    objections: list[Objection] = field(default_factory=list)  # to numbers of unclear owner
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return [mention for found in self.by_path.values() for mention in found]
+
+    def within(self, document: Document, start: int, end: int) -> list[Mention]:
+        return between(self.by_path.get(document.path, []), start, end)
+
+
+def select(request: Request, target: Target) -> Selection:
+    index, name = request.index, target.name
+    found = {path: index.candidates(name, path) for path in index.paths_of(name)}
+    sure = [m for each in found.values() for m in each if _is_sure(request, target, m)]
+    olds = {m.version for m in sure if m.sets_version and is_old(request, target, m)}
+    olds |= {target.source} if target.source and versions.is_version(target.source) else set()
+    for document, lines in _elsewhere(request, target, olds, found):
+        found[document.path] = index.on_lines(name, document, lines)
+    selection = Selection(target)
+    for path, candidates in found.items():
+        document = request.project.document(path)
+        candidates = [_compact(target, mention, olds) for mention in candidates]
+        ours = [m for m in candidates if _is_ours(request, target, m, olds)]
+        old = [m for m in ours if is_old(request, target, m)]
+        for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
+            is_unmatched = not olds and mention.grade is Grade.LIKELY and document.kind.builds
+            if is_old(request, target, mention) and (is_unmatched or _agrees(mention, olds)):
+                objection = _unclear(request, document, mention, old)
+                selection.objections += [objection] if objection else []
+                old += [mention] if objection is None or objection.code else []
+                ours += [mention] if objection is None else []
+        selection.by_path[path] = sorted(ours, key=lambda mention: mention.start)
+        selection.old += sorted(old, key=lambda mention: mention.start)
+    return selection
+
+
+def is_old(request: Request, target: Target, mention: Mention) -> bool:
+    source, to, version = target.source, target.to, mention.version
+    if source is not None and not versions.matches(version, source):
+        return False
+    if not to:
+        return "." in version or "." not in (source or "")  # `cuda12` outlives CUDA 12.1
+    if (sign := versions.compare(version, to)) == 0:
+        return _changes_within_series(request, target, mention)
+    return sign < 0 or (source is not None and not versions.matches(to, source))
+
+
+def other_owner(request: Request, target: Target, mention: Mention) -> str:
+    """`cu11` may stand for 11.8, but not beside CUDA 11.7. Gives that other version, if any."""
+    source, shown = target.source or "", len(versions.parts(mention.version))
+    if not versions.is_version(source) or shown >= len(versions.parts(source)):
+        return ""
+
+    def says_more(other: Mention) -> bool:
+        longer = len(versions.parts(other.version)) > shown
+        return longer and versions.within(other.version, mention.version)
+
+    is_build_file = request.document(mention).kind.builds
+    evidence = (
+        version_evidence(request.index, target.name, mention, says_more) if is_build_file else None
+    )
+    if evidence is None or any(versions.matches(m.version, source) for m in evidence.mentions):
+        return ""
+    return evidence.mentions[0].version
+
+
+def _changes_within_series(request: Request, target: Target, mention: Mention) -> bool:
+    """`macos-15` to `macos-15-intel`, `3.13.0rc2` to `3.13.0`, and `6.0` to `6.0.2`."""
+    to, shown = target.to, len(versions.parts(mention.version))
+    if "-" in to and mention.version == target.source != to:
+        return True
+    if mention.form != "{version}" or request.rule.mode is not Mode.REPLACE:
+        return False
+    if mention.end - mention.start > len(mention.version):
+        return True
+    if not 2 <= shown < len(versions.parts(to)):
+        return False
+    if target.toolkit.short_versions == "zero":
+        return versions.order(mention.version) != versions.order(to)
+    is_wildcard = request.document(mention).text.startswith((".x", ".*", "*"), mention.end)
+    holds_whole_version = bool(mention.kind) or not mention.is_spelled
+    return holds_whole_version and target.source == mention.version and not is_wildcard
+
+
+def _is_sure(request: Request, target: Target, mention: Mention) -> bool:
+    """Whatever its number. In a file that may be anything, only an image is."""
+    document = request.document(mention)
+    if not (target.toolkit.has_file or "." in mention.version or mention.kind == "image"):
+        is_glued = document.before(mention.start).rstrip("v")[-1:].isalpha()
+        if "." in (target.source or target.to) and (is_glued or not target.source):
+            return False  # the 2 of `psycopg2`
+    builds = document.kind.builds and (
+        document.kind is not Kind.OTHER or bool(mention.kind) or not mention.is_spelled
+    )
+    return mention.grade is Grade.SURE and builds
+
+
+def _is_ours(request: Request, target: Target, mention: Mention, olds: set[str]) -> bool:
+    document = request.document(mention)
+    if document.kind.is_code and not _is_plain_pin(document, mention):
+        return False
+    if _is_sure(request, target, mention):
+        return True
+    if mention.grade >= Grade.LIKELY:
+        return _agrees(mention, olds) and not _has_exact_name(request, mention)
+    # A full version such as 8.6.0 rarely matches by chance.
+    return (
+        mention.grade is Grade.HINTED and mention.version in olds and mention.version.count(".") > 1
+    )
+
+
+def _agrees(mention: Mention, olds: set[str]) -> bool:
+    """A bare `12` agrees with 12, but says too little to agree with 12.1."""
+    is_dotted = "." in mention.version
+    return any(
+        versions.within(mention.version, old)
+        or (is_dotted and versions.within(old, mention.version))
+        for old in olds
+    )
+
+
+def _has_exact_name(request: Request, mention: Mention) -> bool:
+    """Beside `requests`, `types-requests` is another package. `clang-tools` is part of Clang."""
+    if mention.kind != "requirement" or mention.grade is Grade.SURE:
+        return False
+    words = words_of(mention.found_by.rpartition(" ")[2])
+    run = find_name(words, request.toolkit(mention.toolkit).names)
+    others = request.index.in_file(mention.toolkit, mention.path)
+    return bool(run and telling(words[: run[0]])) and any(m.kind == "requirement" for m in others)
+
+
+def _is_plain_pin(document: Document, mention: Mention) -> bool:
+    """In program source: a string that a name holds, or one that holds an artifact."""
+    line_start = document.line_span(mention.line)[0]
+    is_string = quote_around(document.line_text(mention.line), mention.start - line_start)
+    if not is_string or mention.grade < Grade.LIKELY or mention.role in (Role.SELECTOR, Role.LABEL):
+        return False
+    if document.kind is Kind.PROGRAM:
+        return True
+    is_constant = mention.name.isupper() or (mention.kind and mention.is_spelled)
+    return bool(is_constant) and mention.grade is Grade.SURE and not is_test(document.path.lower())
+
+
+def _unclear(
+    request: Request, document: Document, mention: Mention, old: list[Mention]
+) -> Objection | None:
+    """For the old version's number under a weak name. None if it only repeats a pin beside it."""
+    scopes = document.scopes_at(mention.start)[:1]
+    spans = [document.line_span(mention.line), *((scope.start, scope.end) for scope in scopes)]
+    pins = [m for m in old if m.sets_version and not versions.compare(m.version, mention.version)]
+    is_beside = any(start <= pin.start < end for pin in pins for start, end in spans)
+    is_full = mention.version.count(".") > 1
+    if mention.grade is Grade.NAMESAKE:
+        return keep(mention, "the version of something else with a similar name")
+    if document.kind.is_code:
+        return keep(mention, "in program source, and not plainly a pin")
+    if mention.only_describes:
+        is_named = mention.grade >= Grade.HINTED and "." in mention.version
+        is_about_it = (is_beside and "." in mention.version) or (
+            is_named and mention.role is Role.DOCS
+        )
+        return (
+            None if is_about_it else keep(mention, "nothing says that it is this toolkit's version")
+        )
+    if mention.operator or (
+        mention.grade is Grade.UNOWNED and not (is_beside or (pins and is_full))
+    ):
+        return keep(mention, "nothing says that it is this toolkit's version")
+    if "." not in mention.version and mention.grade < Grade.LIKELY and not is_beside:
+        return keep(mention, "nothing says that it is this toolkit's version")
+    question = f"Is this {mention.version} the version of {request.title(mention.toolkit)}?"
+    return ask(mention, "unclear", question)
+
+
+def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:
+    """Without a range of versions, `121` can be read as 12.1 only because 12.1 is in use."""
+    if target.toolkit.has_file or mention.form != "{major}" or mention.grade < Grade.LIKELY:
+        return mention
+    series = (versions.series(old) for old in olds if "." in old)
+    version = next((each for each in series if each.replace(".", "") == mention.version), None)
+    return replace(mention, version=version, form="{major}{minor}") if version else mention
+
+
+def _elsewhere(
+    request: Request, target: Target, olds: set[str], searched: dict[str, list[Mention]]
+) -> Iterator[tuple[Document, list[tuple[int, int]]]]:
+    """The lines of docs and program source that may hold an old version."""
+    if request.rule.mode is Mode.ADD or not olds:
+        return
+    words = {
+        re.sub(r"\.", sign, versions.series(old))
+        for old in olds
+        if "." in old
+        for sign in (".", "-", "_", "")
+    }
+    words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
+    if any("." not in old for old in olds):
+        words.update(target.toolkit.search_words)
+    named = request.project.texts_holding(
+        w
+        for w in target.toolkit.search_words
+        if len(w) > 2 or not target.toolkit.has_file or w == target.name
+    )
+    for document in (each for each in named if each.path not in searched):
+        if lines := sorted({span for word in words for span in document.lines_holding(word)}):
+            yield document, lines
+
+
+def _agrees_with(version: str, olds: set[str]) -> bool:
+    return any(versions.compare(version, old) == 0 for old in olds)

@@ -1,1 +1,0 @@
-"""The verdict on each mention of a toolkit's old version: one module for each role."""

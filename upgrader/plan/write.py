@@ -1,0 +1,130 @@
+"""Write a version in the notation and precision of the place where the old one stands."""
+
+import re
+
+from upgrader import versions
+from upgrader.index import notation
+from upgrader.index.model import Mention, Role
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Objection, Request, Target, ask, keep
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import quote_around
+
+# In these languages a number without quotes is a number, so 3.10 would be read as 3.1.
+_TYPED = (".json", ".toml", ".ps1", ".psm1", ".hcl", ".tf", ".groovy", ".gradle", "jenkinsfile")
+_STAYS_A_NUMBER = re.compile(r"\d+|\d+\.\d*[1-9]")
+_CEILING = re.compile(r" *,? *< *v?(\d+(?:\.\d+)*)")
+
+
+def move(
+    request: Request, target: Target, mention: Mention, reason: str = ""
+) -> Change | Objection:
+    toolkit, to = target.toolkit, target.to
+    version = _version_for(request, target, mention)
+    text = notation.write(toolkit, mention.form, version) if version else None
+    if version is None or text is None:
+        question = f"Which {toolkit.title} {to} release is meant? This place needs more than {to}."
+        return ask(
+            mention, "unknown-release", question, "Give the whole version as the rule's 'to'."
+        )
+    if mention.version.partition("-")[2] not in ("", version.partition("-")[2]):
+        question = f"Which kind of machine is meant? This is {mention.version}; the rule says {to}."
+        return ask(mention, "runner-variant", question)
+    whole = max(to, version, key=len)
+    reason = reason or target.reason or f"{toolkit.title} {mention.version} becomes {version}"
+    return rewrite(request, mention, text, reason, whole)
+
+
+def rewrite(
+    request: Request, mention: Mention, text: str, reason: str, to: str
+) -> Change | Objection:
+    """Put a text in place of a mention's, in quotes if it would otherwise change its meaning."""
+    document = request.document(mention)
+    if text == document.lowered[mention.start : mention.end]:
+        return keep(mention, "written the same for the new version")
+    if quote := _quote_needed(document, mention, text):
+        node = document.yaml.at(mention.start)
+        declared = node.parent.get("type") if node and node.parent else None
+        if declared and declared.text == "number":
+            question = f"This input is a number, and {text} cannot be one. Make its type 'string'?"
+            return ask(mention, "number-input", question)
+        text = f"{quote}{text}{quote}"
+    return Change(mention, (Edit(mention.path, mention.start, mention.end, text),), reason, to)
+
+
+def ceiling_of(document: Document, floor: Mention) -> re.Match[str] | None:
+    """The `<4.7` of `>=4.6.1,<4.7`."""
+    return _CEILING.match(document.text, floor.end) if floor.operator == ">=" else None
+
+
+def ceiling_above(ceiling: str, version: str) -> str:
+    """The next ceiling in the same style: above 5.0.3, `4.7` gives 5.1 and `5.0` gives 6.0."""
+    parts, numbers = versions.parts(ceiling), versions.numbers(ceiling)
+    telling = max((at for at, number in enumerate(numbers) if number), default=0)
+    new = [*versions.numbers(version), 0, 0, 0][: telling + 1]
+    new[-1] += 1
+    padded = (
+        str(n).zfill(len(p) if p.startswith("0") else 0) for n, p in zip(new, parts, strict=False)
+    )
+    return ".".join([*padded, *parts[telling + 1 :]])
+
+
+def _quote_needed(document: Document, mention: Mention, text: str) -> str:
+    old = document.text[mention.start : mention.end]
+    if _STAYS_A_NUMBER.fullmatch(text) or not re.fullmatch(r"\d+(\.\d+)?", old):
+        return ""
+    node = document.yaml.at(mention.start)
+    plain = (each for each in (node, node and node.key) if each and each.style == "plain_scalar")
+    if any((each.start, each.end) == (mention.start, mention.end) for each in plain):
+        loses_zero = re.fullmatch(r"\d+\.\d*0", text)
+        return (
+            ("'" if document.text.count("'") > document.text.count('"') else '"')
+            if loses_zero
+            else ""
+        )
+    is_alone = re.search(r"[=:\[,(] *$|^\s*$", document.before(mention.start)) and re.match(
+        r" *(?:[,\])}#;\r\n]|$)", document.text[mention.end : mention.end + 10]
+    )
+    column = mention.start - document.line_span(mention.line)[0]
+    around = quote_around(document.line_text(mention.line), column)
+    is_inline_json = around == "'" and re.search(r"'\[[^']*$", document.before(mention.start))
+    is_typed = document.path.lower().endswith(_TYPED) or document.kind is Kind.PROGRAM
+    return (
+        '"'
+        if is_alone
+        and not document.in_comment(mention.start)
+        and (is_inline_json or (is_typed and not around))
+        else ""
+    )
+
+
+def _version_for(request: Request, target: Target, mention: Mention) -> str | None:
+    """The target at the precision of this place; None if nobody knows that many numbers."""
+    style, to = target.toolkit.short_versions, target.to
+    shown = notation.precision(mention.form, mention.version)
+    if "{variant}" in mention.form:
+        return to if "-" in to else "-".join([to, *mention.version.split("-")[1:]])
+    if style == "zero" and "." in to and shown > 1:
+        return _with_or_without_zero(mention, to)
+    if mention.form == "{version}" and versions.compare(mention.version, to) == 0:
+        return to
+    if shown <= len(versions.parts(to)):
+        return versions.cut(to, shown)
+    is_range = mention.operator or request.document(mention).before(mention.start).endswith(
+        ("~", "^", "~=")
+    )
+    if is_range and mention.role is not Role.SELECTOR:
+        return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
+    if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
+        return versions.cut(target.release, shown)
+    return to if (style == "newest" and mention.kind == "image") or mention.only_describes else None
+
+
+def _with_or_without_zero(mention: Mention, to: str) -> str:
+    """Where 6.2.0 is published as `6.2`, it is written so; 6.2.4 is never `6.2`."""
+    whole = versions.cut(f"{to}.0", 3)
+    if mention.form == "{major}.{minor}":
+        return versions.series(to)
+    writes_zero = mention.form != "{version}" or versions.parts(mention.version)[2:] == ["0"]
+    return whole if writes_zero else whole.removesuffix(".0")

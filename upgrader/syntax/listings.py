@@ -1,0 +1,116 @@
+"""What stands side by side with a place, from the words of its line outward."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import comment_start
+from upgrader.syntax.model import Item, Layout, Listing, Span, Use
+
+_WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\]{}])+")
+_SEPARATOR = re.compile(r" *[,;|]? *")
+_NUMBERS = re.compile(r"\d+(?:\\?[._-]\d+)*(?:\.[x*])?")
+_BLANKS = re.compile(r"[\s\"']+")
+_LINE = re.compile(r"[^\s\xef\xbb\xbf][^\r\n]*")
+
+
+def shape(text: str) -> str:
+    """Text without its numbers, quotes and blanks: the same for `py3.9` and `"py3.10"`."""
+    return _BLANKS.sub("", _NUMBERS.sub("0", text)).lower()
+
+
+def listings_at(document: Document, offset: int) -> Iterator[Listing]:
+    """Innermost first."""
+    if words := _words(document, offset):
+        yield words
+    for bracket in document.brackets_at(offset):
+        holder = document.binding_at(bracket.opening)
+        yield _named(bracket.listing, holder.name if holder else "")
+    node = document.yaml.at(offset)
+    if document.kind is not Kind.YAML or (node and node.style == "block_scalar"):
+        scopes = document.scopes_at(offset)
+        spans = [(0, len(document.text)), *((s.header_end, s.end) for s in scopes[:1])]
+        spans += [(document.line_span(document.line_of(node.start))[1], node.end)] if node else []
+        is_value = node is not None and document.shell_at(offset) is None
+        yield _lines(document, max(spans), "".join(node.path[:1]) if node and is_value else "")
+    if shell := document.shell_at(offset):
+        yield from shell.listings_at(offset)
+    if node:
+        yield from (outer.listing for outer in node.ancestors() if outer.children)
+    elif document.kind is not Kind.SHELL:
+        yield from _sibling_scopes(document, offset)
+
+
+def _words(document: Document, offset: int) -> Listing | None:
+    """A run of like words: `cp39-* cp310-*`, `11.8;12.1`, `py39, py310`."""
+    text, (line_start, line_end) = document.text, document.line_span(document.line_of(offset))
+    spans = [word.span() for word in _WORD.finditer(text, line_start, line_end)]
+    first = last = next((at for at, (_, end) in enumerate(spans) if offset < end), -1)
+    if first < 0:
+        return None
+
+    def goes_on(left: int) -> bool:
+        (start, end), (next_start, next_end) = spans[left], spans[left + 1]
+        stems = [
+            shape(word).partition("0")[:2] for word in (text[start:end], text[next_start:next_end])
+        ]
+        return stems[0] == stems[1] and _SEPARATOR.fullmatch(text, end, next_start) is not None
+
+    while first > 0 and goes_on(first - 1):
+        first -= 1
+    while last + 1 < len(spans) and goes_on(last):
+        last += 1
+    if first == last:
+        return None
+    items = tuple(Item(start, start, end) for start, end in spans[first : last + 1])
+    holder = document.binding_at(offset)
+    # `cp lib-11.8/a lib-12.1/a` is a command with two arguments, and no list.
+    is_list = holder is not None and holder.use is not Use.KEY and document.shell_at(offset) is None
+    is_list |= "/" not in text[items[0].start : items[0].end]
+    return _cached(Layout.VALUES, items, holder.name if holder else "", is_list)
+
+
+@lru_cache(maxsize=256)
+def _lines(document: Document, span: Span, name: str) -> Listing:
+    items = []
+    for line in _LINE.finditer(document.text, *span):
+        if code := line[0][: comment_start(line[0])].rstrip(" \t\\"):
+            items.append(Item(line.start(), line.start(), line.start() + len(code)))
+    return Listing(Layout.STATEMENTS, tuple(items), name)
+
+
+def _sibling_scopes(document: Document, offset: int) -> Iterator[Listing]:
+    """Docker stages, or blocks at one indentation, whose closing lines are not known."""
+    is_docker = document.kind is Kind.DOCKERFILE
+    text = document.text
+    scopes = document.dockerfile.stages if is_docker else document.blocks
+    around = [scope for scope in scopes if scope.holds(offset)]
+    for scope, outer in zip(around, [*around[1:], None], strict=False):
+        siblings = (
+            each
+            for each in scopes
+            if each.kind == scope.kind and (not outer or outer.holds(each.start))
+        )
+        items = [
+            Item(s.start, s.header_end, s.start + len(text[s.start : s.end].rstrip()))
+            for s in siblings
+        ]
+        own = len(text[scope.start : scope.header_end].lstrip()) - scope.header_end + scope.start
+        level = (
+            i
+            for i in items
+            if len(text[i.start : i.header_end].lstrip()) - i.header_end + i.start == own
+        )
+        yield _cached(Layout.ENTRIES, tuple(level), "", scope.kind == "section" or is_docker)
+
+
+@lru_cache(maxsize=256)
+def _named(listing: Listing, name: str) -> Listing:
+    return replace(listing, name=name)
+
+
+# Callers group places by the listing that they are in, so equal listings must be one object.
+_cached = lru_cache(maxsize=1024)(Listing)
