@@ -9,28 +9,35 @@ import pytest
 
 PACKAGE = Path(__file__).parent.parent / "upgrader"
 LAYERS = [
-    "syntax",
-    "git",
-    "rulebook",
-    "catalog",
-    "mentions",
-    "plan",
-    "forge",
-    "report",
-    "bot",
-    "setup",
-    "cli",
+    ("syntax",),
+    ("git",),
+    ("rulebook",),
+    ("catalog",),
+    ("index",),
+    ("plan", "vendors", "migrate"),
+    ("check",),
+    ("forge",),
+    ("report",),
+    ("bot", "backport"),
+    ("setup",),
+    ("cli",),
 ]
 
 
-@pytest.mark.parametrize("layer", LAYERS)
+def test_every_package_has_a_layer():
+    packages = {file.parent.name for file in PACKAGE.glob("*/__init__.py")}
+    assert packages <= {name for layer in LAYERS for name in layer}
+
+
+@pytest.mark.parametrize("layer", LAYERS, ids="+".join)
 def test_imports_go_one_way(layer):
-    higher = set(LAYERS[LAYERS.index(layer) + 1 :])
-    sources = {file: file.read_text("utf-8") for file in (PACKAGE / layer).rglob("*.py")}
+    higher = {name for above in LAYERS[LAYERS.index(layer) + 1 :] for name in above}
+    files = (file for name in layer for file in (PACKAGE / name).rglob("*.py"))
+    sources = {file: file.read_text("utf-8") for file in files}
     imports = (
         (file, name)
         for file, text in sources.items()
-        for name in re.findall(r"(?:from|import) upgrader\.(\w+)", text)
+        for name in re.findall(r"(?:from|import) upgrader(?:\.| import )(\w+)", text)
     )
     assert [(file.name, name) for file, name in imports if name in higher] == []
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.actions.harness import CI, job, upgrade, workflow
 from tests.planning import plan_for
-from upgrader.migrate.expressions import holds
+from upgrader.syntax.expressions import holds
 
 CHECKOUT = "- uses: actions/checkout@v3\n"
 PYTHON = "- uses: actions/setup-python@v5\n  with:\n    python-version: %s\n"

@@ -179,3 +179,75 @@ def test_retirement(uses, version, fails):
 def test_bundled_releases():
     assert action_tags(Catalog(), "actions/checkout").newest() == "7.0.1"
     assert release_of(Catalog(), "actions/checkout", CHECKOUT_4_4_0) == "4.4.0"
+
+
+CHECKOUT_4_2_2 = "11bd71901bbe5b1630ceea73d27597364c9af683"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param("# v{0}\n- uses: actions/checkout@{1}", id="above the step"),
+        pytest.param("- name: Get\n  # v{0}\n  uses: actions/checkout@{1}", id="above the key"),
+        pytest.param("# v{0}\n- name: Get\n  uses: actions/checkout@{1}", id="above its name"),
+        pytest.param("# actions/checkout@v{0}\n- uses: actions/checkout@{1}", id="with its action"),
+        pytest.param("# v{0}\n- uses: actions/checkout@v{0}", id="repeats a tag"),
+    ],
+)
+@pytest.mark.parametrize("name", ["actions/checkout", "checkout"])
+def test_a_version_comment_above_moves_with_the_ref(steps, name):
+    outcome = upgrade(job(steps.format("4.1.1", CHECKOUT_4_1_1)), f"{name}@v4.2.2")
+    assert outcome.text == job(steps.format("4.2.2", CHECKOUT_4_2_2))
+    assert len(outcome.plan.decisions) == 1
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        pytest.param("# v1.7.0", id="another version"),
+        pytest.param("# v4.1.1 broke the cache", id="a remark"),
+        pytest.param("# v4.1.1\n- name: Other\n  run: make", id="another step's"),
+    ],
+)
+def test_other_comments_above_stay(above):
+    steps = above + "\n- uses: actions/checkout@{}"
+    outcome = upgrade(job(steps.format(CHECKOUT_4_1_1)), "actions/checkout@v4.2.2")
+    assert outcome.text == job(steps.format(CHECKOUT_4_2_2))
+
+
+@pytest.mark.parametrize(
+    ("old", "to", "new"),
+    [
+        ("lint/v1.0.0", "v2.0.0", "lint/v2.0.0"),
+        ("lint/v1.0.0", "latest", "lint/v2.1.0"),
+        ("lint/v1", "v2", "lint/v2"),
+        ("docs-1.0.0", "latest", "docs-1.3.0"),
+        ("release/v1.0.0", "v2.0.0", "release/v1.0.0"),
+    ],
+)
+def test_a_prefixed_tag_moves_among_the_tags_with_its_prefix(old, to, new):
+    tags = live_tags("v9.0.0", "lint/v1.0.0", "lint/v2", "lint/v2.0.0", "lint/v2.1.0", "docs-1.3.0")
+    outcome = upgrade(job(f"- uses: acme/tool/lint@{old}"), f"acme/tool@{to}", tags)
+    assert (outcome.text, outcome.codes) == (job(f"- uses: acme/tool/lint@{new}"), [])
+
+
+def test_a_version_that_the_prefix_lacks_is_asked_about():
+    tags = live_tags("v2.0.0", "lint/v1.0.0")
+    outcome = upgrade(job("- uses: acme/tool/lint@lint/v1.0.0"), "acme/tool@v2.0.0", tags)
+    assert outcome.codes == ["never-published"]
+
+
+@pytest.mark.parametrize("name", ["acme/widget", "widget"])
+def test_a_repository_moves_wherever_it_is_named_with_one_verdict_each(name):
+    def files(version):
+        url = f"https://github.com/acme/widget/releases/download/v{version}/linux.tar.gz"
+        return {
+            CI: job(f"- uses: acme/widget@v{version} # v{version}\n- run: curl -O {url}"),
+            ".pre-commit-config.yaml": (
+                f"repos:\n- repo: https://github.com/acme/widget\n  rev: v{version}\n"
+            ),
+        }
+
+    outcome = upgrade(files("1.2.0"), f"{name}@v1.3.0")
+    assert outcome.files == files("1.3.0")
+    assert [d.verdict for d in outcome.plan.decisions] == ["change"] * 3

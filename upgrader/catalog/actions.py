@@ -68,6 +68,16 @@ class Tags:
     def commit(self, version: str) -> str:
         return self.commits[self.names[version]]
 
+    def under(self, prefix: str) -> "Tags":
+        """The tags such as `lint/v1.0.0` that begin with a prefix, as if they had none."""
+        names = {tag: tag.removeprefix(prefix) for tag in self.commits if tag.startswith(prefix)}
+        return replace(
+            self,
+            commits={name: self.commits[tag] for tag, name in names.items()},
+            days={name: self.days.get(tag, "") for tag, name in names.items()},
+            prereleases=frozenset(names[tag] for tag in self.prereleases if tag in names),
+        )
+
     def release_at(self, sha: str) -> str:
         """The release that a commit is; empty if it is none that is known."""
         return self._by_commit.get(sha.lower(), "")

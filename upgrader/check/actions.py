@@ -6,14 +6,13 @@ from upgrader import versions
 from upgrader.catalog.actions import action_tags
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.model import Finding, Place, place_of
-from upgrader.index.actions import action_mentions
+from upgrader.index.actions import action_mentions, version_comment
 from upgrader.index.model import Mention, Role
 from upgrader.index.project import Project
 from upgrader.migrate.images import lacks
-from upgrader.migrate.refs import version_comment
 from upgrader.migrate.runs import runs_of
-from upgrader.migrate.workflow import Step, Workflows, scalar
 from upgrader.plan.model import Edit
+from upgrader.syntax.workflow import Step, Workflows, scalar
 
 _UPLOAD, _DOWNLOAD = "actions/upload-artifact", "actions/download-artifact"
 _SETUP_PYTHON = "actions/setup-python"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from upgrader.check.model import Finding, Place
 from upgrader.index.project import Project
-from upgrader.migrate.matrix import MOST_ROWS, matrix_of
-from upgrader.migrate.workflow import Job, Workflows, entry, scalar
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.matrix import MOST_ROWS, matrix_of
 from upgrader.syntax.text import printable
+from upgrader.syntax.workflow import Job, Workflows, entry, scalar
 from upgrader.syntax.yaml import Node
 
 _TEST = re.compile(

@@ -8,11 +8,9 @@ from upgrader.check.changes import Move
 from upgrader.check.fix import in_words
 from upgrader.check.model import Finding, place_of, sentence
 from upgrader.index.index import Index
-from upgrader.migrate.hazards import find_hazards
-from upgrader.migrate.ledger import Ledger
-from upgrader.migrate.migrate import migrate
-from upgrader.plan.finish import finish
+from upgrader.migrate.workflows import plan_migrations
 from upgrader.plan.model import Verdict
+from upgrader.plan.proposal import Request
 from upgrader.rulebook.rule import Rule
 
 # No edit answers these questions, so they would stand against a change that is right.
@@ -23,14 +21,11 @@ def find_skipped_migrations(
     rule: Rule, moves: list[Move], index: Index, catalog: Catalog
 ) -> Iterator[Finding]:
     """Plan as if the refs that have moved were about to: what is still to do was skipped."""
-    ledger = Ledger(rule, index, catalog)
-    for each in moves:
-        ledger.change(replace(each.new, version=each.old.version), "moved", to=each.new.version)
-    migrate(ledger)
-    find_hazards(ledger)
+    moved = {replace(each.new, version=each.old.version): each.new.version for each in moves}
+    plan = plan_migrations(Request(rule, index, catalog), moved)
     due = [
         decision
-        for decision in finish(ledger).decisions
+        for decision in plan.decisions
         if decision.code not in ("", *_UNANSWERABLE)
         and (decision.edits or decision.verdict is Verdict.ASK)
     ]

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 from functools import cache
 
+from upgrader.index.actions import ref_spans
 from upgrader.index.attribution import Attribution, Flow, flows_from
 from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
@@ -71,6 +72,9 @@ class Index:
             self.project.crowded[path] = f"it names {known.title} more than {MAX_MENTIONS:,} times"
             return []
         taken = {m.start for other in known.includes for m in self.in_file(other, path)}
+        # An action's ref is moved with its migrations, by migrate/.
+        refs = () if known.has_file else ref_spans(self.project.document(path), toolkit)
+        taken |= {m.start for span in refs for m in between(found, *span)}
         return [mention for mention in found if mention.start not in taken]
 
     def _paths_of(self, toolkit: str) -> dict[str, None]:

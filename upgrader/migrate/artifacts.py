@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from upgrader import versions
 from upgrader.migrate.editing import Cause
-from upgrader.migrate.expressions import open_expressions
-from upgrader.migrate.matrix import MOST_ROWS
 from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.runs import StepRun, step_runs
-from upgrader.migrate.workflow import Step, scalar
+from upgrader.plan.proposal import place
+from upgrader.syntax.expressions import open_expressions
+from upgrader.syntax.matrix import MOST_ROWS
+from upgrader.syntax.workflow import Step, scalar
 
 UPLOAD = "actions/upload-artifact"
 DOWNLOAD = "actions/download-artifact"
@@ -238,8 +239,8 @@ def _ask_about_other_readers(moves: Moves, clash: _Clash, runs: list[_Run]) -> N
             text = f"{scalar(step.node.get('with'))}\n{step.script}"
             if own or not _OTHER_READER.search(step.node.text) or not named.search(text):
                 continue
-            place = moves.ledger.place(step.document, step.node.start, step.node.start, UPLOAD)
+            here = place(step.document, step.node.start, step.node.start, UPLOAD)
             reason = (
                 "this step names an artifact that is now uploaded in parts, each with a new name"
             )
-            moves.ledger.hazard(place, "artifact-parts", reason, "Make it fetch all the parts.")
+            moves.ledger.hazard(here, "artifact-parts", reason, "Make it fetch all the parts.")

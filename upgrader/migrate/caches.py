@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from upgrader.index.model import Mention
 from upgrader.migrate.comparison import Comparison
-from upgrader.migrate.expressions import open_expressions
 from upgrader.migrate.runs import StepRun
 from upgrader.rulebook.globs import glob_matches
+from upgrader.syntax.expressions import open_expressions
 
 _CACHES = ("actions/cache", "actions/cache/restore")
 # Downloads, and stores that file each entry under the tool that made it.
@@ -35,7 +35,7 @@ def find_stale_caches(comparison: Comparison) -> None:
     ]
     before, after = comparison.runs(changes, lambda step: step.uses in _CACHES)
     old_runs, new_runs = _by_step(before), _by_step(after)
-    edited = {mention.path for mention in comparison.ledger.changes()}
+    edited = {mention.path for mention in comparison.ledger.changes}
     for address, runs in new_runs.items():
         old, run = old_runs[address], runs[0]
         keys = {new.input("key") for new in runs}

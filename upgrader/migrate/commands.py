@@ -11,11 +11,12 @@ from upgrader.migrate.editing import lines_after
 from upgrader.migrate.ledger import Ledger
 from upgrader.migrate.one_line import source_of_lines
 from upgrader.migrate.runs import StepRun, runs_of
-from upgrader.migrate.workflow import Step, Workflows, scalar
 from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, ask, place
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.parsing import lineage, parse
+from upgrader.syntax.workflow import Step, Workflows, scalar
 from upgrader.syntax.yaml import Node
 
 CODE = "workflow-commands"
@@ -60,21 +61,21 @@ def rewrite_commands(ledger: Ledger) -> None:
         for found in _COMMAND.finditer(document.text):
             if _is_comment(document, found.start()):
                 continue
-            place = ledger.place(document, *found.span(), CODE)
+            here = place(document, *found.span(), CODE)
             file = _FILES[found[1]]
             try:
                 script = _script_at(workflows, document, found.start())
                 edits = _joined([*_rewrite(document, script, found.start(), file), *script.also])
             except _UnsureError as doubt:
                 answer = f"Append the value to ${file} by hand, or keep it with '# upgrader: keep'."
-                ledger.ask(place, CODE, f"::{found[1]} is deprecated, but {doubt}", answer)
+                ledger.add(ask(here, CODE, f"::{found[1]} is deprecated, but {doubt}", answer))
             else:
                 reason = f"::{found[1]} is deprecated in favour of ${file}"
-                ledger.change(place, reason, *edits, code=CODE)
+                ledger.add(Change(here, tuple(edits), reason, code=CODE))
                 if part := _source_of_lines(document, script, found.start()):
                     reason = f"`{part}` may give several lines, and ${file} takes only one this way"
                     remedy = "If it does, write the value between 'NAME<<EOF' and 'EOF'."
-                    ledger.hazard(place, "several-lines", reason, remedy)
+                    ledger.hazard(here, "several-lines", reason, remedy)
     _note_programs(ledger)
 
 

@@ -7,13 +7,14 @@ from functools import cached_property
 from upgrader.index.model import Mention
 from upgrader.migrate.ledger import Ledger
 from upgrader.migrate.runs import StepRun, Wanted, runs_of
-from upgrader.migrate.workflow import Job, Workflows
 from upgrader.plan.diff import splice
 from upgrader.plan.model import Edit
+from upgrader.plan.proposal import outermost
 from upgrader.rulebook.rule import is_action
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.text import as_bytes
+from upgrader.syntax.workflow import Job, Workflows
 
 
 class Comparison:
@@ -24,13 +25,14 @@ class Comparison:
     @cached_property
     def after(self) -> Workflows:
         edits: dict[str, set[Edit]] = defaultdict(set)
-        for mention in self.ledger.changes():
-            for edit in self.ledger.decisions[mention].edits:
+        for change in self.ledger.changes.values():
+            for edit in change.edits:
                 edits[edit.path].add(edit)
         documents = dict(self.before.documents)
         for path, made in edits.items():
-            old = documents[path]
-            documents[path] = Document(path, old.kind, as_bytes(splice(old.text, made)))
+            if (old := documents.get(path)) is None:
+                continue  # a page of the docs
+            documents[path] = Document(path, old.kind, as_bytes(splice(old.text, outermost(made))))
         return Workflows(documents)
 
     @cached_property
@@ -38,7 +40,7 @@ class Comparison:
         """The changes in YAML that choose a version of something other than an action."""
         return [
             mention
-            for mention in self.ledger.changes()
+            for mention in self.ledger.changes
             if mention.version
             and mention.sets_version
             and not is_action(mention.toolkit)

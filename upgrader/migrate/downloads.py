@@ -7,7 +7,7 @@ from upgrader.migrate.artifacts import DOWNLOAD, UPLOAD, name_of
 from upgrader.migrate.editing import Cause
 from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.runs import step_runs
-from upgrader.migrate.workflow import Step, scalar
+from upgrader.syntax.workflow import Step, scalar
 
 
 def ask_about_lone_artifacts(moves: Moves, crossing: list[Move], cause: Cause) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from upgrader.index.model import Mention
 from upgrader.migrate.ledger import Ledger
-from upgrader.migrate.workflow import Step, entry, scalar
 from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, place
 from upgrader.syntax.document import Document
+from upgrader.syntax.workflow import Step, entry, scalar
 from upgrader.syntax.yaml import Node
 
 _PLAIN = re.compile(r"(?!\d+\.\d+$)[\w$./](?:(?!: | #).)*", re.ASCII)
@@ -69,8 +70,8 @@ class StepEditor:
         document = self.step.document
 
         def change(start: int, end: int, cause: Cause, edit: Edit) -> None:
-            place = ledger.place(document, start, end, self.mention.toolkit)
-            ledger.change(place, cause.reason, edit, code=cause.code)
+            here = place(document, start, end, self.mention.toolkit)
+            ledger.add(Change(here, (edit,), cause.reason, code=cause.code))
 
         for node, (name, cause) in self._renamed.items():
             key = node.key or node

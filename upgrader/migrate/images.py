@@ -11,8 +11,8 @@ from upgrader.index.model import Mention
 from upgrader.migrate.comparison import Comparison
 from upgrader.migrate.ledger import Ledger
 from upgrader.migrate.runs import StepRun
-from upgrader.migrate.workflow import Job, scalar
 from upgrader.rulebook.rule import Mode
+from upgrader.syntax.workflow import Job, scalar
 
 _COMPILER = re.compile(
     r"(?<![\w./@-])(gcc|g\+\+|gfortran|clang)(?:\+\+|-format|-tidy)?-(\d\d?)(?![\w.])"

@@ -4,10 +4,11 @@ import posixpath
 
 from upgrader.migrate.editing import Cause, column
 from upgrader.migrate.moves import Move, Moves
-from upgrader.migrate.workflow import scalar
 from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, ask, place
 from upgrader.plan.reach import covers
 from upgrader.syntax.document import Document
+from upgrader.syntax.workflow import scalar
 from upgrader.syntax.yaml import Node
 
 _NEW_KEYS = ("changed-files", "head-branch", "base-branch")
@@ -27,13 +28,15 @@ def convert_config(moves: Moves, crossing: list[Move], cause: Cause) -> None:
             # An alias follows its anchor, which is converted where it stands.
             if label.style in ("alias", "empty") or any(key in label.text for key in _NEW_KEYS):
                 continue
-            place = ledger.place(document, label.entry_start, label.start, move.mention.toolkit)
+            here = place(document, label.entry_start, label.start, move.mention.toolkit)
             if all(map(_is_plain_glob, label.children or [label])) and not label.is_map:
-                ledger.change(place, cause.reason, *_nest(document, label), code=cause.code)
+                ledger.add(
+                    Change(here, tuple(_nest(document, label)), cause.reason, code=cause.code)
+                )
             else:
                 reason = f"{cause.reason}, and this label is more than a list of globs"
                 answer = "Rewrite it under 'changed-files', as the labeler's README shows."
-                ledger.ask(place, cause.code, reason, answer)
+                ledger.add(ask(here, cause.code, reason, answer))
 
 
 def _is_plain_glob(node: Node) -> bool:

@@ -10,13 +10,14 @@ from upgrader.migrate.commands import rewrite_commands
 from upgrader.migrate.editing import Cause, StepEditor
 from upgrader.migrate.labeler import convert_config
 from upgrader.migrate.ledger import Ledger
-from upgrader.migrate.matrix import literals
 from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.toolchain import ask_about_old_go
-from upgrader.migrate.workflow import Job, scalar
 from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Objection, place
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.migration import Migration, migrations_of
+from upgrader.syntax.matrix import literals
+from upgrader.syntax.workflow import Job, scalar
 from upgrader.syntax.yaml import Node
 
 # What data cannot describe. Each gets all the moves that cross its migration.
@@ -33,7 +34,7 @@ _HARMLESS_USE = re.compile(r"\b(name|key):|[=!]=")
 
 
 def migrate(ledger: Ledger) -> None:
-    """Amend the ledger, once every ref has its verdict."""
+    """Add what the refs that move in the ledger call for."""
     if "workflow-commands" in ledger.rule.migrate:
         rewrite_commands(ledger)
     moves = Moves(ledger)
@@ -89,11 +90,11 @@ def _bring_along(moves: Moves, move: Move, migration: Migration) -> None:
         oldest = move.new if oldest == "same" else oldest
         if not mention.version or versions.compare(ledger.version_after(mention), oldest) >= 0:
             continue
-        if not ledger.changed(mention) and not out_of_reach(ledger.request, mention):
-            refs.bring_along(ledger, mention, oldest, migration.code, migration.why)
+        if mention not in ledger.changes and not out_of_reach(ledger.request, mention):
+            ledger.add(*refs.bring_along(ledger.request, mention, oldest, migration))
             continue
         reason = f"{migration.why}, but {mention.path}:{mention.line} is held back"
-        if all(hazard.reason != reason for hazard in ledger.hazards):
+        if not any(isinstance(o, Objection) and o.reason == reason for o in ledger.outcomes):
             remedy = f"Let the rule move it to {oldest} or newer, or edit it by hand."
             ledger.hazard(move.mention, migration.code, reason, remedy)
 
@@ -170,9 +171,9 @@ def _replace(
         return False
     for node, hit in hits:
         start, end = node.start + hit.start(), node.start + hit.end()
-        place = ledger.place(job.document, start, end, editor.mention.toolkit)
+        here = place(job.document, start, end, editor.mention.toolkit)
         edit = Edit(job.document.path, start, end, hit.expand(new))
-        ledger.change(place, cause.reason, edit, code=cause.code)
+        ledger.add(Change(here, (edit,), cause.reason, code=cause.code))
     return True
 
 

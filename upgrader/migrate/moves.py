@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from upgrader.catalog.actions import Manifest, manifest
-from upgrader.index.actions import action_mentions
+from upgrader.index.actions import USES, action_mentions
 from upgrader.index.model import Mention
 from upgrader.migrate.editing import StepEditor
 from upgrader.migrate.ledger import Ledger
-from upgrader.migrate.refs import new_ref
-from upgrader.migrate.workflow import Step, Workflows
+from upgrader.plan.proposal import place
 from upgrader.plan.reach import out_of_reach
-from upgrader.rulebook.rule import is_action
+from upgrader.syntax.workflow import Step, Workflows
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Moves:
 
     def refs(self) -> list[Mention]:
         """The refs that move to another version, as things stand."""
-        changed = (m for m in self.ledger.changes() if m.version and is_action(m.toolkit))
+        changed = (m for m in self.ledger.changes if m.version and m.found_by == USES)
         return [m for m in changed if self.ledger.version_after(m) != m.version]
 
     def at(self, mention: Mention) -> list[Move]:
@@ -55,15 +54,17 @@ class Moves:
         if "/.github/workflows/" in name:  # a reusable workflow has none
             return None, None
         old = ledger.document(mention).text[mention.start : mention.end]
+        edits = ledger.changes[mention].edits
+        new = next((edit.text for edit in edits if edit.start == mention.start), old)
         return (
             manifest(ledger.catalog, name, old, mention.version),
-            manifest(ledger.catalog, name, new_ref(ledger, mention), ledger.version_after(mention)),
+            manifest(ledger.catalog, name, new, ledger.version_after(mention)),
         )
 
     def editor(self, step: Step, mention: Mention) -> StepEditor:
         # By place, since an anchor can put one step into several jobs.
-        place = step.document.path, step.node.start
-        return self._editors.setdefault(place, StepEditor(step, mention))
+        start = step.document.path, step.node.start
+        return self._editors.setdefault(start, StepEditor(step, mention))
 
     def may_edit(self, step: Step, key: str) -> bool:
         """Whether an edit of this key is both sure and within the rule's reach."""
@@ -71,8 +72,8 @@ class Moves:
             return False
         editor = self.editor(step, mention)
         node = editor.node(key)
-        place = self.ledger.place(step.document, node.start, node.end, "") if node else mention
-        return editor.can_edit(key) and not out_of_reach(self.ledger.request, place)
+        here = place(step.document, node.start, node.end, "") if node else mention
+        return editor.can_edit(key) and not out_of_reach(self.ledger.request, here)
 
     def commit(self) -> None:
         for editor in self._editors.values():

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import count
 
-from upgrader.migrate import expressions
-from upgrader.migrate.matrix import Row, matrix_of
-from upgrader.migrate.workflow import Job, Step, Workflows, entry, scalar
+from upgrader.syntax import expressions
+from upgrader.syntax.matrix import Row, matrix_of
+from upgrader.syntax.workflow import Job, Step, Workflows, entry, scalar
 from upgrader.syntax.yaml import Node
 
 _MOST_LEVELS = 5

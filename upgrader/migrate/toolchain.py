@@ -8,7 +8,7 @@ from upgrader.git.tree import Tree
 from upgrader.migrate.editing import Cause
 from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.runs import StepRun, runs_of
-from upgrader.migrate.workflow import scalar
+from upgrader.syntax.workflow import scalar
 
 _FIRST_THAT_FETCHES = "1.21"
 _GO_LINE = re.compile(rb"(?m)^go[ \t]+(\d+\.\d+(?:\.\d+)?)")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from upgrader import vendors
 from upgrader.catalog.catalog import Catalog
+from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
 from upgrader.plan import checks, checksums
@@ -29,7 +30,7 @@ from upgrader.plan.propose import propose
 from upgrader.plan.reach import admission, out_of_reach
 from upgrader.plan.select import select
 from upgrader.plan.targets import choose_targets
-from upgrader.rulebook.rule import Rule, is_action
+from upgrader.rulebook.rule import Rule
 
 Step = Callable[[Proposal], Iterable[Outcome]]
 
@@ -65,6 +66,11 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
     decisions = judge(proposal, outcomes)
     made = {m: c for m, c in proposal.changes.items() if decisions[m].verdict is Verdict.CHANGE}
     outcomes += [outcome for step in HAZARDS for outcome in step(Proposal(request, made))]
+    if _concerns_workflows(request, made):
+        from upgrader.migrate.workflows import decide_workflows
+
+        outcomes += (found := decide_workflows(Proposal(request, made)))
+        decisions |= judge(Proposal(request, {}).amended(found), found)
     hazards = [
         decision_for(each)
         for each in dict.fromkeys(o for o in outcomes if isinstance(o, Objection))
@@ -72,25 +78,14 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
     ]
     notes = [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
-    if _concerns_workflows(request, made):
-        from upgrader.migrate.workflows import decide_workflows
-
-        ledger = decide_workflows(request, decided)
-        decided, hazards, notes = (
-            [*ledger.decisions.values()],
-            hazards + ledger.hazards,
-            notes + ledger.notes,
-        )
     missing = [name for name, target in chosen.items() if target is None]
     return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)
 
 
 def mentions_of(index: Index, catalog: Catalog, toolkit: str) -> list[Mention]:
-    if not is_action(toolkit):
-        return index.mentions(toolkit)
-    from upgrader.index.actions import action_mentions
-
-    return action_mentions(index.project, catalog, toolkit)
+    is_plain = not index.project.rulebook.toolkit(toolkit).has_file
+    refs = action_mentions(index.project, catalog, toolkit) if is_plain else []
+    return [*index.mentions(toolkit), *refs]
 
 
 def _propose(

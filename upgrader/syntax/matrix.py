@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from upgrader.migrate.workflow import Job, entry, scalar
+from upgrader.syntax.workflow import Job, entry, scalar
 from upgrader.syntax.yaml import Node
 
 MOST_ROWS = 256  # GitHub's limit
