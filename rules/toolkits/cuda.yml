@@ -5,6 +5,8 @@ aliases: [cudatoolkit, ctk]
 names: [cuda, cudatoolkit, cu, ctk, nvcc]
 qualifiers: [compiler, runtime, rt]
 related: [cudart, nvrtc, nvtx, cupti, nvprof, cccl, cublas, cufft, cusparse, cusolver, nvjitlink]
+folder: /usr/local/cuda-
+one-per-build: true
 spellings:
   - {text: "nvidia/cuda(|-arm64|-ppc64le):{version}", kind: image}
   - {text: "/cuda/{dotted}/(local_installers|network_installers|prod)", kind: download}

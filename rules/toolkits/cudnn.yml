@@ -2,6 +2,8 @@ toolkit: cudnn
 title: cuDNN
 versions: ">=4,<15"
 names: [cudnn, libcudnn]
+built-for: cuda
+one-per-build: true
 spellings:
   - {text: "libcudnn*(=|_){dotted}", kind: package version}
   - {text: "libcudnn*-{dotted}-1", kind: package version}

@@ -3,6 +3,8 @@ title: NCCL
 versions: ">=1.2,<4"
 least-numbers: 2
 names: [nccl, libnccl]
+built-for: cuda
+one-per-build: true
 spellings:
   - {text: "libnccl(2|-dev|-devel|-static|)(=|_|-){dotted}", kind: package version}
   - {text: "nccl_{dotted}-", kind: archive}

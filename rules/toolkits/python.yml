@@ -6,6 +6,7 @@ least-numbers: 2
 qualifiers: [abi]
 names: [python, py, cpython, pyenv, cp]
 short-versions: newest
+folder: /usr/local/lib/python
 spellings:
   - {text: "python :: {dotted}", role: support}
   - {text: "target(-|_)version(| )(=| )(| )(|\"|')py{compact}", role: floor}

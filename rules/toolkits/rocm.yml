@@ -5,6 +5,8 @@ aliases: [rocmcc, hip]
 maybe-names: [hip]
 names: [rocm, rocmcc]
 short-versions: zero
+folder: /opt/rocm-
+one-per-build: true
 spellings:
   - {text: "rocm/(dev-*|rocm-terminal):{dotted}", kind: image}
   - {text: "amdgpu-install(_|-)*.{packed}-", kind: installer}

@@ -3,6 +3,8 @@ title: TensorRT
 versions: ">=3,<20"
 aliases: [trt]
 names: [tensorrt, trt, nvinfer, libnvinfer]
+built-for: cuda
+one-per-build: true
 spellings:
   - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*(=|_){dotted}", kind: package version}
   - {text: "(libnvinfer|libnvonnxparsers|libnvparsers)*-{dotted}-1", kind: package version}

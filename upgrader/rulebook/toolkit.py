@@ -15,6 +15,7 @@ TOOLKIT_KEYS = (
     *("toolkit", "title", "aliases", "includes", "names", "maybe-names", "qualifiers", "related"),
     *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
     *("spellings", "ignore", "companions", "files", "examples"),
+    *("folder", "built-for", "one-per-build"),
 )
 
 
@@ -51,6 +52,10 @@ class Toolkit:
     files: tuple[str, ...] = ()  # globs, if it is found in some build files only
     variants: tuple[str, ...] = ()  # what `{variant}` may be: the `arm` of `ubuntu-24.04-arm`
     examples: tuple[Example, ...] = ()
+    folder: str = ""  # where its image installs it, up to the version: `/usr/local/cuda-`
+    built_for: str = ""  # the toolkit that each of its releases has separate builds for
+    # All parts of a build must agree on its version, whereas each job may pick its own Python.
+    one_per_build: bool = False
 
     def series(self, version: str) -> str:
         return versions.cut(version, self.series_numbers)
@@ -104,6 +109,11 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         least_numbers=count("least-numbers", base.least_numbers),
         files=base.files + words("files"),
         variants=base.variants + words("variants"),
+        folder=keys["folder"].text() if "folder" in keys else base.folder,
+        built_for=keys["built-for"].text().lower() if "built-for" in keys else base.built_for,
+        one_per_build=keys["one-per-build"].flag()
+        if "one-per-build" in keys
+        else base.one_per_build,
         examples=base.examples + (_examples(keys["examples"]) if "examples" in keys else ()),
     )
     return toolkit if toolkit.names or toolkit.spellings else replace(toolkit, names=(name,))
