@@ -8,15 +8,16 @@ from functools import partial
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
+from upgrader.check.names import image_toolkits
 from upgrader.git.tree import MemoryTree, Tree, paths_that_may_differ
-from upgrader.index.images import image_toolkits
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.index.project import Project
 from upgrader.plan.planner import mentions_of
 from upgrader.rulebook.book import Rulebook
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import kind_of
+from upgrader.syntax.kinds import Kind, kind_of
+from upgrader.syntax.text import as_bytes
 
 _NUMBERS = re.compile(r"[0-9a-f]{40,64}|\d[\d._-]*|[\s\"']")
 _VALUE = re.compile(r"(?<![a-zA-Z\d])v?\d")
@@ -88,7 +89,7 @@ def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) ->
 
 
 def differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
-    paths = set(filter(kind_of, paths_that_may_differ(old, new)))
+    paths = {p for p in paths_that_may_differ(old, new) if (kind := kind_of(p)) and kind.builds}
     before, after = (
         {p: d for p, d in tree.read(paths.intersection(tree.paths)).items() if isinstance(d, bytes)}
         for tree in (old, new)
@@ -121,7 +122,8 @@ def _candidates(gone: list[_Side], before: Index) -> list[str]:
     lines = [line for line in text.split("\n") if line.strip()]
     only_refs = all("uses:" in line for line in lines) and "docker://" not in text
     toolkits = [] if only_refs else before.project.rulebook.toolkit_names
-    named = [name for name in toolkits if before.is_named_in(name, text)]
+    removed = Document("", Kind.LINES, as_bytes(text))
+    named = [name for name in toolkits if before.is_named_in(name, removed)]
     # A line such as `default: '5.3'` names none, and may belong to any.
     if not all(_is_explained(side, line, named, before) for side in gone for line in side.hunks):
         named = toolkits

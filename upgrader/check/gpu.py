@@ -8,16 +8,16 @@ from upgrader.catalog import cuda as facts
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.images import base_of
 from upgrader.check.model import Finding, Place, place_of
+from upgrader.index.artifacts import artifacts_at, image_of
 from upgrader.index.evidence import version_evidence
-from upgrader.index.flow import REFERENCE, variable_of
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.index.variables import plain_name
-from upgrader.plan.names.images import image_around
+from upgrader.index.words import plain_name
+from upgrader.syntax.lines import REFERENCE, variable_of
 from upgrader.vendors.compatibility import architectures
-from upgrader.vendors.libraries import LIBRARIES
 from upgrader.vendors.torch import COMPLETE_SINCE, index_name, torch_at
 
+_CUDA_WHEELS = ("wheel index", "cupy")
 _UP_TO_VERSION = re.compile(r"[\w-]{0,30}=\"?")
 _CHOOSES_COMPILER = re.compile(
     r"(?i)update-alternatives|\b(?:cc|cxx|cudahostcxx|c(?:xx)?_compiler)=|toolset-\d+/(?:enable|root)"
@@ -25,9 +25,29 @@ _CHOOSES_COMPILER = re.compile(
 _HOST_COMPILER = re.compile(r"ccbin|host_?c|allow-unsupported-compiler")
 
 
+def find_wrong_wheels(index: Index) -> Iterator[Finding]:
+    for mention in index.mentions("cuda"):
+        document = index.project.document(mention.path)
+        word = document.lowered[slice(*document.word_at(mention.start))]
+        is_wheel = mention.kind in _CUDA_WHEELS or re.search(r"[a-z][-_]cu\d\d$", word)
+        is_removed = "uninstall" in document.line_text(mention.line)
+        if not is_wheel or is_removed or mention.role is not Role.PIN:
+            continue
+        base = base_of(index, "cuda", document, mention.start)
+        if base and (major := versions.major(base.version)) != versions.major(mention.version):
+            yield Finding(
+                "wheel-cuda",
+                f"These wheels are for CUDA {mention.version}, "
+                f"but the image has CUDA {base.version}.",
+                place_of(index.project, mention),
+                place_of(index.project, base),
+                f"Install the wheels for CUDA {major}.",
+            )
+
+
 def find_wrong_packages(index: Index) -> Iterator[Finding]:
     """`libcudnn7=8.0.4.30`, also where a variable holds the version."""
-    for library in LIBRARIES:
+    for library in _library_names(index):
         for name in index.mentions(library):
             if name.kind != "package" or name.role is not Role.PIN or "." in name.version:
                 continue
@@ -43,6 +63,10 @@ def find_wrong_packages(index: Index) -> Iterator[Finding]:
                 )
 
 
+def _library_names(index: Index) -> list[str]:
+    return [each.name for each in index.project.rulebook.known_toolkits if each.built_for == "cuda"]
+
+
 def _versions_asked_for(index: Index, name: Mention) -> tuple[Mention, ...]:
     document = index.project.document(name.path)
     if not (sign := _UP_TO_VERSION.match(document.text, name.end)):
@@ -51,7 +75,7 @@ def _versions_asked_for(index: Index, name: Mention) -> tuple[Mention, ...]:
         return tuple(index.within(name.toolkit, document, sign.end(), sign.end() + 1))
 
     def sets_it(other: Mention) -> bool:
-        return other.sets_version and (plain_name(other.name) == variable_of(reference))
+        return other.sets_version and (plain_name(other.name) == plain_name(variable_of(reference)))
 
     evidence = version_evidence(index, name.toolkit, name, sets_it)
     in_branch = any(scope.is_branch for scope in document.scopes_at(name.start))
@@ -76,10 +100,11 @@ def _pins(index: Index, toolkit: str) -> Iterator[Mention]:
 def _unpublished_images(index: Index, catalog: Catalog) -> Iterator[Finding]:
     for mention in (m for m in _pins(index, "cuda") if m.kind == "image"):
         document = index.project.document(mention.path)
-        image = image_around(document, mention.start)
+        written = next(artifacts_at(index, document, mention.start))
+        image = image_of(written, written.word.text)
         if image is None or not image.repository.endswith("nvidia/cuda"):
             continue
-        tag = document.text[slice(*image.tag)]
+        tag = image.tag
         # Old tags may leave the system out, and a script may add it later.
         if re.search(r"[a-z]\d[\d.]*$", tag.rpartition("-")[2].removeprefix("cudnn")) and (
             facts.image_status(catalog, tag) is facts.Status.NEVER
@@ -102,12 +127,12 @@ def _missing_torch(index: Index, catalog: Catalog) -> Iterator[Finding]:
         if not torch or torch not in line or versions.compare(torch, COMPLETE_SINCE) < 0:
             continue
         listed = catalog.releases("pytorch").get(torch, {}).get("indexes", ())
-        index = index_name(mention.toolkit, mention.version)
-        alike = [name for name in listed if name[:2] == index[:2]]
+        wanted = index_name(mention.toolkit, mention.version)
+        alike = [name for name in listed if name[:2] == wanted[:2]]
         known = [_index_version(name) for name in alike]
         # The catalog may lack an index that came later, but only between those that it lists.
-        if known and not min(known) <= _index_version(index) <= max(known):
-            message = f"The index {index} has no torch {torch}."
+        if known and not min(known) <= _index_version(wanted) <= max(known):
+            message = f"The index {wanted} has no torch {torch}."
             fix = f"Use {' or '.join(alike)}, or another torch."
             yield Finding("torch-wheel", message, place_of(index.project, mention), None, fix)
 
@@ -117,7 +142,7 @@ def _index_version(index: str) -> tuple[int, ...]:
 
 
 def _libraries(index: Index, catalog: Catalog) -> Iterator[Finding]:
-    for library in LIBRARIES:
+    for library in _library_names(index):
         for mention in (m for m in _pins(index, library) if "." in m.version):
             base = base_of(index, "cuda", index.project.document(mention.path), mention.start)
             if base and facts.lacks_build(catalog, library, mention.version, base.version):

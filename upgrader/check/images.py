@@ -5,20 +5,17 @@ from collections.abc import Iterator
 
 from upgrader import versions
 from upgrader.check.model import Finding, place_of
-from upgrader.index.flow import REFERENCE, variable_of
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.index.variables import plain_name
+from upgrader.index.variables import Piece
 from upgrader.plan.model import Edit
+from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Span
 
-# The text before the version in the folder that a toolkit's image installs it to.
-_FOLDERS = {"cuda": "/usr/local/cuda-", "rocm": "/opt/rocm-", "python": "/usr/local/lib/python"}
 _INSTALLS = ("package", "installer", "download", "local repository")
 _MAKES_FOLDER = re.compile(r"--from=|\b(?:ln|mkdir|mv|cp|rm|test|if)\b|compat|^\s*(?:copy|add)\b")
-_CUDA_WHEELS = ("wheel index", "cupy")
 
 
 def base_of(index: Index, toolkit: str, document: Document, offset: int) -> Mention | None:
@@ -46,10 +43,8 @@ def _stage_image(
     while earlier := document.dockerfile.base_of(stage):
         stage = earlier
         body.append((stage.header_end, stage.end))
-    used = set(map(variable_of, REFERENCE.finditer(document.text, stage.start, stage.header_end)))
-    arguments = index.within(toolkit, document, 0, document.dockerfile.stages[0].start)
-    header = index.within(toolkit, document, stage.start, stage.header_end)
-    image = [*header, *(mention for mention in arguments if plain_name(mention.name) in used)]
+    sources = index.variables.sources(Piece(document, stage.start, stage.header_end))
+    image = (m for p in sources if p.document is document for m in index.within(toolkit, *p))
     return [mention for mention in image if mention.role is Role.PIN], body
 
 
@@ -66,27 +61,25 @@ def _job_image(
 
 
 def find_wrong_folders(index: Index) -> Iterator[Finding]:
-    for toolkit, folder in _FOLDERS.items():
-        for document in index.project.holding([folder]):
+    for toolkit in (each for each in index.project.rulebook.known_toolkits if each.folder):
+        for document in index.project.holding([toolkit.folder.lower()]):
             if document.kind in (Kind.DOCKERFILE, Kind.YAML):
-                yield from _wrong_folders(index, toolkit, folder, document)
+                yield from _wrong_folders(index, toolkit, document)
 
 
-def _wrong_folders(
-    index: Index, toolkit: str, folder: str, document: Document
-) -> Iterator[Finding]:
+def _wrong_folders(index: Index, known: Toolkit, document: Document) -> Iterator[Finding]:
+    toolkit, title, folder = known.name, known.title, known.folder
     named = [
         mention
         for mention in index.in_file(toolkit, document.path)
         if mention.role is Role.PIN and document.text.endswith(folder, 0, mention.start)
     ]
     made = {m.version for m in named if _MAKES_FOLDER.search(document.line_text(m.line).lower())}
-    title = index.project.rulebook.toolkit(toolkit).title
     for mention in (m for m in named if m.version not in made):
         base = base_of(index, toolkit, document, mention.start)
         if base is None or versions.compare(base.version, mention.version) == 0:
             continue
-        if toolkit == "python" and base.kind != "image":  # only Python's own image has it there
+        if not known.one_per_build and base.kind != "image":  # other images may put it elsewhere
             continue
         right = versions.cut(base.version, len(versions.parts(mention.version)))
         is_whole = right.count(".") == mention.version.count(".")
@@ -98,23 +91,3 @@ def _wrong_folders(
             f"Write {folder}{right}." if is_whole else "Write the folder of the image's release.",
             (Edit(mention.path, mention.start, mention.end, right),) * is_whole,
         )
-
-
-def find_wrong_wheels(index: Index) -> Iterator[Finding]:
-    for mention in index.mentions("cuda"):
-        document = index.project.document(mention.path)
-        word = document.lowered[slice(*document.word_at(mention.start))]
-        is_wheel = mention.kind in _CUDA_WHEELS or re.search(r"[a-z][-_]cu\d\d$", word)
-        is_removed = "uninstall" in document.line_text(mention.line)
-        if not is_wheel or is_removed or mention.role is not Role.PIN:
-            continue
-        base = base_of(index, "cuda", document, mention.start)
-        if base and (major := versions.major(base.version)) != versions.major(mention.version):
-            yield Finding(
-                "wheel-cuda",
-                f"These wheels are for CUDA {mention.version}, "
-                f"but the image has CUDA {base.version}.",
-                place_of(index.project, mention),
-                place_of(index.project, base),
-                f"Install the wheels for CUDA {major}.",
-            )

@@ -8,11 +8,11 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.check.changes import Changes, Move, compare_trees
 from upgrader.git.tree import Tree
 from upgrader.index.evidence import system_evidence, version_evidence
+from upgrader.index.families import families_in
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.plan.planner import mentions_of
 from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
-from upgrader.vendors.libraries import LIBRARIES
 
 _VALUES = (Role.PIN, Role.MEMBER)
 
@@ -61,7 +61,7 @@ def infer_upgrades(changes: Changes, new: Index) -> list[Inferred]:
 
 
 def conditions(upgrade: Inferred, new: Index) -> dict[str, set[str]]:
-    """The systems, and for a library the CUDA series, of the places that moved and tell theirs."""
+    """What the places that moved say of their system, and of what they are built for."""
     found: dict[str, set[str]] = {}
     for mention in (m for m in upgrade.arrivals if m.role in _VALUES):
         for key, values in setting_of(mention, new).items():
@@ -74,11 +74,11 @@ def setting_of(mention: Mention, index: Index) -> dict[str, set[str]]:
     if is_action(mention.toolkit) or mention.kind == "runner":
         return {}
     setting = {"os": system_evidence(index.project.document(mention.path), mention)[0]}
-    if mention.toolkit in LIBRARIES:
+    if base := index.project.rulebook.toolkit(mention.toolkit).built_for:
         found = version_evidence(
-            index, "cuda", mention, lambda m: "." in m.version and m.role is not Role.BUILD
+            index, base, mention, lambda m: "." in m.version and m.role is not Role.BUILD
         )
-        setting["cuda"] = {versions.series(m.version) for m in found.mentions} if found else set()
+        setting[base] = {versions.series(m.version) for m in found.mentions} if found else set()
     return setting
 
 
@@ -97,17 +97,24 @@ def _arrives(mention: Mention, toolkit: str, source: str, to: str) -> bool:
 
 def _rotates(move: Move, new: Index) -> bool:
     """`[3.8, 3.9]` to `[3.9, 3.10]` drops one version and adds another."""
-    if move.new.role is not Role.MEMBER:
-        return False
-    document = new.project.document(move.new.path)
-    binding = document.binding_at(move.new.start)
-    items = binding.listing.items if binding and binding.listing else ()
+    old, to = move.old.version, move.new.version
     return any(
-        versions.compare(move.old.version, other.version) < 0
-        and versions.compare(other.version, move.new.version) < 0
-        for item in items
-        for other in new.within(move.new.toolkit, document, *item)
+        versions.compare(old, other) < 0 and versions.compare(other, to) < 0
+        for other in listed_with(move.new, new)
     )
+
+
+def listed_with(mention: Mention, index: Index) -> list[str]:
+    """The versions in the lists that a mention is a member of."""
+    if is_action(mention.toolkit):
+        return []
+    pins = [m for m in index.in_file(mention.toolkit, mention.path) if m.sets_version]
+    return [
+        version
+        for family in families_in(index.project.document(mention.path), pins)
+        if family.is_list and any(member.key == mention for member in family.members)
+        for version in family.versions
+    ]
 
 
 def _narrowed(upgrade: Inferred, new: Index, catalog: Catalog) -> Rule:

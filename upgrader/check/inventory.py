@@ -8,19 +8,17 @@ from enum import StrEnum
 from upgrader import versions
 from upgrader.catalog.actions import action_tags, retirement
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.cuda import Status, image_status, lacks_build
+from upgrader.catalog.cuda import lacks_build
 from upgrader.check.infer import setting_of
+from upgrader.check.names import image_toolkits
 from upgrader.index.actions import action_mentions
-from upgrader.index.images import image_toolkits
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
-from upgrader.plan.names.images import image_around
-from upgrader.vendors.libraries import LIBRARIES
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.vendors.withdrawn import why_withdrawn
 
 SOON = timedelta(days=180)
 _WORTH_MOVING_TO = timedelta(days=365)  # of support left
-_STEP_BY_STEP = ("cuda", "rocm", *LIBRARIES)  # each major changes much else
-_NAMED_BY_MAJOR = ("node", "gcc", "clang")
 
 
 class Standing(StrEnum):
@@ -89,13 +87,14 @@ def _one_a_line(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
 
 
 def _toolkit_stock(index: Index, catalog: Catalog, name: str, mentions: list[Mention]) -> Stock:
+    toolkit = index.project.rulebook.toolkit(name)
     groups: dict[str, list[Mention]] = {}
     for mention in mentions:
-        groups.setdefault(_series(name, mention.version), []).append(mention)
+        groups.setdefault(_series(toolkit, mention.version), []).append(mention)
     # `libcudnn8` says nothing new beside 8.9.
     majors = {versions.cut(series, 1) for series in groups if "." in series}
     in_use = versions.ascending(groups.keys() - majors)
-    released = _released(catalog, name)
+    released = _released(catalog, toolkit)
     newest = catalog.data(name).get("latest") or "".join(released[-1:])
     # Older versions beside the newest in use are there on purpose, until they retire.
     behind = bool(newest) and versions.compare(in_use[-1], newest) < 0
@@ -106,24 +105,22 @@ def _toolkit_stock(index: Index, catalog: Catalog, name: str, mentions: list[Men
         for series in in_use
         for use in _uses(index, catalog, series, groups[series], otherwise.get(series, usual))
     )
-    title = index.project.rulebook.toolkit(name).title
-    if name in LIBRARIES:
-        cudas = (setting_of(mention, index)["cuda"] for mention in groups[in_use[-1]])
-        if cuda := versions.newest(set().union(*cudas)):
-            released = [each for each in released if not lacks_build(catalog, name, each, cuda)]
-    return Stock(name, title, uses, newest, _suggestion(catalog, name, uses, released, newest))
+    if base := toolkit.built_for:
+        bases = (setting_of(mention, index)[base] for mention in groups[in_use[-1]])
+        if built_for := versions.newest(set().union(*bases)):
+            released = [r for r in released if not lacks_build(catalog, name, r, built_for)]
+    suggestion = _suggestion(catalog, toolkit, uses, released, newest)
+    return Stock(name, toolkit.title, uses, newest, suggestion)
 
 
-def _series(toolkit: str, version: str) -> str:
-    if toolkit.startswith(("runner-", "image:")):
-        return version
-    return versions.cut(version, 1 if toolkit in _NAMED_BY_MAJOR else 2)
+def _series(toolkit: Toolkit, version: str) -> str:
+    return version if toolkit.name.startswith(("runner-", "image:")) else toolkit.series(version)
 
 
-def _released(catalog: Catalog, toolkit: str) -> list[str]:
+def _released(catalog: Catalog, toolkit: Toolkit) -> list[str]:
     return versions.ascending(
         _series(toolkit, version)
-        for version, facts in catalog.releases(toolkit).items()
+        for version, facts in catalog.releases(toolkit.name).items()
         if not (facts.get("unconfirmed") or facts.get("preview") or "-" in version)
     )
 
@@ -141,8 +138,8 @@ def _uses(
         reason = "GitHub removes the image" if toolkit.startswith("runner-") else "end of support"
         yield Use(series, mentions, _standing_by(day, catalog) or otherwise, day, reason)
         return
-    if withdrawn := tuple(m for m in mentions if _is_withdrawn(index, catalog, m)):
-        yield Use(series, withdrawn, Standing.RETIRED, None, "image withdrawn by NVIDIA")
+    if withdrawn := {m: why for m in mentions if (why := why_withdrawn(index, catalog, m))}:
+        yield Use(series, tuple(withdrawn), Standing.RETIRED, None, min(withdrawn.values()))
     if others := tuple(mention for mention in mentions if mention not in withdrawn):
         yield Use(series, others, otherwise)
 
@@ -153,18 +150,10 @@ def _standing_by(day: date, catalog: Catalog) -> Standing | None:
     return Standing.RETIRING if day <= catalog.today + SOON else None
 
 
-def _is_withdrawn(index: Index, catalog: Catalog, mention: Mention) -> bool:
-    if (mention.toolkit, mention.kind) != ("cuda", "image"):
-        return False
-    document = index.project.document(mention.path)
-    image = image_around(document, mention.start)
-    tag = document.lowered[slice(*image.tag)] if image else ""
-    return image_status(catalog, tag) is Status.WITHDRAWN
-
-
 def _suggestion(
-    catalog: Catalog, toolkit: str, uses: tuple[Use, ...], released: list[str], newest: str
+    catalog: Catalog, known: Toolkit, uses: tuple[Use, ...], released: list[str], newest: str
 ) -> str:
+    toolkit = known.name
     ending = [use for use in uses if use.standing in (Standing.RETIRED, Standing.RETIRING)]
     if ending and (to := _refuge(catalog, toolkit, uses, ending[-1], released)):
         last = ending[-1].version.partition("-")[0]
@@ -173,7 +162,7 @@ def _suggestion(
     current = uses[-1].version.partition("-")[0]
     if not newest or versions.compare(current, newest) >= 0:
         return ""
-    to = _next_step(current, released) if toolkit in _STEP_BY_STEP else newest
+    to = _next_step(current, released) if known.one_per_build else newest
     return to and f"{toolkit}@{current}..{to}"
 
 

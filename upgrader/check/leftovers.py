@@ -11,10 +11,12 @@ from upgrader.check.model import Finding, place_of, sentence
 from upgrader.check.scope import Leftover, select_leftovers
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.plan.draft import KEEP_ANSWER, Draft
 from upgrader.plan.model import Decision, Plan, Verdict
 from upgrader.plan.planner import make_plan, mentions_of
-from upgrader.plan.verdicts.pins import is_old, move
+from upgrader.plan.proposal import KEEP_ANSWER, Change, Request, Target
+from upgrader.plan.select import is_old
+from upgrader.plan.targets import target_for
+from upgrader.plan.write import move
 from upgrader.rulebook.rule import is_action
 
 LEFT_BEHIND = "left-behind"
@@ -25,26 +27,34 @@ _CAN_LAG = (Role.PIN, Role.MEMBER, Role.LABEL, Role.SELECTOR, Role.BUILD, Role.B
 def find_leftovers(
     upgrade: Inferred, changes: Changes, index: Index, catalog: Catalog
 ) -> Iterator[Finding]:
-    draft = Draft(upgrade.rule, index, catalog, {upgrade.toolkit: upgrade.rule.upgrades[0]})
+    request = Request(upgrade.rule, index, catalog)
+    target = target_for(request, request.toolkit(upgrade.toolkit), upgrade.source, upgrade.to)
     written = {(mention.path, mention.start) for mention in changes.written}
     old = [
         mention
         for mention in mentions_of(index, catalog, upgrade.toolkit)
-        if (mention.path, mention.start) not in written and _lags(draft, upgrade, mention)
+        if (mention.path, mention.start) not in written and _lags(request, target, upgrade, mention)
     ]
     if not (leftovers := select_leftovers(upgrade, old, index)):
         return
     plan = make_plan(upgrade.rule, index, catalog)
     decisions = {decision.mention: decision for decision in reversed(plan.decisions)}
     for leftover in leftovers:
-        if leftover.mention.role is Role.LABEL:  # its pin has moved, so the plan sees no cause
-            move(draft, leftover.mention)
-        decision = draft.decisions.get(leftover.mention) or decisions.get(leftover.mention)
+        if leftover.mention.role in (
+            Role.LABEL,
+            Role.SELECTOR,
+        ):  # its pin has moved, so the plan sees no cause
+            change = move(request, target, leftover.mention)
+            if isinstance(change, Change):
+                decisions[change.mention] = Decision(
+                    change.mention, Verdict.CHANGE, change.reason, change.edits
+                )
+        decision = decisions.get(leftover.mention)
         if decision and decision.verdict is not Verdict.KEEP:
             yield _left_behind(index, plan, decision, leftover)
 
 
-def _lags(draft: Draft, upgrade: Inferred, mention: Mention) -> bool:
+def _lags(request: Request, target: Target, upgrade: Inferred, mention: Mention) -> bool:
     if mention.role not in _CAN_LAG or not mention.version:
         return False
     if is_action(mention.toolkit):
@@ -52,14 +62,14 @@ def _lags(draft: Draft, upgrade: Inferred, mention: Mention) -> bool:
         return is_source and versions.compare(mention.version, upgrade.to) != 0
     if mention.role is Role.BOUND and mention.kind != "wheel":  # others are feature gates
         return False
-    # Builds for an earlier CUDA of the same major work, and often there are no others.
-    if mention.kind in ("wheel index", "build") and mention.toolkit == "cuda":
+    # Builds for an earlier release of the same major work, and often there are no others.
+    if mention.kind in ("wheel index", "build"):
         moved_one = mention.kind != "build" and any(
             m.kind == mention.kind for m in upgrade.arrivals
         )
         if not moved_one and versions.major(mention.version) == versions.major(upgrade.to):
             return False
-    return is_old(draft, draft.upgrades[upgrade.toolkit], mention)
+    return is_old(request, target, mention)
 
 
 def find_unfinished(plan: Plan, moves: list[Move], index: Index) -> Iterator[Finding]:

@@ -4,18 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from upgrader import versions
-from upgrader.check.infer import Inferred, conditions, setting_of
+from upgrader.check.infer import Inferred, conditions, listed_with, setting_of
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.index.variables import plain_name
+from upgrader.index.words import plain_name
 from upgrader.rulebook.rule import is_action
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope
-from upgrader.vendors.libraries import LIBRARIES
 
 _VALUES = (Role.PIN, Role.MEMBER)
-# A build has one version of these throughout, while jobs pick their own Python or runner.
-_SHARED = ("cuda", "rocm", *LIBRARIES)
 
 _Unit = tuple[str, Scope | None]  # a file's job, stage, function or branch; None for the rest
 
@@ -64,16 +61,7 @@ def _unit(mention: Mention, index: Index) -> _Unit:
 
 def _is_one_of_several(mention: Mention, index: Index) -> bool:
     """A list of versions, or the rows of a matrix, is a promise of support."""
-    document = index.project.document(mention.path)
-    binding = None if is_action(mention.toolkit) else document.binding_at(mention.start)
-    if mention.role is not Role.MEMBER or not (binding and binding.listing):
-        return False
-    items = binding.listing.items
-    members = index.within(mention.toolkit, document, items[0][0], items[-1][1])
-    return any(
-        other.role is not Role.COMMENT and versions.compare(other.version, mention.version) != 0
-        for other in members
-    )
+    return any(versions.compare(other, mention.version) for other in listed_with(mention, index))
 
 
 def _neighbour(mention: Mention, upgrade: Inferred, index: Index) -> Mention | None:
@@ -82,7 +70,7 @@ def _neighbour(mention: Mention, upgrade: Inferred, index: Index) -> Mention | N
         return None
     unit = _unit(mention, index)
     moved = [move.new for move in upgrade.moves if move.new.role in _VALUES]
-    if mention.found_by.startswith("the name"):
+    if not mention.is_spelled:
         moved += [each for each in upgrade.arrivals if each.name == mention.name]
     near = (m for m in moved if m.path == mention.path and _unit(m, index) == unit)
     return min(near, key=partial(_distance, mention), default=None)
@@ -104,7 +92,7 @@ def _is_set_apart(mention: Mention, wanted: dict[str, set[str]], index: Index) -
         return False
     units = _units(mention, index)
     names = (mention.path, *(unit.name for unit in units))
-    spelled = (seen.version for name in names for seen in index.in_text(mention.toolkit, name))
+    spelled = (seen.version for name in names for seen in index.in_path(mention.toolkit, name))
     return any(versions.compare(version, mention.version) == 0 for version in spelled)
 
 
@@ -114,7 +102,7 @@ def _tested(
     """The moved value that a test is about, if nothing gives it the old version any more."""
     if not (name := plain_name(selector.name)):
         return None
-    paths = {selector.path, *(user.path for user in index.users_of(selector.path))}
+    paths = {selector.path, *(user.path for user in index.links.users_of(selector.path))}
 
     def sets_it(value: Mention) -> bool:
         return value.role in _VALUES and value.path in paths and plain_name(value.name) == name
@@ -127,12 +115,14 @@ def _runner_of(
 ) -> Mention | None:
     """A move in a file that runs this script; if the place is in a branch, under the same CUDA."""
     is_script = index.project.document(mention.path).kind in (Kind.SHELL, Kind.LINES)
-    if mention.toolkit not in _SHARED or not is_script:
+    toolkit = index.project.rulebook.toolkit(mention.toolkit)
+    if not toolkit.one_per_build or not is_script:
         return None
     is_conditional = any(unit.is_branch for unit in _units(mention, index))
-    if is_conditional and not ("cuda" in wanted and setting_of(mention, index)["cuda"]):
+    base = toolkit.built_for
+    if is_conditional and not (base in wanted and setting_of(mention, index)[base]):
         return None
-    users = {user.path for user in index.users_of(mention.path)}
+    users = {user.path for user in index.links.users_of(mention.path)}
     return next((each for each in moved if each.path in users), None)
 
 
@@ -141,7 +131,8 @@ def _swept(upgrade: Inferred, left: list[Mention], index: Index) -> list[Mention
     if versions.compare(upgrade.to, upgrade.source) < 0:  # a step back is for where it hurts
         return []
     moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
-    is_one_pin = upgrade.toolkit in _SHARED or len(versions.parts(upgrade.source)) >= 3
+    toolkit = index.project.rulebook.toolkit(upgrade.toolkit)
+    is_one_pin = toolkit.one_per_build or len(versions.parts(upgrade.source)) >= 3
     weight = 1 if is_one_pin else 2
 
     def units(mentions: list[Mention], path: str | None = None) -> int:

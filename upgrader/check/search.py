@@ -55,7 +55,7 @@ def _one_a_line(findings: Iterable[Finding]) -> list[Finding]:
 
 def _contradictions(index: Index, catalog: Catalog) -> Iterator[Finding]:
     yield from images.find_wrong_folders(index)
-    yield from images.find_wrong_wheels(index)
+    yield from gpu.find_wrong_wheels(index)
     yield from gpu.find_wrong_packages(index)
     yield from gpu.find_incompatibilities(index, catalog)
     yield from find_action_conflicts(index.project, catalog)

@@ -14,10 +14,11 @@ from upgrader.git.repository import Commit
 from upgrader.plan.reach import kept_by
 from upgrader.rulebook.rule import Rule
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind, is_shell_script, kind_of
+from upgrader.syntax.kinds import Kind, kind_by_content, kind_of
 from upgrader.syntax.text import as_bytes, as_text, printable
 
 _PROSE = (".md", ".rst", ".adoc")
+_BUILD_FILES = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL, Kind.LINES, Kind.PROGRAM)
 _BOTH = "the branch has changed this file too"
 
 
@@ -194,7 +195,7 @@ class Reapplying:
 def _is_mendable(path: str, data: bytes) -> bool:
     """Program source is git's to merge: lines that stand close there often belong together."""
     kind = kind_of(path)
-    is_build_file = is_shell_script(data) if kind is Kind.UNKNOWN else kind is not None
+    is_build_file = kind is not None and kind_by_content(kind, data) in _BUILD_FILES
     return (is_build_file or path.endswith(_PROSE)) and not Document(path, Kind.LINES, data).refusal
 
 
