@@ -73,9 +73,7 @@ def test_a_tag_made_of_variables_is_looked_up_whole():
 
 
 def test_an_infix_shared_with_a_version_that_stays_is_asked():
-    text = (
-        "cuda: [11.8.0, 12.1.1]\nimage: nvidia/cuda:${{ matrix.cuda }}-cudnn8-devel-ubuntu22.04\n"
-    )
+    text = "matrix: {cuda: [11.8.0, 12.1.1]}\nimage: nvidia/cuda:${{ matrix.cuda }}-cudnn8-devel-ubuntu22.04\n"
     outcome = upgrade({"a.yml": text}, "cuda@12.4")
     assert (outcome.asked, outcome.plan.changes) == ([("no-image", 1)], ())
 
@@ -148,11 +146,32 @@ def test_an_accepted_hazard_is_not_asked_again():
     assert not plan_for(files, "upgrade: {cuda: 12.4}\naccept: architecture").questions
 
 
-def test_a_withdrawn_tag_and_a_newer_driver_are_warnings():
-    plan = plan_for({"Dockerfile": "FROM nvidia/cuda:10.2-devel-ubuntu18.04\n"}, "cuda@11.2.1")
-    assert not plan.questions
-    assert "withdrawn" in plan.unverified[0].unverified
-    assert "driver 450" in plan.notes[0]
+def test_a_withdrawn_tag_is_a_hazard_and_a_newer_driver_a_note():
+    files = {"Dockerfile": "FROM nvidia/cuda:10.2-devel-ubuntu18.04\n"}
+    outcome = upgrade(files, "cuda@11.2.1")
+    assert outcome.files["Dockerfile"] == "FROM nvidia/cuda:11.2.1-devel-ubuntu18.04\n"
+    assert (outcome.asked, outcome.plan.needs_a_person) == ([("withdrawn", 1)], True)
+    assert "11.2.2-devel-ubuntu18.04" in outcome.plan.questions[0].reason
+    assert "driver 450" in outcome.plan.notes[0]
+    assert not plan_for(files, "upgrade: {cuda: 11.2.1}\naccept: withdrawn").questions
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Dockerfile", "ARG REGISTRY\nFROM ${REGISTRY}/nvidia/cuda:TAG\n"),
+        ("Dockerfile", "FROM nvcr.io/nvidia/cuda:TAG\n"),
+        ("Dockerfile", "ARG BASE=nvidia/cuda\nARG V=TAG\nFROM ${BASE}:${V}\n"),
+        ("compose.yml", "image: ${IMAGE:-nvidia/cuda:TAG}\n"),
+        ("values.yaml", "image:\n  repository: nvidia/cuda\n  tag: TAG\n"),
+    ],
+)
+def test_a_tag_is_looked_up_however_the_image_is_composed(path, text):
+    outcome = upgrade({path: text.replace("TAG", "12.1.1-cudnn8-devel-ubuntu22.04")}, "cuda@12.8.1")
+    assert outcome.files[path] == text.replace("TAG", "12.8.1-cudnn-devel-ubuntu22.04")
+    assert (outcome.asked, outcome.plan.unverified) == ([], [])
+    missing = upgrade({path: text.replace("TAG", "12.4.1-devel-ubuntu22.04")}, "ubuntu@24.04")
+    assert [code for code, _ in missing.asked] == ["no-image"]
 
 
 def test_latest_says_what_holds_back_a_newer_release():

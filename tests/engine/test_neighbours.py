@@ -11,6 +11,7 @@ elif [ "$CUDA_VERSION" == "cu116" ]; then BASE=c
 fi
 """
 PARTS = "FROM a\nENV CUDA_MAJOR_VERSION=10\nENV CUDA_MINOR_VERSION=2\nENV CUDA_PATCH_VERSION=89\n"
+WHOLE = "ENV CUDA_VERSION=$CUDA_MAJOR_VERSION.$CUDA_MINOR_VERSION.$CUDA_PATCH_VERSION\n"
 CUDART = "RUN apt install cuda-cudart-$SERIES=$CUDA_VERSION-1\n"
 NGC_ROW = "matrix:\n  include:\n  - {cuda: '12.6', image: 'nvcr.io/nvidia/pytorch:24.10-py3'}\n"
 
@@ -22,11 +23,12 @@ def test_a_menu_keeps_its_entry_when_the_default_moves():
 
 
 @pytest.mark.parametrize(
-    ("text", "line"), [(PARTS + CUDART, 4), ("FROM a\nENV CUDA_VERSION=10.2.89\n" + CUDART, 2)]
+    ("text", "lines"),
+    [(PARTS + WHOLE + CUDART, [2, 3, 4]), ("FROM a\nENV CUDA_VERSION=10.2.89\n" + CUDART, [2])],
 )
-def test_from_cuda_11_a_part_is_not_pinned_to_the_toolkits_version(text, line):
+def test_from_cuda_11_a_part_is_not_pinned_to_the_toolkits_version(text, lines):
     outcome = upgrade({"Dockerfile": text}, "cuda@10.2..11.0")
-    assert outcome.asked == [("component-version", line)]
+    assert outcome.asked == [("component-version", line) for line in lines]
     assert "89" in outcome.files["Dockerfile"]
 
 

@@ -1,4 +1,45 @@
 """Names that a vendor publishes and that cannot be derived from a version."""
 
-NAMING = ()
-HAZARDS = ()
+from collections.abc import Callable, Iterable
+from importlib import import_module
+
+from upgrader.plan.proposal import Outcome, Proposal
+
+LIBRARIES = ("cudnn", "nccl", "tensorrt")
+
+
+def _step(name: str, *toolkits: str) -> Callable[[Proposal], Iterable[Outcome]]:
+    """Its module is imported only when one of these toolkits moves, to keep other plans quick."""
+    module, _, function = name.partition(".")
+
+    def step(proposal: Proposal) -> Iterable[Outcome]:
+        if not any(mention.toolkit in toolkits for mention in proposal.changes):
+            return ()
+        return list(getattr(import_module(f"{__name__}.{module}"), function)(proposal))
+
+    return step
+
+
+NAMING = (
+    _step("cuda_images.name_versions", "cuda"),
+    _step("cuda_images.name_infixes", "cuda", "cudnn"),
+    _step("cuda_images.check_images", "cuda", "cudnn", "ubuntu"),
+    _step("libraries.name_tensorrt", "tensorrt"),
+    _step("libraries.name_revisions", *LIBRARIES),
+    _step("libraries.name_cudnn_9", "cudnn"),
+    _step("builds.name_builds", "cuda", *LIBRARIES),
+    _step("installers.name_installers", "cuda"),
+    _step("rocm.name_downloads", "rocm"),
+    _step("wheels.name_wheels", "cuda", "rocm"),
+    _step("torch.check_images", "cuda"),
+    _step("compatibility.check_library_names", "cuda", *LIBRARIES),
+    _step("manifests.name_checksums", "cudnn", "cuda"),
+)
+HAZARDS = (
+    _step("cuda_images.find_withdrawn", "cuda", "cudnn", "ubuntu"),
+    _step("gpus.check_gpus", "cuda", "cudnn"),
+    _step("torch.check_torch", "cuda", "rocm"),
+    _step("compatibility.check", "cuda", "gcc", *LIBRARIES),
+    _step("distribution.check_packages", "ubuntu", "python"),
+    _step("distribution.check_runner_repositories", "runner-ubuntu"),
+)

@@ -1,142 +1,130 @@
-"""nvidia/cuda tags, also where variables supply their parts."""
+"""nvidia/cuda tags, however they are composed."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from upgrader import versions
 from upgrader.catalog import cuda as facts
 from upgrader.catalog.queries import Query, Source
-from upgrader.index.flow import REFERENCE, variable_of
+from upgrader.index.artifacts import Artifact, artifacts_at, artifacts_of, image_of
 from upgrader.index.model import Mention
-from upgrader.index.variables import plain_name
-from upgrader.plan.draft import Draft
-from upgrader.plan.names.images import image_around
-from upgrader.plan.verdicts.pins import ALSO_ANSWER, write
-from upgrader.syntax.document import Document
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import ALSO_ANSWER, Change, Note, Outcome, Proposal, ask, doubt, hazard
+from upgrader.rulebook.rule import Mode
+from upgrader.vendors.edits import confirmed, release_of, unnamed, written
 
-_PARTS = ("cuda", "cudnn", "ubuntu")
-_Piece = tuple[Document, int, int]
+_REPOSITORY = "nvidia/cuda"
 
 
-@dataclass(frozen=True)
-class _Tag:
-    """One tag that a reference can expand to."""
-
-    pieces: tuple[_Piece, ...]
-    is_one_of_many: bool
-
-    def mentions(self, draft: Draft, toolkit: str) -> list[Mention]:
-        return [m for piece in self.pieces for m in draft.index.within(toolkit, *piece)]
-
-    def changing(self, draft: Draft) -> list[Mention]:
-        return [mention for piece in self.pieces for mention in draft.changes_within(*piece)]
-
-    def after(self, draft: Draft) -> str:
-        return "".join(draft.text_after(*piece).strip("\"'") for piece in self.pieces)
-
-
-def name_images(draft: Draft) -> None:
-    for tag in _tags(draft):
-        if changing := tag.changing(draft):
-            draft.confirmed.update(changing)
-            if any(mention.toolkit in ("cuda", "cudnn") for mention in changing):
-                _use_published_version(draft, tag)
-                _use_published_infix(draft, tag)
-            _judge(draft, tag)
-
-
-def _tags(draft: Draft) -> Iterator[_Tag]:
-    for document in draft.project.holding(["nvidia/cuda:"]):
-        for site in re.finditer("nvidia/cuda:", document.text):
-            image = image_around(document, site.end())
-            if image and not document.in_comment(site.start()):
-                yield from _expansions(draft, document, *image.tag)
-
-
-def _expansions(draft: Draft, document: Document, start: int, end: int) -> Iterator[_Tag]:
-    """For each value of the variable that has the most, the tag with the nearest other values."""
-    slots: list[list[_Piece]] = []
-    for reference in REFERENCE.finditer(document.text, start, end):
-        slots += [[(document, start, reference.start())], _values(draft, document, reference)]
-        start = reference.end()
-    slots.append([(document, start, end)])
-    for lead in max(slots, key=len):
-        pieces = (
-            min(slot, key=lambda piece: (piece[0] is not lead[0], abs(piece[1] - lead[1])))
-            for slot in slots
-        )
-        yield _Tag(tuple(pieces), is_one_of_many=_has_several_values(draft, slots))
-
-
-def _has_several_values(draft: Draft, slots: list[list[_Piece]]) -> bool:
-    return len({draft.text_after(*piece).strip("\"'") for piece in max(slots, key=len)}) > 1
-
-
-def _values(draft: Draft, document: Document, reference: re.Match[str]) -> list[_Piece]:
-    """The literals that a variable is set to, here and in the files that use this one."""
-    variable, pieces = variable_of(reference), []
-    for holder in (document, *draft.index.users_of(document.path)):
-        for mention in (m for name in _PARTS for m in draft.index.in_file(name, holder.path)):
-            flows_here = mention.kind == "image" and not mention.is_spelled
-            is_value = plain_name(mention.name) == variable or (flows_here and "cuda" in variable)
-            if is_value and mention.sets_version:
-                start, end = holder.word_at(mention.start)
-                pieces.append((holder, start + (holder.text[start] == "-"), end))
-    return list(dict.fromkeys(pieces)) or [(document, *reference.span())]
-
-
-def _use_published_version(draft: Draft, tag: _Tag) -> None:
+def name_versions(proposal: Proposal) -> Iterator[Outcome]:
     """Tags have two numbers up to CUDA 10.2, and three since."""
-    to = draft.upgrades["cuda"].to if "cuda" in draft.upgrades else None
-    for mention in filter(draft.changed, tag.mentions(draft, "cuda")[:1] if to else ()):
-        release = draft.releases.get("cuda", to or "")
-        published = versions.series(release) if versions.major(release) < 11 else release
-        fills_version = re.match(r"\d[\d.]*", tag.after(draft))
-        own = draft.text_after(draft.document(mention), mention.start, mention.end).strip("\"'")
-        if mention.form == "{version}" and fills_version and fills_version[0] == own:
-            write(draft, mention, published, draft.decisions[mention].reason)
+    for mention in (m for m in unnamed(proposal, "cuda") if m.form == "{version}"):
+        release, document = release_of(proposal, mention), proposal.request.document(mention)
+        own = proposal.text_after(document, mention.start, mention.end).strip("\"'")
+        tags = (_tag(proposal, each) for each in _images_of(proposal, mention))
+        if any(tag.partition("-")[0] == own for tag in tags):
+            published = versions.series(release) if versions.major(release) < 11 else release
+            yield from written(proposal, mention, published)
 
 
-def _use_published_infix(draft: Draft, tag: _Tag) -> None:
+def name_infixes(proposal: Proposal) -> Iterator[Outcome]:
     """`cudnn8` up to 12.2.2, `cudnn9` for 12.3.2, `cudnn` since."""
-    version, _, rest = tag.after(draft).partition("-")
-    infix, _, tail = rest.partition("-")
-    cudnn = next(iter(tag.mentions(draft, "cudnn")), None)
-    infixes = facts.cudnn_infixes(draft.catalog, version)
-    if cudnn is None or not infixes or infix in infixes or tag.is_one_of_many or not tail:
-        return
-    published = infixes[-1]
-    major = published.removeprefix("cudnn") or "9"
-    if draft.changed(cudnn) and infix != f"cudnn{major}":
-        return  # the rule wants a cuDNN that this image was not built with
-    reason = f"CUDA {version} images are published as '{published}'"
-    draft.rewrite(cudnn, cudnn.start, cudnn.end, published.removeprefix("cudnn"), reason)
-    draft.new_versions[cudnn] = major
-    draft.confirmed.add(cudnn)
-    if major != cudnn.version and "cudnn" not in draft.upgrades:
-        draft.note(
-            f"CUDA {version} images hold cuDNN {major}, not {cudnn.version}. "
-            "Binaries built for one do not load the other."
-        )
+    request = proposal.request
+    for artifact in _moving_images(proposal, "cuda", "cudnn"):
+        version, infix, flavor = [*_tag(proposal, artifact).split("-", 2), "", ""][:3]
+        infixes = facts.cudnn_infixes(request.catalog, version)
+        if not (flavor and infix.startswith("cudnn") and infixes) or infix in infixes:
+            continue
+        cudnn = next((m for p in artifact.pieces for m in request.index.within("cudnn", *p)), None)
+        number = infixes[-1].removeprefix("cudnn")
+        major = number or "9"
+        if cudnn is None or _is_shared(proposal, artifact, cudnn, infixes[-1]):
+            continue
+        if cudnn in proposal.changes and infix != f"cudnn{major}":
+            continue  # the rule wants a cuDNN that this image was not built with
+        if not (number or cudnn.is_spelled):
+            continue  # a variable cannot be left empty
+        edit = Edit(cudnn.path, cudnn.start, cudnn.end, number)
+        reason = f"CUDA {version} images are published as '{infixes[-1]}'"
+        leaders = tuple(m for m in proposal.moving_in(artifact) if m != cudnn)
+        yield Change(cudnn, (edit,), reason, major, follows=leaders)
+        if major != cudnn.version and "cudnn" not in request.targets:
+            yield Note(
+                f"CUDA {version} images hold cuDNN {major}, not {cudnn.version}. "
+                "Binaries built for one do not load the other."
+            )
 
 
-def _judge(draft: Draft, tag: _Tag) -> None:
-    name, changing = tag.after(draft), tag.changing(draft)
-    status = facts.image_status(draft.catalog, name)
-    query = Query(Source.IMAGE, "nvidia/cuda", name)
-    is_whole = re.fullmatch(r"[\w.-]+", name)
-    answer = draft.catalog.live(query, needed=status is facts.Status.UNKNOWN) if is_whole else None
-    if (answer and answer["exists"]) or (answer is None and status is facts.Status.LISTED):
-        return
-    if status is facts.Status.NEVER or (answer and status is facts.Status.UNKNOWN):
-        nearest = facts.nearest_images(draft.catalog, name)
-        question = f"There is no image nvidia/cuda:{name}."
-        question += f" The nearest: {' or '.join(nearest)}." if nearest else ""
-        remedy = f"Move the tag's other parts in the same rule, or change 'to'. Or: {ALSO_ANSWER}"
-        for mention in changing:
-            draft.ask(mention, "no-image", question, remedy)
-        return
-    state = "could not be confirmed" if status is facts.Status.UNKNOWN else "has been withdrawn"
-    for mention in changing:
-        draft.doubt(mention, f"the image nvidia/cuda:{name} {state}")
+def check_images(proposal: Proposal) -> Iterator[Outcome]:
+    catalog = proposal.request.catalog
+    for artifact in _moving_images(proposal, "cuda", "cudnn", "ubuntu"):
+        tag, moving = _tag(proposal, artifact), proposal.moving_in(artifact)
+        yield from (confirmed(proposal, mention) for mention in moving)
+        status, exists = facts.image_status(catalog, tag), _exists(proposal, tag)
+        if exists is False or (exists is None and status is facts.Status.NEVER):
+            question = f"There is no image {_REPOSITORY}:{tag}.{_nearest(proposal, tag)}"
+            remedy = "Move the tag's other parts in the same rule, or change 'to'."
+            yield from (ask(m, "no-image", question, f"{remedy} Or: {ALSO_ANSWER}") for m in moving)
+        elif exists is None and status is facts.Status.UNKNOWN:
+            why = f"the image {_REPOSITORY}:{tag} could not be confirmed"
+            yield from (doubt(mention, why) for mention in moving)
+
+
+def find_withdrawn(proposal: Proposal) -> Iterator[Outcome]:
+    for artifact in _moving_images(proposal, "cuda", "cudnn", "ubuntu"):
+        tag = _tag(proposal, artifact)
+        status = facts.image_status(proposal.request.catalog, tag)
+        pins = [mention for mention in proposal.moving_in(artifact) if not mention.only_describes]
+        if pins and status is facts.Status.WITHDRAWN and not _exists(proposal, tag):
+            reason = f"The image {_REPOSITORY}:{tag} has been withdrawn.{_nearest(proposal, tag)}"
+            yield hazard(pins[0], "withdrawn", reason, "Change the rule's 'to'.")
+
+
+def _images_of(proposal: Proposal, mention: Mention) -> list[Artifact]:
+    artifacts = artifacts_of(proposal.request.index, mention)
+    return [each for each in artifacts if _is_nvidias(each)]
+
+
+def _is_nvidias(artifact: Artifact) -> bool:
+    """Also in a mirror, such as `nvcr.io/nvidia/cuda`."""
+    image = image_of(artifact) if _REPOSITORY in artifact.text else None
+    return image is not None and f"/{image.repository}".endswith(f"/{_REPOSITORY}")
+
+
+def _moving_images(proposal: Proposal, *toolkits: str) -> list[Artifact]:
+    moving = (m for toolkit in toolkits for m in proposal.moving(toolkit) if m.kind != "file")
+    return list(dict.fromkeys(each for m in moving for each in _images_of(proposal, m)))
+
+
+def _tag(proposal: Proposal, artifact: Artifact) -> str:
+    image = image_of(artifact, proposal.artifact_after(artifact))
+    return image.tag if image else ""
+
+
+def _is_shared(proposal: Proposal, artifact: Artifact, cudnn: Mention, infix: str) -> bool:
+    """The same `cudnn8` also serves a CUDA version that has no image with the new infix."""
+    request = proposal.request
+    if request.rule.mode in (Mode.ADD, Mode.ROTATE):
+        rows = [request.document(m).scopes_at(m.start) for m in proposal.moving_in(artifact)]
+        if any(each != request.document(cudnn).scopes_at(cudnn.start) for each in rows):
+            return True
+    tags = (
+        _tag(proposal, each)
+        for each in artifacts_at(request.index, artifact.word.document, artifact.word.start)
+        if any(piece.holds(cudnn.path, cudnn.start) for piece in each.pieces)
+    )
+    return any(infix not in facts.cudnn_infixes(request.catalog, t.partition("-")[0]) for t in tags)
+
+
+def _exists(proposal: Proposal, tag: str) -> bool | None:
+    """What the registry says, if it has been asked."""
+    catalog = proposal.request.catalog
+    is_unknown = facts.image_status(catalog, tag) is facts.Status.UNKNOWN
+    query = Query(Source.IMAGE, _REPOSITORY, tag)
+    answer = catalog.live(query, needed=is_unknown) if re.fullmatch(r"[\w.-]+", tag) else None
+    return bool(answer["exists"]) if answer else None
+
+
+def _nearest(proposal: Proposal, tag: str) -> str:
+    nearest = [each for each in facts.nearest_images(proposal.request.catalog, tag) if each != tag]
+    return f" The nearest: {' or '.join(nearest)}." if nearest else ""
