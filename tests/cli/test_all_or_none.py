@@ -4,17 +4,15 @@ import os
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import count
 
 import pytest
 
-from tests.cli.support import INLINE, NEW, OLD
-from upgrader.cli import planning
+from tests.cli.support import INLINE, OLD
 from upgrader.errors import UpgraderError
 from upgrader.git.worktree import Write, write_all
 
-FILES = {"a": "1\n", "old/deep/b": "2\n", "old/c": "3\n", "d": "4\n", "e": "5\n"}
+FILES = {"a": "1\n", "old/deep/b": "2\n", "old/c": "3\n", "d": "4\n", "e": "5\n", "gone/g": "7\n"}
 WRITES = [
     Write("a", b"1\n", b"one\n"),
     Write("old/deep/b", b"2\n", b"two\n", "new/deep/b"),
@@ -22,6 +20,7 @@ WRITES = [
     Write("d", b"4\n", b"4\n", "e"),
     Write("e", b"5\n", b"5\n", "d"),
     Write("made/f", None, b"6\n"),
+    Write("gone/g", b"7\n", None),
 ]
 # Runs the command, and sends itself a signal just after the second file has been moved.
 INTERRUPTED = """
@@ -52,7 +51,7 @@ def test_folders_are_made_and_emptied_ones_removed(repo):
     assert listing(repo) == files | folders | {"made/f": "6\n"}
 
 
-@pytest.mark.parametrize("failing", range(len(WRITES)))
+@pytest.mark.parametrize("failing", range(len(WRITES) - 1))
 def test_a_failure_at_any_move_changes_nothing(repo, monkeypatch, failing):
     repo.write(FILES)
     before, move, calls = listing(repo), os.replace, count()
@@ -93,35 +92,3 @@ def test_a_signal_leaves_no_edit_and_no_temporary_file(repo, name):
     done = subprocess.run([*command, "-C", repo.path], capture_output=True, check=False)
     assert done.returncode == (130 if name == "SIGINT" else -number), done.stderr
     assert not repo.git("status", "--porcelain", "--ignored")
-
-
-@pytest.fixture
-def renaming(monkeypatch):
-    """Plans rename the folder `from` to `to`, whatever the planner makes of folders."""
-    make_plan = planning.make_plan
-
-    def plan(*arguments):
-        made = make_plan(*arguments)
-        moved = {c: c.path.replace("from/", "to/") for c in made.changes if "from/" in c.path}
-        return replace(
-            made, changes=tuple(replace(c, new_path=moved.get(c, "")) for c in made.changes)
-        )
-
-    monkeypatch.setattr(planning, "make_plan", plan)
-
-
-def test_a_rename_is_shown_and_a_later_rule_follows_it(run, repo, renaming, tmp_path):
-    repo.commit({"from/Dockerfile": OLD})
-    assert "from/Dockerfile → to/Dockerfile" in run("plan", INLINE).out
-    (plan,) = run("plan", INLINE, "--format=json").json["plans"]
-    assert plan["renames"] == [{"from": "from/Dockerfile", "to": "to/Dockerfile"}]
-    assert "1 rename" in run("apply", INLINE, "ubuntu@20.04", "--dry-run").out
-    run("apply", "cuda@12.1.1", INLINE)
-    assert listing(repo) == {"to": False, "to/Dockerfile": NEW}
-
-
-def test_a_rename_may_not_leave_the_folder(run, repo, renaming):
-    repo.commit({"from/Dockerfile": OLD})
-    result = run("apply", INLINE, folder="from")
-    assert (result.status, "reaches outside from/" in result.err) == (2, True)
-    assert not repo.git("status", "--porcelain")

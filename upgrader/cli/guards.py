@@ -4,22 +4,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from upgrader.git.encoding import encoded_like
-from upgrader.git.tree import Tree
+from upgrader.git.tree import Tree, is_executable
 from upgrader.index.project import Project
 from upgrader.plan.model import FileChange, Plan, Verdict
 from upgrader.rulebook.unmatched import UNMATCHED, unmatched
 
 
 def as_saved(changes: Iterable[FileChange], tree: Tree) -> tuple[FileChange, ...]:
-    """The planner sees a UTF-16 file as UTF-8 with a BOM. This gives back the file's own bytes."""
+    """The planner sees no file modes, and a UTF-16 file as UTF-8 with a BOM. This restores both."""
     changes = tuple(changes)
-    saved = tree.read(c.path for c in changes if c.old.startswith("\ufeff".encode()))
-    return tuple(
-        replace(change, old=old, new=encoded_like(old, change.new))
-        if isinstance(old := saved.get(change.path), bytes)
-        else change
-        for change in changes
-    )
+    originals = (change.from_model for change in changes)
+    saved = tree.read(c.path for c in originals if c.old.startswith("\ufeff".encode()))
+
+    def restored(change: FileChange) -> FileChange:
+        path = change.model or change.path
+        if isinstance(data := saved.get(path), bytes):
+            new = b"" if change.is_deleted else encoded_like(data, change.new)
+            change = replace(change, old=b"" if change.is_created else data, new=new)
+        return replace(change, is_executable=change.changes_paths and is_executable(tree, path))
+
+    return tuple(map(restored, changes))
 
 
 def held_for_typos(plan: Plan, project: Project) -> Plan:

@@ -20,6 +20,6 @@ def run(args: Namespace) -> int:
     from upgrader.report.plans import print_plans
 
     # A diff is one patch, so each rule's part must follow on from the last.
-    plans, _ = plan_here(opening(), args, in_turn=args.format == "diff")
-    print_plans(plans, args.format, explain=args.explain)
+    plans, total = plan_here(opening(), args, in_turn=args.format == "diff")
+    print_plans(plans, total, args.format, explain=args.explain)
     return int(any(plan.needs_a_person for plan in plans))

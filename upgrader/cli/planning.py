@@ -9,12 +9,13 @@ from upgrader.catalog.queries import Answer, Query, Source
 from upgrader.cli.guards import as_saved, held_for_typos
 from upgrader.cli.scope import refuse_conflicts, with_untracked_listed, within_folder
 from upgrader.errors import UpgraderError
-from upgrader.git.tree import MemoryTree, Tree, folder_within, tracked
+from upgrader.git.tree import Tree, folder_within, tracked
 from upgrader.index.examples import check_own_examples
 from upgrader.index.index import Index
 from upgrader.index.project import Project
-from upgrader.plan.model import FileChange, Plan
+from upgrader.plan.model import FileChange, Plan, Verdict
 from upgrader.plan.planner import make_plan
+from upgrader.plan.total import Total
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import Settings, load_settings
@@ -37,33 +38,29 @@ def plan_here(tree: Tree, args: Namespace, *, in_turn: bool) -> tuple[list[Plan]
         )
     project, folder = Project(tracked(tree), rulebook), folder_within(tree, args.folder)
     plans = plan_rules(rules, project, settings, offline=args.offline)
-    total: dict[str, FileChange] = {}  # by the path that the file then has
+    total = Total()
     for index, plan in enumerate(plans):
-        touched = {change.path for change in total.values()}
-        if any(change.path in touched or change.target in total for change in plan.changes):
-            files = {path: change.new for path, change in total.items()}
-            later = Project(MemoryTree(files, project.tree, frozenset(touched)), rulebook)
+        if _may_differ(plan, plans[:index] * in_turn):
+            later = Project(total.over(project.tree), rulebook)
             (plan,) = plan_rules([plan.rule], later, settings, offline=args.offline)
         plan = plans[index] = with_untracked_listed(
             within_folder(plan, folder), tree, folder, rulebook
         )
         if in_turn:
-            total = _followed_by(total, plan.changes)
+            total = total.followed_by(plan.changes)
     refuse_conflicts(tree, (change for plan in plans for change in plan.changes))
-    return plans, [total[path] for path in sorted(total)]
+    return plans, total.changes
 
 
-def _followed_by(
-    total: dict[str, FileChange], changes: Sequence[FileChange]
-) -> dict[str, FileChange]:
-    """Two changes of one file become one, from its first path and content to its last."""
-    again = {change.path for change in changes}
-    joined = {path: change for path, change in total.items() if path not in again}
-    for change in changes:
-        first = total.get(change.path, change)
-        renamed = change.target if change.target != first.path else ""
-        joined[change.target] = replace(first, new=change.new, new_path=renamed)
-    return joined
+def _may_differ(plan: Plan, earlier: Sequence[Plan]) -> bool:
+    """Whether a plan must be made again on the files as the earlier plans leave them."""
+    paths = {decision.mention.path for decision in plan.decisions}
+    toolkits = {upgrade.toolkit for upgrade in plan.rule.upgrades}
+    return any(
+        any(change.changes_paths or change.path in paths for change in other.changes)
+        or any(d.mention.toolkit in toolkits for d in other.having(Verdict.CHANGE))
+        for other in earlier
+    )
 
 
 def plan_rules(

@@ -38,6 +38,9 @@ def within_folder(plan: Plan, folder: str) -> Plan:
     beyond = [change for change in plan.changes if not change.path.startswith(folder)]
     for change in inside:
         _refuse_split_rename(change, beyond, folder)
+    if copy := next((change for change in beyond if change.model.startswith(folder)), None):
+        message = f"copying it to {copy.path} reaches outside {folder}. Run at the top."
+        raise UpgraderError(message, copy.model)
     paths = {*(c.path for c in beyond), *(d.mention.path for d in plan.decisions if is_outside(d))}
     note = f"Not edited, because outside {folder}: {listed(paths)}. Run at the top to include them."
     return replace(
@@ -76,7 +79,8 @@ def with_untracked_listed(plan: Plan, tree: Tree, folder: str, rulebook: Ruleboo
 
 def refuse_conflicts(tree: Tree, changes: Iterable[FileChange]) -> None:
     """Git forgets a conflict at 'git add', so files that would change are searched for marks."""
-    marked = {change.path for change in changes if _CONFLICT.search(as_utf8(change.old))}
+    originals = (change.from_model for change in changes)
+    marked = {change.path for change in originals if _CONFLICT.search(as_utf8(change.old))}
     if paths := marked | (tree.unmerged if isinstance(tree, FolderTree) else set()):
         raise UpgraderError(
             f"there is an unresolved merge conflict in {listed(paths)}. "

@@ -42,6 +42,7 @@ class MemoryTree:
     files: Mapping[str, bytes]
     base: Tree | None = None
     removed: frozenset[str] = frozenset()  # of the base's files
+    executable: frozenset[str] = frozenset()  # of the files that the base lacks
 
     @property
     def paths(self) -> Iterable[str]:
@@ -60,6 +61,7 @@ class CommitTree:
     repository: Path
     ref: str
     blobs: Mapping[str, bytes] = field(repr=False)  # object ids by path
+    executable: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
     def paths(self) -> Iterable[str]:
@@ -172,9 +174,18 @@ def commit_tree(repository: Path, ref: str) -> CommitTree:
     if listing is None:
         _is_repository(repository)  # says so if git refuses the whole repository
         raise UpgraderError(f"'{ref}' is no commit in {repository}. Check the name, or fetch it.")
-    entries = (entry.partition(b"\t") for entry in listing.split(b"\0"))
+    entries = [entry.partition(b"\t") for entry in listing.split(b"\0")]
     blobs = {os.fsdecode(path): head[12:] for head, _, path in entries if head[:6] in _REGULAR}
-    return CommitTree(repository, ref, blobs)
+    executable = frozenset(os.fsdecode(path) for head, _, path in entries if head[:6] == b"100755")
+    return CommitTree(repository, ref, blobs, executable)
+
+
+def is_executable(tree: Tree, path: str) -> bool:
+    if isinstance(tree, FolderTree):
+        return (file := tree.root / path).is_file() and bool(file.stat().st_mode & stat.S_IXUSR)
+    if isinstance(tree, MemoryTree) and tree.base and path not in tree.removed:
+        return path in tree.executable or is_executable(tree.base, path)
+    return isinstance(tree, MemoryTree | CommitTree) and path in tree.executable
 
 
 def paths_that_may_differ(old: Tree, new: Tree) -> set[str]:

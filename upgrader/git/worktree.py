@@ -1,4 +1,4 @@
-"""Write, create and rename files in the working tree: all of them or none."""
+"""Write, create, rename and delete files in the working tree: all of them or none."""
 
 import os
 import secrets
@@ -19,8 +19,9 @@ _ENDING_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", 
 class Write:
     path: str
     old: bytes | None  # what the file must still hold; None for a file that is created
-    new: bytes
+    new: bytes | None  # None for a file that is deleted
     new_path: str = ""  # for a rename
+    model: str = ""  # the file whose mode and owner a created one gets
 
     @property
     def target(self) -> str:
@@ -60,42 +61,45 @@ class _Transaction:
 
     def __init__(self, root: Path, undo: ExitStack) -> None:
         self._root, self._undo = root, undo
-        self._staged: dict[str, Path] = {}
-        self._backups: dict[str, Path] = {}
+        self._staged: dict[Write, Path] = {}
+        self._backups: dict[Write, Path] = {}
 
     def stage(self, write: Write) -> None:
         file = self._root / write.path
         if write.old is None:
             self._make_folder(file.parent)
-            self._staged[write.path] = self._spare_copy(file, write.new, like=None)
-            return
-        if file.read_bytes() != write.old:
+            like = (self._root / write.model).stat() if write.model else None
+        elif file.read_bytes() == write.old:
+            self._backups[write] = self._spare_copy(file, write.old, like := file.stat())
+        else:
             raise UpgraderError("changed meanwhile; nothing was written. Run again.", write.path)
-        self._staged[write.path] = self._spare_copy(file, write.new, file.stat())
-        self._backups[write.path] = self._spare_copy(file, write.old, file.stat())
+        if write.new is not None:
+            self._staged[write] = self._spare_copy(file, write.new, like)
 
     def vacate(self, write: Write) -> None:
-        if write.target != write.path:
+        if write.target != write.path or write.new is None:
             (file := self._root / write.path).unlink()
-            self._undo.callback(self._backups[write.path].replace, file)
+            self._undo.callback(self._backups[write].replace, file)
 
     def place(self, write: Write) -> None:
+        if write.new is None:
+            return
         target = self._root / write.target
         if write.old is not None and write.target == write.path:
-            self._staged[write.path].replace(target)
-            self._undo.callback(self._backups[write.path].replace, target)
+            self._staged[write].replace(target)
+            self._undo.callback(self._backups[write].replace, target)
             return
         if os.path.lexists(target):
             raise UpgraderError("exists already; nothing was written. Move it away.", write.target)
         self._make_folder(target.parent)
-        self._staged[write.path].replace(target)
+        self._staged[write].replace(target)
         self._undo.callback(target.unlink)
 
     def clean_up(self) -> None:
-        for path, backup in self._backups.items():
+        for write, backup in self._backups.items():
             backup.unlink()
             with suppress(OSError):  # stops at the first folder that holds something
-                for folder in PurePosixPath(path).parents[:-1]:
+                for folder in PurePosixPath(write.path).parents[:-1]:
                     (self._root / folder).rmdir()
 
     def _spare_copy(self, file: Path, data: bytes, like: os.stat_result | None) -> Path:

@@ -34,11 +34,12 @@ def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
     yield b"diff --git %s %s\n" % (before, after)
     if change.new_path:
         yield b"rename from %s\nrename to %s\n" % (_quoted(change.path), _quoted(change.new_path))
+    mode = b"100755" if change.is_executable else b"100644"
     if change.is_created:
-        yield b"new file mode 100644\n"
+        yield b"new file mode %s\n" % mode
         before = b"/dev/null"
     if change.is_deleted:
-        yield b"deleted file mode 100644\n"
+        yield b"deleted file mode %s\n" % mode
         after = b"/dev/null"
     if old == new:
         return

@@ -48,10 +48,22 @@ class FileChange:
     new_path: str = ""  # for a rename
     is_created: bool = False  # then `old` is empty
     is_deleted: bool = False  # then `new` is empty
+    model: str = ""  # the file that a created one is a copy of
+    model_data: bytes = b""
+    is_executable: bool = False  # set only where the file is created, renamed or deleted
 
     @property
     def target(self) -> str:
         return self.new_path or self.path
+
+    @property
+    def changes_paths(self) -> bool:
+        return bool(self.new_path or self.is_created or self.is_deleted)
+
+    @property
+    def from_model(self) -> "FileChange":
+        """A copy as the edits to its model, which is all that a reviewer need read."""
+        return FileChange(self.model, self.model_data, self.new, self.path) if self.model else self
 
 
 @dataclass(frozen=True)

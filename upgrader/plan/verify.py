@@ -46,7 +46,9 @@ def file_changes(
         if (fate := fates.get(path)) is None:
             changes += [FileChange(path, old, new)] * (new != old)
         elif fate.is_copy:
-            changes.append(FileChange(fate.new_path, b"", new, is_created=True))
+            changes.append(
+                FileChange(fate.new_path, b"", new, is_created=True, model=path, model_data=old)
+            )
         else:
             changes.append(
                 FileChange(

@@ -21,15 +21,19 @@ class Entry:
 
 
 def entries(decisions: Iterable[Decision], changes: Iterable[FileChange] = ()) -> list[Entry]:
-    files = {change.path: change for change in changes}
+    files = {c.path: c for c in (change.from_model for change in changes) if not c.is_deleted}
     groups: dict[tuple[str, str, tuple[str, ...]], list[Mention]] = {}
     for decision in decisions:
         mention = decision.mention
-        after = _new_lines(files[mention.path]).get(mention.line) if mention.path in files else ""
+        after = _after(mention, files[mention.path]) if mention.path in files else ""
         # How it was found matters to whoever writes a toolkit, not to a reviewer.
         evidence = tuple(fact for fact in decision.evidence if not fact.startswith("found by"))
-        groups.setdefault((decision.excerpt, after or "", evidence), []).append(mention)
+        groups.setdefault((decision.excerpt, after, evidence), []).append(mention)
     return [Entry(*key, tuple(mentions)) for key, mentions in groups.items()]
+
+
+def _after(mention: Mention, change: FileChange) -> str:
+    return change.new_path if mention.kind == "file" else _new_lines(change).get(mention.line, "")
 
 
 @lru_cache(maxsize=8)

@@ -17,12 +17,18 @@ _MOST_KEPT_PLACES = 2
 
 
 def print_plans(
-    plans: Sequence[Plan], form: str, *, explain: bool = False, applied: bool = False
+    plans: Sequence[Plan],
+    total: Sequence[FileChange],
+    form: str,
+    *,
+    explain: bool = False,
+    applied: bool = False,
 ) -> None:
+    """`total` is the sum of the plans' changes: git takes no patch that renames a file twice."""
     if form == "json":
         print_json({"plans": [plan_data(plan) for plan in plans]})
     elif form == "diff":
-        sys.stdout.write("".join(unified_diff(plan.changes) for plan in plans))
+        sys.stdout.write(unified_diff(total))
         for plan in plans:
             more = [f"{_summary(plan)}. Run 'upgrader plan' for more."] * plan.needs_a_person
             print_problems(plan.rule.id, [*plan.notes, *more])
@@ -37,6 +43,8 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "title": plan.title,
         "diff": unified_diff(plan.changes),
         "renames": [{"from": c.path, "to": c.new_path} for c in plan.changes if c.new_path],
+        "created": [{"path": c.path, "copy_of": c.model} for c in plan.changes if c.is_created],
+        "deleted": [c.path for c in plan.changes if c.is_deleted],
         "mentions": [_decision_data(decision) for decision in plan.decisions],
         "notes": plan.notes,
         "unread": [{"path": path, "reason": reason} for path, reason in plan.unread],
@@ -51,11 +59,17 @@ def _decision_data(decision: Decision) -> dict[str, Any]:
 
 
 def _summary(plan: Plan) -> str:
-    lines = {(d.mention.path, d.mention.line) for d in plan.having(Verdict.CHANGE)}
-    edits = f"{count(len(lines), 'line')} in {count(len(plan.changes), 'file')}"
-    parts = [edits if plan.changes else "no edits"]
-    renames = sum(bool(change.new_path) for change in plan.changes)
-    parts += [count(renames, "rename")] * bool(renames)
+    edited = {c.path for c in plan.changes if c.old != c.new and not (c.is_created or c.is_deleted)}
+    places = (d.mention for d in plan.having(Verdict.CHANGE) if d.mention.kind != "file")
+    lines = {(mention.path, mention.line) for mention in places if mention.path in edited}
+    parts = [f"{count(len(lines), 'line')} in {count(len(edited), 'file')}"] * bool(edited)
+    fates = {
+        "rename": sum(bool(change.new_path) for change in plan.changes),
+        "new file": sum(change.is_created for change in plan.changes),
+        "deleted file": sum(change.is_deleted for change in plan.changes),
+    }
+    parts += [count(number, fate) for fate, number in fates.items() if number]
+    parts = parts or ["no edits"]
     parts += [count(len(group_by_reason(plan.questions)), "question")] * bool(plan.questions)
     return ", ".join(parts + [count(len(plan.unread), "unread file")] * bool(plan.unread))
 
@@ -80,7 +94,7 @@ def _plan_lines(plan: Plan, explain: bool, applied: bool) -> Iterator[Line]:
     yield line()
     done = "Written: " if applied and plan.changes else ""
     yield line(f"{done}{_summary(plan)}.".capitalize(), "bold")
-    if applied and any(change.new_path for change in plan.changes):
+    if applied and any(change.new_path or change.is_created for change in plan.changes):
         yield line("Git does not track the new names yet: 'git add' them.")
 
 
@@ -99,7 +113,12 @@ def _place_lines(decision: Decision, explain: bool) -> Iterator[Line]:
 
 
 def _diff_lines(change: FileChange) -> Iterator[Line]:
-    yield line(f"  {change.path}" + f" → {change.new_path}" * bool(change.new_path), "cyan")
+    if change.is_deleted:
+        yield [(f"  {change.path}", "cyan"), ("  deleted", "red")]
+        return
+    name = f"  {change.path}" + f" → {change.new_path}" * bool(change.new_path)
+    yield [(name, "cyan"), *[(f"  new, a copy of {change.model}", "green")] * change.is_created]
+    change = change.from_model
     readable = replace(change, old=as_utf8(change.old), new=as_utf8(change.new))
     for hunk in unified_diff([readable], context=0).split("\n@@ -")[1:]:
         header, *rows = hunk.split("\n")
