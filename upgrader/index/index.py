@@ -7,6 +7,7 @@ from functools import cache
 
 from upgrader.index.actions import ref_spans
 from upgrader.index.attribution import Attribution, Flow, flows_from
+from upgrader.index.commits import commit_mentions
 from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
 from upgrader.index.project import Project
@@ -68,6 +69,8 @@ class Index:
         if known.files and not any(fnmatchcase(path.lower(), glob) for glob in known.files):
             return []
         found = Attribution(known, self.project.document(path), self.variables, rulebook).mentions()
+        if pins := list(commit_mentions(known, self.project.document(path))):
+            found = sorted({m.start: m for m in (*found, *pins)}.values(), key=lambda m: m.start)
         if sum(mention.grade is Grade.SURE for mention in found) > MAX_MENTIONS:
             self.project.crowded[path] = f"it names {known.title} more than {MAX_MENTIONS:,} times"
             return []

@@ -38,7 +38,7 @@ def check_digests(proposal: Proposal) -> Iterator[Outcome]:
             image = image_of(artifact, proposal.artifact_after(artifact))
             found = _DIGEST.search(artifact.text) if image and image.digest else None
             digest = artifact.locate(*found.span(1)) if found else None
-            if image is None or digest is None or _is_answered(proposal, digest):
+            if image is None or digest is None or is_answered(proposal, digest):
                 continue
             query = Query(Source.IMAGE, image.repository, image.tag)
             answer = None if "$" in image.tag else request.catalog.live(query, needed=True)
@@ -75,7 +75,7 @@ def vouched_downloads(proposal: Proposal) -> Iterator[tuple[Piece, list[Mention]
     for path, moving in by_path.items():
         document = request.project.document(path)
         for checksum in _checksums(document):
-            if not _is_answered(proposal, checksum) and (
+            if not is_answered(proposal, checksum) and (
                 found := _vouched(proposal, checksum, moving)
             ):
                 yield checksum, found
@@ -162,7 +162,7 @@ def _outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
     yield 0, len(document.text)
 
 
-def _is_answered(proposal: Proposal, checksum: Piece) -> bool:
+def is_answered(proposal: Proposal, checksum: Piece) -> bool:
     given = any(checksum.text in from_user(swap.new) for swap in proposal.request.rule.also)
     return given or is_swapped(proposal, *checksum) or bool(proposal.moving_within(*checksum))
 

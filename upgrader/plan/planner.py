@@ -8,6 +8,7 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
+from upgrader.migrate.commits import move_commits
 from upgrader.plan import checks, checksums
 from upgrader.plan.also import ALSO, is_swapped, swap_literals
 from upgrader.plan.finish import finish
@@ -35,7 +36,7 @@ from upgrader.rulebook.rule import Rule
 Step = Callable[[Proposal], Iterable[Outcome]]
 
 # Each of these may give a change its whole new name, so each sees the work of those before it.
-NAMING: tuple[Step, ...] = (*vendors.NAMING, checksums.check_digests)
+NAMING: tuple[Step, ...] = (*vendors.NAMING, checksums.check_digests, move_commits)
 # These only object, and cannot see each other.
 CHECKS: tuple[Step, ...] = (
     checks.check_releases,
