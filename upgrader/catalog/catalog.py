@@ -25,7 +25,8 @@ class Catalog:
     enterprise_server: bool = field(default_factory=lambda: find_host().is_enterprise_server)
 
     def data(self, name: str) -> dict[str, Any]:
-        """The file `rules/releases/<name>.json`; empty if there is none."""
+        """The file `rules/releases/<name>.json`; empty if there is none. A `/` is saved as `-`."""
+        name = name.replace("/", "-")
         # Enterprise Server has no hosted runners: there, `ubuntu-22.04` is someone's own label.
         return {} if self.enterprise_server and name.startswith("runner-") else _bundled(name)
 
