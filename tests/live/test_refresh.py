@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.live.site import Page
+from tests.live.test_indexes import cycle
 from tests.live.test_sources import MANIFEST, ONE, TWO, packages, release
 from upgrader.catalog.live.refresh import refresh
 from upgrader.data import RULES_DIR
@@ -22,7 +23,8 @@ def folder(tmp_path):
 @pytest.fixture
 def run(site, folder, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", site.url)
-    lookups = LookupSettings({"docker.io": site.url}, site.url, site.url, cache=timedelta(0))
+    mirrors = {"docker.io": site.url, "endoflife.date": site.url}
+    lookups = LookupSettings(mirrors, site.url, site.url, cache=timedelta(0))
     return lambda: refresh(folder, lookups, TODAY)
 
 
@@ -99,3 +101,12 @@ def test_no_answer_at_all_is_an_error(folder, run):
     with pytest.raises(SystemExit, match="no source answered"):
         run()
     assert read(folder) == before
+
+
+def test_life_cycles_gain_series_and_dates(site, folder, run):
+    cycles = [cycle("1.28"), cycle("1.26", eolFrom="2027-02-09")]
+    site.pages = {"/api/v1/products/go": Page({"result": {"releases": cycles}})}
+    assert run() == ["go"]
+    releases = read(folder)["go"]["releases"]
+    assert (releases["1.26"]["retired"], releases["1.26"]["date"]) == ("2027-02-09", "2026-02-10")
+    assert list(releases)[-1] == "1.28"

@@ -5,6 +5,7 @@ import pytest
 
 from tests.live.site import Page
 from upgrader.catalog.live import look_up
+from upgrader.catalog.live.addresses import INDEX_HOSTS
 from upgrader.catalog.queries import Query, Source
 from upgrader.rulebook.settings import LookupSettings
 
@@ -73,7 +74,8 @@ def test_the_token_reaches_github_alone(site, other, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "secret\n")
     site.pages["/repos/a/b/tags"] = Page(status=301, headers={"Location": f"{other.url}/moved"})
     queries = [Query(source, "a/b", "1") for source in Source]
-    lookups = LookupSettings({"docker.io": other.url}, nvidia=other.url, pytorch=other.url)
+    mirrors = dict.fromkeys(["docker.io", *INDEX_HOSTS.values()], other.url)
+    lookups = LookupSettings(mirrors, nvidia=other.url, pytorch=other.url)
 
     assert look_up(queries, lookups) == {}
     assert ("GET", "/moved", None) in other.seen

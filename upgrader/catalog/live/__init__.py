@@ -1,4 +1,4 @@
-"""Answer the catalog's queries from registries, GitHub, NVIDIA and PyTorch."""
+"""Answer the catalog's queries from registries, GitHub, package indexes and vendors."""
 
 from collections.abc import Iterable
 

@@ -8,6 +8,14 @@ NVIDIA = "https://developer.download.nvidia.com/compute"
 PYTORCH = "https://download.pytorch.org/whl"
 DOCKER_HUB = "docker.io"
 DOCKER_HUB_API = "registry-1.docker.io"
+GITHUB_API = "api.github.com"
+# Each is mirrored by its host's name under `lookups.mirrors`.
+INDEX_HOSTS = {
+    Source.PYPI: "pypi.org",
+    Source.CONDA: "api.anaconda.org",
+    Source.NPM: "registry.npmjs.org",
+    Source.END_OF_LIFE: "endoflife.date",
+}
 
 
 def address(query: Query, lookups: LookupSettings) -> str:
@@ -17,7 +25,19 @@ def address(query: Query, lookups: LookupSettings) -> str:
         return lookups.nvidia or NVIDIA
     if query.source == Source.WHEELS:
         return lookups.pytorch or PYTORCH
+    if host := INDEX_HOSTS.get(query.source):
+        return lookups.mirrors.get(host, f"https://{host}")
+    if query.source is Source.CHECKSUM:
+        return mirrored(query.subject, lookups)
+    if query.source in (Source.GITHUB_RELEASES, Source.GITHUB_TAGS):
+        return lookups.mirrors.get(GITHUB_API) or find_host().api
     return find_host().api
+
+
+def mirrored(url: str, lookups: LookupSettings) -> str:
+    """A download's address on the mirror of its host, if that has one."""
+    host, slash, rest = url.partition("://")[2].partition("/")
+    return f"{mirror}{slash}{rest}" if (mirror := lookups.mirrors.get(host.lower())) else url
 
 
 def registry_name(host: str) -> str:

@@ -15,6 +15,7 @@ from typing import Any
 from upgrader import versions
 from upgrader.catalog.live import look_up_with_reasons
 from upgrader.catalog.queries import Answer, Query, Source
+from upgrader.catalog.releases import with_life_cycles
 from upgrader.data import RULES_DIR
 from upgrader.rulebook.settings import LookupSettings
 
@@ -39,7 +40,7 @@ def refresh(folder: Path, lookups: LookupSettings, today: date) -> list[str]:
             print(f"unverified: {reason}", file=sys.stderr)
         return dict(sorted(answers.items()))
 
-    for step in (_cuda_images, _packages, _torch, _rocm_images):
+    for step in (_cuda_images, _packages, _torch, _rocm_images, _life_cycles):
         step(files, ask)
     _actions(files["actions"]["actions"], ask, today.isoformat())
     if not answered:
@@ -104,6 +105,14 @@ def _rocm_images(files: Files, ask: Ask) -> None:
             if found and found[1] in map(versions.series, releases):
                 release = _confirm_release(files["rocm"], found[1] + (found[2] or ".0"))
                 _confirm(release, "images", f"{query.subject.removeprefix('rocm/')}:{tag}", release)
+
+
+def _life_cycles(files: Files, ask: Ask) -> None:
+    by_product = {data["product"]: data for data in files.values() if "product" in data}
+    for query, answer in ask(Query(Source.END_OF_LIFE, name) for name in by_product).items():
+        data = by_product[query.subject]
+        releases = with_life_cycles(data, answer["releases"])
+        data["releases"] = {version: releases[version] for version in versions.ascending(releases)}
 
 
 def _actions(actions: dict[str, Any], ask: Ask, today: str) -> None:

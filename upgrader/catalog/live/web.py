@@ -75,7 +75,7 @@ class Web:
         """Let queries share a download or a token: one makes it and the others wait."""
         mine: Future[T] = Future()
         if (shared := self._shared.setdefault(key, mine)) is mine:
-            _settle(mine, make)
+            settle(mine, make)
         result: T = shared.result()
         return result
 
@@ -86,7 +86,7 @@ class Web:
         # Sockets time each address and each byte anew, and name resolution not at all.
         reply: Future[Reply] = Future()
         request = partial(_request, method, url, headers, self.timeout)
-        Thread(target=_settle, args=(reply, request), daemon=True).start()
+        Thread(target=settle, args=(reply, request), daemon=True).start()
         try:
             return reply.result(self.timeout)
         except (TimeoutError, requests.Timeout) as error:
@@ -125,7 +125,7 @@ def path(text: str) -> str:
     return text
 
 
-def _settle(future: Future[T], make: Callable[[], T]) -> None:
+def settle(future: Future[T], make: Callable[[], T]) -> None:
     try:
         future.set_result(make())
     except Exception as error:
