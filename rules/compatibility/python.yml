@@ -1,0 +1,29 @@
+hazards:
+  # https://github.com/Volue-Public/energy-mesh-python/pull/528
+  - code: distutils
+    crossing: 3.12
+    matches: python{version}-distutils
+    remove: true
+    says: Python {new} has no distutils package.
+    remedy: Take it off the list. Install setuptools if something still imports distutils.
+  # GoogleContainerTools/distroless@cd080764af31, python3/python.bzl and its history
+  - code: distroless-python
+    crossing: 3.8
+    matches: distroless/python3-debian10
+    says: This distroless image runs Python 3.7, not {new}.
+    remedy: Use a base image that has Python {new}, or stay on 3.7.
+  - code: distroless-python
+    crossing: 3.10
+    matches: distroless/python3-debian11
+    says: This distroless image runs Python 3.9, not {new}.
+    remedy: Use a base image that has Python {new}, or stay on 3.9.
+  - code: distroless-python
+    crossing: 3.12
+    matches: distroless/python3-debian12
+    says: This distroless image runs Python 3.11, not {new}.
+    remedy: Use a base image that has Python {new}, or stay on 3.11.
+  - code: distroless-python
+    crossing: 3.14
+    matches: distroless/python3-debian13
+    says: This distroless image runs Python 3.13, not {new}.
+    remedy: Use a base image that has Python {new}, or stay on 3.13.

@@ -1,0 +1,192 @@
+"""Ask the tables whether two versions work together. The solver and `check` both ask here."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from upgrader import versions
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.patterns import find_patterns
+from upgrader.catalog.stack import Fit, Stack, Use
+from upgrader.catalog.vendors import BUILT_IN
+from upgrader.rulebook.compatibility import (
+    Compatibility,
+    Follower,
+    Row,
+    Table,
+    bundled_compatibility,
+)
+
+_CLAUSE = re.compile(r"([<>=!]+)([\d.]+)")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two uses that a table speaks of, and the stacks in which they meet."""
+
+    table: Table
+    own: Use
+    other: Use
+    stacks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """Versions that do not work together or, if `fit` is UNKNOWN, are not known to."""
+
+    fit: Fit
+    code: str
+    sentence: str
+    uses: tuple[Use, ...]  # as they are written now
+    stacks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The bundled tables, followers and hazards, after those of the user's own toolkit files."""
+
+    catalog: Catalog
+    own: Mapping[str, Compatibility] = field(default_factory=dict)  # by toolkit
+    _answers: dict[tuple[Table, str, str, str], Fit] = field(default_factory=dict, repr=False)
+
+    def of(self, toolkit: str) -> Compatibility:
+        """An own entry replaces the bundled ones that have its code, or name its follower."""
+        bundled = bundled_compatibility(toolkit)
+        if (own := self.own.get(toolkit)) is None:
+            return bundled
+        tables = {(table.other, table.code) for table in own.fits}
+        followers = {follower.toolkit for follower in own.followers}
+        hazards = {hazard.code for hazard in own.hazards}
+        return Compatibility(
+            (*own.fits, *(t for t in bundled.fits if (t.other, t.code) not in tables)),
+            (*own.followers, *(f for f in bundled.followers if f.toolkit not in followers)),
+            (*own.hazards, *(h for h in bundled.hazards if h.code not in hazards)),
+        )
+
+    def tables(self, toolkit: str) -> list[Table]:
+        """A follower is a table too: any other version of it does not fit its leader."""
+        known = self.of(toolkit)
+        return [*known.fits, *map(_follower_table, known.followers)]
+
+    def related(self, toolkit: str) -> set[str]:
+        """The toolkits that this one's tables and followers name."""
+        return {table.other for table in self.tables(toolkit)}
+
+    def pairs(self, stacks: Iterable[Stack]) -> list[Pair]:
+        met: dict[tuple[Table, Use, Use], set[str]] = {}
+        for stack in stacks:
+            for key in self._pairs_in(stack):
+                met.setdefault(key, set()).add(stack.name)
+        pairs = (Pair(*key, tuple(sorted(names))) for key, names in met.items())
+        return sorted(pairs, key=lambda p: (p.own.site, p.other.site, p.table.code, p.table.says))
+
+    def _pairs_in(self, stack: Stack) -> Iterator[tuple[Table, Use, Use]]:
+        for own in stack.uses:
+            for table in self.tables(own.toolkit):
+                others = [other for other in stack.uses if _applies(table, own, other)]
+                if others and not any(find_patterns(table.unless, stack.text)):
+                    yield from ((table, own, other) for other in others)
+
+    def fit(self, pair: Pair, version: str, other: str) -> Fit:
+        """Whether the pair would work at these versions."""
+        key = (pair.table, version, other, pair.own.artifact)
+        if key not in self._answers:
+            self._answers[key] = self._ask(pair, version, other)
+        return self._answers[key]
+
+    def _ask(self, pair: Pair, version: str, other: str) -> Fit:
+        table = pair.table
+        if table.built_in and not any(_is_surely(version, row.versions) for row in table.rows):
+            moved = replace(pair.own, version=version), replace(pair.other, version=other)
+            return BUILT_IN[table.built_in](self.catalog, *moved)
+        if table.code == _FOLLOWER and not (table.rows or table.fact):
+            return Fit.YES if versions.compare(version, other) == 0 else Fit.NO
+        rows = self._rows(table.toolkit, table.rows, table.fact, version)
+        answers = {_row_fit(row, other) for row in rows}
+        return answers.pop() if len(answers) == 1 else Fit.UNKNOWN
+
+    def misfit(self, pair: Pair, version: str, other: str) -> Misfit | None:
+        if (fit := self.fit(pair, version, other)) is Fit.YES:
+            return None
+        table = pair.table
+        sentence = table.says.replace("{version}", version).replace("{other}", other)
+        if fit is Fit.UNKNOWN:
+            names = f"{table.toolkit} {version} works with {table.other} {other}"
+            sentence = f"Nothing confirms that {names}."
+        return Misfit(fit, table.code, sentence, (pair.own, pair.other), pair.stacks)
+
+    def misfits(self, stacks: Iterable[Stack]) -> list[Misfit]:
+        """What does not work as it is written now. Unknown is not reported."""
+        found = (self.misfit(p, p.own.version, p.other.version) for p in self.pairs(stacks))
+        return [misfit for misfit in found if misfit and misfit.fit is Fit.NO]
+
+    def following(self, follower: Follower, version: str) -> tuple[str, ...]:
+        """The follower's versions for one of its leader, the best first. Empty if unknown."""
+        if not (follower.rows or follower.fact):
+            return (version,)
+        rows = self._rows(follower.leader, follower.rows, follower.fact, version)
+        return rows[-1].works if rows else ()
+
+    def _rows(self, toolkit: str, rows: Sequence[Row], fact: str, version: str) -> list[Row]:
+        """The first row that the version is in. A short one such as 2.9 may be in several."""
+        releases = self.catalog.releases(toolkit).items() if fact else ()
+        from_facts = (
+            Row(release, (value,) if isinstance(value := facts[fact], str) else tuple(value))
+            for release, facts in releases
+            if fact in facts and versions.compare(release, version) == 0
+        )
+        found: list[Row] = []
+        for row in (*rows, *from_facts):
+            if _is_surely(version, row.versions):
+                return [*found, row]
+            if _may_be(version, row.versions):
+                found.append(row)
+        return found
+
+
+_FOLLOWER = "follower"
+
+
+def _follower_table(follower: Follower) -> Table:
+    says = f"{follower.toolkit} {{other}} does not go with {follower.leader} {{version}}."
+    return Table(follower.leader, follower.toolkit, _FOLLOWER, says, follower.rows, follower.fact)
+
+
+def _applies(table: Table, own: Use, other: Use) -> bool:
+    return (
+        other.toolkit == table.other
+        and (not table.kinds or own.kind in table.kinds)
+        and (not table.other_kinds or other.kind in table.other_kinds)
+        and (not table.same_artifact or own.artifact == other.artifact)
+    )
+
+
+def _row_fit(row: Row, version: str) -> Fit:
+    if any(_is_surely(version, wanted) for wanted in row.fails):
+        return Fit.NO
+    if any(_is_surely(version, wanted) for wanted in row.works):
+        return Fit.YES
+    may_work = not row.complete or any(_may_be(version, wanted) for wanted in row.works)
+    return Fit.UNKNOWN if may_work else Fit.NO
+
+
+def _is_surely(version: str, wanted: str) -> bool:
+    return all(outcomes == {True} for outcomes in _outcomes(version, wanted))
+
+
+def _may_be(version: str, wanted: str) -> bool:
+    return all(True in outcomes for outcomes in _outcomes(version, wanted))
+
+
+def _outcomes(version: str, wanted: str) -> Iterator[set[bool]]:
+    """For each clause, what it can be for a release that the version stands for.
+
+    `12` stands for 12.0 and for 12.9, so `>=12.4` can be true or false.
+    """
+    for operator, limit in _CLAUSE.findall(wanted) or [("==", wanted.partition("-")[0])]:
+        missing = len(versions.parts(limit)) - len(versions.parts(version))
+        releases = [version]
+        if missing > 0 and versions.compare(version, limit) == 0:
+            stem = version.partition("-")[0]
+            releases = [stem + ".0" * missing, limit, stem + ".999999" * missing]
+        yield {versions.satisfies(release, operator, limit) for release in releases}

@@ -1,0 +1,79 @@
+"""Find what a move breaks in the job or stage where it happens."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from upgrader import versions
+from upgrader.catalog.fits import Knowledge
+from upgrader.catalog.patterns import find_patterns
+from upgrader.catalog.stack import Use
+from upgrader.rulebook.compatibility import PLACEHOLDER, Hazard
+
+# The gap between a word and the argument before it. A list's `- ` is not an argument.
+_GAP = re.compile(r"(?<=[\w\"'}])(?:[ \t]|\\\r?\n)+\Z")
+_WORD_END = re.compile(r"[\s;&]|\Z")
+_GAP_REACH = 200
+
+
+@dataclass(frozen=True)
+class Mend:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Breakage:
+    code: str
+    says: str
+    remedy: str
+    start: int  # in the text that was given
+    end: int
+    mend: Mend | None  # only where it is sure
+
+
+def find_hazards(knowledge: Knowledge, use: Use, new: str, text: str) -> list[Breakage]:
+    """`text` is the job or stage of `use`, best with the versions already changed."""
+    values = {"old": use.version, "new": new}
+    for side, version in list(values.items()):
+        for release, facts in knowledge.catalog.releases(use.toolkit).items():
+            if versions.within(version, release):
+                values |= {f"{side}.{k}": v for k, v in facts.items() if isinstance(v, str)}
+    hazards = (h for h in knowledge.of(use.toolkit).hazards if _applies(h, use, new, values))
+    found = {breakage for hazard in hazards for breakage in _find(hazard, values, text)}
+    return sorted(found, key=lambda breakage: (breakage.start, breakage.code))
+
+
+def _applies(hazard: Hazard, use: Use, new: str, values: Mapping[str, str]) -> bool:
+    if hazard.kinds and use.kind not in hazard.kinds:
+        return False
+    texts = (hazard.says, hazard.remedy, hazard.becomes, *hazard.matches, *hazard.unless)
+    names = {name for text in texts for name in PLACEHOLDER.findall(text)} - {"version"}
+    # A hazard that names a fact of both releases is about a change in that fact.
+    is_same = any(
+        values.get(name) == values.get(name.replace("old.", "new."))
+        for name in names
+        if name.startswith("old.") and name.replace("old.", "new.") in names
+    )
+    if is_same or not names <= values.keys():
+        return False
+    if hazard.crossing:
+        return versions.crosses(use.version, hazard.crossing, new)
+    return versions.compare(use.version, new) != 0
+
+
+def _find(hazard: Hazard, values: Mapping[str, str], text: str) -> Iterator[Breakage]:
+    def fill(template: str) -> str:
+        return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
+
+    if any(find_patterns(map(fill, hazard.unless), text)):
+        return
+    for found in find_patterns(map(fill, hazard.matches), text):
+        start, end = found.span()
+        mend = Mend(start, end, fill(hazard.becomes)) if hazard.becomes else None
+        # The gap goes too, or the last word of a continued command would leave a `\` dangling.
+        gap = _GAP.search(text, max(0, start - _GAP_REACH), start)
+        if hazard.remove and gap and _WORD_END.match(text, end):
+            mend = Mend(gap.start(), end, "")
+        yield Breakage(hazard.code, fill(hazard.says), fill(hazard.remedy), start, end, mend)

@@ -1,0 +1,43 @@
+"""The versions that are in use together, as the solver and `check` describe them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from enum import Enum
+
+from upgrader import versions
+
+
+class Fit(Enum):
+    YES = "yes"
+    NO = "no"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Use:
+    """One version of one toolkit, written in one place."""
+
+    toolkit: str
+    version: str
+    site: str  # names the place, as in `Dockerfile:3:17`; the same in every stack that it reaches
+    kind: str = ""  # that of its mention, such as `image` or `wheel index`
+    artifact: str = ""  # the image or package name that it is part of, with variables expanded
+    movable: bool = True  # False if the rule does not select it, or keeps it
+    # Whether this place can have a release, where that is not true of every release.
+    can_have: Callable[[str], Fit] | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Stack:
+    """What one job, stage or matrix row uses."""
+
+    name: str
+    uses: tuple[Use, ...]
+    text: str = ""  # of the job or stage, for a table's `unless`
+
+
+def one_of(releases: Collection[str]) -> Callable[[str], Fit]:
+    """A `Use.can_have` for a place whose source lists all that it has. `3.12` stands for 3.12.x."""
+    return lambda version: (
+        Fit.YES if any(versions.compare(version, each) == 0 for each in releases) else Fit.NO
+    )

@@ -1,0 +1,96 @@
+"""Backtracking over variables whose values are listed best first. It knows nothing of versions."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
+
+MAX_STEPS = 10_000  # values tried in one search; the best assignment so far then stands
+
+Values = Mapping[str, str]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Constraint:
+    variables: tuple[str, ...]
+    cost: Callable[[Values], int]  # 0 where it holds
+
+
+def remembered(variables: Iterable[str], cost: Callable[[Values], int]) -> Constraint:
+    """A constraint that is worked out once for each combination of its variables."""
+    names = tuple(sorted(set(variables)))
+    ask = cache(lambda chosen: cost(dict(zip(names, chosen, strict=True))))
+    return Constraint(names, lambda values: ask(tuple(values[name] for name in names)))
+
+
+def search(
+    domains: Mapping[str, Sequence[str]],
+    constraints: Sequence[Constraint],
+    given: Values,
+    *,
+    may_break: bool,
+) -> dict[str, str] | None:
+    """The assignment that costs least, and among those the first.
+
+    "First" compares the variables in the order of their names, each by its place in its domain.
+    Without `may_break`, None unless every constraint holds.
+    """
+    names, values = sorted(domains), dict(given)
+    depth_of = {name: depth for depth, name in enumerate(names)}
+    # Under its last variable: each constraint, and the depth from which its others have values.
+    due: dict[str, list[tuple[int, Constraint]]] = {name: [] for name in ("", *names)}
+    for constraint in constraints:
+        *earlier, last = sorted(v for v in constraint.variables if v in domains) or [""]
+        due[last].append((depth_of[earlier[-1]] + 1 if earlier else 0, constraint))
+    best, bound, steps = None, math.inf if may_break else 1, 0
+
+    def cost(name: str, value: str, depth: int) -> int:
+        values[name] = value
+        return sum(constraint.cost(values) for ready, constraint in due[name] if ready <= depth)
+
+    def unavoidable(name: str, depth: int) -> int:
+        """Looking ahead like this saves trying every value of the variables in between."""
+        costs = []
+        for value in domains[name]:
+            costs.append(cost(name, value, depth))
+            if not costs[-1]:
+                break
+        return min(costs)
+
+    def extend(depth: int, spent: int) -> None:
+        nonlocal best, bound, steps
+        if (least := spent + sum(unavoidable(name, depth) for name in names[depth:])) >= bound:
+            return
+        if depth == len(names):
+            best, bound = {name: values[name] for name in names}, spent
+            return
+        for value in domains[names[depth]]:
+            steps += 1
+            if least >= bound or (steps > MAX_STEPS and bound < math.inf):
+                return
+            if (more := spent + cost(names[depth], value, depth)) < bound:
+                extend(depth + 1, more)
+
+    extend(0, cost("", "", 0))
+    return best
+
+
+def connected(items: Iterable[T], variables: Callable[[T], Collection[str]]) -> list[list[T]]:
+    """The items in groups that share no variable, so that each can be searched on its own."""
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while leaders.setdefault(name, name) != name:
+            name = leaders[name]
+        return name
+
+    listed = [(item, sorted(variables(item))) for item in items]
+    for _, names in listed:
+        for name in names:
+            leaders[leader(name)] = leader(names[0])
+    groups: dict[str | int, list[T]] = {}
+    for index, (item, names) in enumerate(listed):
+        groups.setdefault(leader(names[0]) if names else index, []).append(item)
+    return list(groups.values())

@@ -1,0 +1,38 @@
+"""What the solver decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from upgrader.catalog.fits import Misfit
+from upgrader.catalog.stack import Use
+
+
+@dataclass(frozen=True)
+class Move:
+    use: Use
+    to: str
+    cause: str  # `target`, `carried` or `follower`
+    line: str  # the same for all places that make the same move for the same reason
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Demands that cannot all be met, though they could with any one of them taken away."""
+
+    misfits: tuple[Misfit, ...]  # those that fail as the plan stands
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Solution:
+    """With conflicts, the targets still move: the rule asked for them."""
+
+    releases: Mapping[str, str]  # by target; with `patch` or `minor`, the newest of those chosen
+    moves: tuple[Move, ...]
+    conflicts: tuple[Conflict, ...]
+    unknown: tuple[Misfit, ...]  # what the moves rely on and no table confirms
+    held_back: tuple[str, ...]  # why a target is not at the newest release that it allows
+
+    @property
+    def lines(self) -> list[str]:
+        return list(dict.fromkeys(move.line for move in self.moves))

@@ -1,0 +1,279 @@
+"""Choose the releases for all of a rule's toolkits together. docs/stacks.md gives the rules.
+
+Each target is one variable. So is each toolkit that may be carried, once for every set of stacks
+that share a place where it is written. A follower has no variable: its leader's decides it.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from upgrader import versions
+from upgrader.catalog.fits import Knowledge, Misfit, Pair
+from upgrader.catalog.releases import Candidate
+from upgrader.catalog.stack import Fit, Stack, Use
+from upgrader.plan.backtrack import Constraint, Values, connected, remembered, search
+from upgrader.plan.preference import MINOR, PATCH, STAY, for_carried, for_target
+from upgrader.plan.solution import Conflict, Move, Solution
+from upgrader.rulebook.compatibility import Follower
+
+
+def solve(
+    stacks: Sequence[Stack],
+    targets: Mapping[str, str],
+    carry: Collection[str],
+    candidates: Mapping[str, Sequence[Candidate]],
+    knowledge: Knowledge,
+) -> Solution:
+    """A target is a version, a series, a range, `latest`, `lts`, `minor` or `patch`.
+
+    `carry` names the toolkits that may move too. `candidates` include the retired releases.
+    """
+    problem = _Problem(knowledge)
+    problem.add_targets(stacks, targets, candidates)
+    problem.add_followers(stacks, targets)
+    problem.add_carried(stacks, set(carry) - targets.keys(), candidates)
+    problem.add_demands(stacks)
+    return problem.solution(problem.best_values())
+
+
+@dataclass(frozen=True)
+class _Demand:
+    """That a pair fits or, without a pair, that a place can have its new release."""
+
+    uses: tuple[Use, ...]
+    variables: frozenset[str]
+    pair: Pair | None = None
+    stacks: tuple[str, ...] = ()
+
+
+@dataclass
+class _Problem:
+    knowledge: Knowledge
+    targets: dict[str, list[str]] = field(default_factory=dict)  # the versions of each variable
+    carried: dict[str, list[str]] = field(default_factory=dict)
+    variable: dict[Use, str] = field(default_factory=dict)
+    leaders: dict[Use, tuple[Use, Follower]] = field(default_factory=dict)
+    demands: list[_Demand] = field(default_factory=list)
+
+    def add_targets(
+        self,
+        stacks: Sequence[Stack],
+        targets: Mapping[str, str],
+        candidates: Mapping[str, Sequence[Candidate]],
+    ) -> None:
+        groups: dict[str, list[Use]] = {}
+        for use in (u for u in _movable(stacks) if u.toolkit in targets):
+            known = candidates.get(use.toolkit, ())
+            series = (c.series for c in known if versions.compare(c.series, use.version) == 0)
+            own = {MINOR: versions.cut(use.version, 1), PATCH: versions.newest(series) or "-"}
+            name = f"{use.toolkit} {own.get(targets[use.toolkit], '')}"
+            groups.setdefault(name, []).append(use)
+        for name, uses in groups.items():
+            toolkit, current = uses[0].toolkit, versions.ascending(u.version for u in uses)[-1]
+            self.targets[name] = for_target(targets[toolkit], current, candidates.get(toolkit, ()))
+            self.variable |= dict.fromkeys(uses, name)
+
+    def add_followers(self, stacks: Sequence[Stack], targets: Collection[str]) -> None:
+        """A place that several stacks share follows the leader in the first of them."""
+        for stack in sorted(stacks, key=lambda stack: stack.name):
+            for leader in (uses := _movable([stack])):
+                for follower in self.knowledge.of(leader.toolkit).followers:
+                    for use in (u for u in uses if u.toolkit == follower.toolkit):
+                        if use.toolkit not in targets and self._root(leader) != use:
+                            self.leaders.setdefault(use, (leader, follower))
+
+    def add_carried(
+        self,
+        stacks: Sequence[Stack],
+        carry: Collection[str],
+        candidates: Mapping[str, Sequence[Candidate]],
+    ) -> None:
+        for toolkit in carry:
+            in_stacks = (
+                [u for u in _movable([stack]) if u.toolkit == toolkit and u not in self.leaders]
+                for stack in stacks
+            )
+            for group in connected(filter(None, in_stacks), lambda uses: [u.site for u in uses]):
+                uses = [use for uses in group for use in uses]
+                name = f"{toolkit} {min(use.site for use in uses)}"
+                oldest = versions.ascending(use.version for use in uses)[0]
+                self.carried[name] = [STAY, *for_carried(oldest, candidates.get(toolkit, ()))]
+                self.variable |= dict.fromkeys(uses, name)
+
+    def add_demands(self, stacks: Sequence[Stack]) -> None:
+        def variables(*uses: Use) -> frozenset[str]:
+            return frozenset(filter(None, (self.variable.get(self._root(use)) for use in uses)))
+
+        for pair in self.knowledge.pairs(stacks):
+            uses = (pair.own, pair.other)
+            self.demands.append(_Demand(uses, variables(*uses), pair, pair.stacks))
+        for use in (use for use in _movable(stacks) if use.can_have):
+            names = tuple(sorted(stack.name for stack in stacks if use in stack.uses))
+            self.demands.append(_Demand((use,), variables(use), None, names))
+        self.demands = [demand for demand in self.demands if demand.variables]
+
+    def _root(self, use: Use) -> Use:
+        while use in self.leaders:
+            use = self.leaders[use][0]
+        return use
+
+    def after(self, use: Use, values: Values) -> str:
+        """The version that a place has once the variables have these values."""
+        if use in self.leaders:
+            leader, follower = self.leaders[use]
+            led = self.after(leader, values)
+            fitting = self.knowledge.following(follower, led) if led != leader.version else ()
+            stays = not fitting or any(versions.compare(use.version, v) == 0 for v in fitting)
+            return use.version if stays else fitting[0]
+        name = self.variable.get(use, "")
+        if (value := values.get(name, STAY)) == STAY:
+            return use.version
+        sign = versions.compare(value, use.version)
+        is_new_variant = "-" in value and value != use.version
+        return (
+            value
+            if sign > 0 or (name in self.targets and (sign or is_new_variant))
+            else use.version
+        )
+
+    def misfit(self, demand: _Demand, values: Values) -> Misfit | None:
+        """What was wrong before and does not move is no concern of this rule."""
+        after = [self.after(use, values) for use in demand.uses]
+        if after == [use.version for use in demand.uses]:
+            return None
+        if demand.pair:
+            return self.knowledge.misfit(demand.pair, *after)
+        (use,) = demand.uses
+        if use.can_have is None or (fit := use.can_have(after[0])) is Fit.YES:
+            return None
+        verb = "does not have" if fit is Fit.NO else "is not known to have"
+        sentence = f"{use.artifact or use.site} {verb} {use.toolkit} {after[0]}."
+        return Misfit(fit, "no-release", sentence, demand.uses, demand.stacks)
+
+    def failure(self, demand: _Demand, values: Values) -> Misfit | None:
+        misfit = self.misfit(demand, values)
+        return misfit if misfit and misfit.fit is Fit.NO else None
+
+    def blocks(self) -> list[list[_Demand]]:
+        """Once the targets are chosen, each of these can be met or not whatever the others do."""
+        return connected(self.demands, lambda demand: demand.variables & self.carried.keys())
+
+    def allows(self, demand: _Demand, targets: Values, values: Values, *, sure: bool) -> bool:
+        """Whether the carried toolkits may move so. Nobody asked for that, so it may add no doubt.
+
+        Without `sure`, it may still trade a certain failure for a doubt.
+        """
+        if (misfit := self.misfit(demand, values)) is None or misfit.fit is Fit.NO:
+            return misfit is None
+        if demand.pair is None:
+            return True  # a place that gives no answer is asked again when its edit is judged
+        before = self.knowledge.fit(demand.pair, *(self.after(u, targets) for u in demand.uses))
+        return before is Fit.UNKNOWN or (before is Fit.NO and not sure)
+
+    def carry(self, demands: Sequence[_Demand], targets: Values) -> dict[str, str] | None:
+        """The smallest moves that meet all the demands."""
+        moves = self._carry(demands, targets, sure=True)
+        return self._carry(demands, targets, sure=False) if moves is None else moves
+
+    def _carry(
+        self, demands: Sequence[_Demand], targets: Values, *, sure: bool
+    ) -> dict[str, str] | None:
+        def cost(demand: _Demand, values: Values) -> int:
+            return not self.allows(demand, targets, values, sure=sure)
+
+        if not any(self.failure(demand, targets) for demand in demands):
+            return {}
+        names = {name for demand in demands for name in demand.variables & self.carried.keys()}
+        constraints = [remembered(demand.variables, partial(cost, demand)) for demand in demands]
+        return search({n: self.carried[n] for n in names}, constraints, targets, may_break=False)
+
+    def cost(self, block: Sequence[_Demand], targets: Values) -> int:
+        """Carrying on a doubt is bad, and a conflict is worse than any number of those."""
+        if self._carry(block, targets, sure=True) is not None:
+            return 0
+        return 1 if self._carry(block, targets, sure=False) else len(self.demands) + 1
+
+    def best_values(self) -> dict[str, str]:
+        def constraint(block: list[_Demand]) -> Constraint:
+            names = (name for demand in block for name in demand.variables & self.targets.keys())
+            return remembered(names, partial(self.cost, block))
+
+        blocks = self.blocks()
+        values = {name: domain[0] for name, domain in self.targets.items()}
+        for group in connected(map(constraint, blocks), lambda each: each.variables):
+            domains = {name: self.targets[name] for each in group for name in each.variables}
+            values |= search(domains, group, {}, may_break=True) or {}
+        carried = (self.carry(block, values) or {} for block in blocks)
+        return values | {name: value for moves in carried for name, value in moves.items()}
+
+    def solution(self, values: Values) -> Solution:
+        targets = {name: values[name] for name in self.targets}
+        uses = sorted({*self.variable, *self.leaders}, key=lambda use: (use.toolkit, use.site))
+        moves = [self._move(u, values) for u in uses if self.after(u, values) != u.version]
+        misfits = filter(None, (self.misfit(demand, values) for demand in self.demands))
+        chosen = sorted(
+            (n for n in targets if targets[n]), key=lambda n: versions.order(targets[n])
+        )
+        return Solution(
+            releases={name.rpartition(" ")[0]: targets[name] for name in chosen},
+            moves=tuple(sorted(moves, key=lambda move: move.cause != "target")),
+            conflicts=tuple(filter(None, (self._conflict(b, targets) for b in self.blocks()))),
+            unknown=tuple(misfit for misfit in misfits if misfit.fit is Fit.UNKNOWN),
+            held_back=tuple(filter(None, (self._held_back(n, targets) for n in sorted(targets)))),
+        )
+
+    def _move(self, use: Use, values: Values) -> Move:
+        to = self.after(use, values)
+        line = f"{use.toolkit} {use.version} → {to}"
+        if use in self.leaders:
+            leader = self.leaders[use][0]
+            reason = f"it goes with {leader.toolkit} {self.after(leader, values)}"
+            return Move(use, to, "follower", f"{line}: {reason}.")
+        if (name := self.variable[use]) in self.targets:
+            return Move(use, to, "target", f"{line}: the rule asks for it.")
+        targets, stayed = {name: values[name] for name in self.targets}, {**values, name: STAY}
+        own = (demand for demand in self.demands if name in demand.variables)
+        unmet = (
+            self.misfit(d, stayed) for d in own if not self.allows(d, targets, stayed, sure=True)
+        )
+        # There is one, or staying would have come first.
+        reason = min(filter(None, unmet), key=lambda misfit: misfit.fit is not Fit.NO).sentence
+        return Move(use, to, "carried", f"{line}: the first series that fits. {reason}")
+
+    def _conflict(self, block: list[_Demand], targets: Values) -> Conflict | None:
+        if self.carry(block, targets) is not None:
+            return None
+        for demand in block:
+            if self.carry(rest := [d for d in block if d is not demand], targets) is None:
+                block = rest
+        misfits = tuple(filter(None, (self.failure(demand, targets) for demand in block)))
+        sentences = list(dict.fromkeys(misfit.sentence for misfit in misfits))
+        uses = {use for demand in block for use in demand.uses}
+        free = {u.toolkit for u in uses if self.variable.get(self._root(u)) in self.carried}
+        fixed = {f"{u.toolkit} {self.after(u, targets)}" for u in uses if u.toolkit not in free}
+        if free:
+            together = f" with {' and '.join(sorted(fixed))}" if fixed else ""
+            sentences.append(f"No newer {' or '.join(sorted(free))} is known to work{together}.")
+        return Conflict(misfits, " ".join(sentences))
+
+    def _held_back(self, name: str, targets: Values) -> str | None:
+        domain = self.targets[name]
+        if targets[name] == domain[0]:
+            return None
+        nearest = domain[domain.index(targets[name]) - 1]
+        newer = {**targets, name: nearest}
+        for block in (b for b in self.blocks() if self.cost(b, newer) > self.cost(b, targets)):
+            moved = {**newer, **(self.carry(block, newer) or {})}
+            doubts = (self.misfit(d, moved) for d in block if self.failure(d, newer))
+            reason = self._conflict(block, newer) or next(filter(None, doubts), None)
+            chosen = f"{name.rpartition(' ')[0]} {targets[name]} is chosen"
+            if reason:
+                return f"{chosen}. {nearest} is held back: {reason.sentence}"
+        return None
+
+
+def _movable(stacks: Sequence[Stack]) -> list[Use]:
+    uses = {use for stack in stacks for use in stack.uses if use.movable}
+    uses = {use for use in uses if versions.is_version(use.version)}  # not the `90a` of `sm_90a`
+    return sorted(uses, key=lambda use: (use.site, use.toolkit, use.version))

@@ -1,0 +1,232 @@
+"""What a toolkit works with, what moves with it, and what breaks when it moves.
+
+These are the keys `fits`, `followers` and `hazards` of a toolkit file. The bundled ones are in
+`rules/compatibility/`. docs/stacks.md describes the form.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from upgrader import versions
+from upgrader.data import RULES_DIR
+from upgrader.errors import suggest
+from upgrader.rulebook.bundled import read_bundled
+from upgrader.rulebook.located import Entry
+
+COMPATIBILITY_KEYS = ("fits", "followers", "hazards")
+BUILT_IN_TABLES = (
+    *("cuda-architecture", "cuda-compiler", "cuda-image", "cudnn-architecture"),
+    *("library-build", "torch-image", "torch-index"),
+)
+# Each `*` and each group multiplies the ways in which a pattern can match, and so its cost.
+MAX_PATTERN, MAX_STARS, MAX_GROUPS = 200, 2, 4
+
+PLACEHOLDER = re.compile(r"\{([\w.-]*)\}", re.ASCII)
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]*(?:/[a-z0-9][a-z0-9._-]*)?")
+_MOVE_PLACEHOLDER = re.compile(r"(old|new)(\.\w+)?")
+_TABLE_KEYS = ("with", "code", "says", "versions", "fact", "built-in", "where", "same-artifact")
+_HAZARD_KEYS = ("code", "says", "remedy", "crossing", "kinds", "matches", "becomes", "remove")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`versions`, `works` and `fails` hold prefixes such as `12.4` or ranges such as `>=3.9`."""
+
+    versions: str
+    works: tuple[str, ...]
+    fails: tuple[str, ...] = ()
+    complete: bool = True  # whatever is not in `works` fails; otherwise it is unknown
+
+
+@dataclass(frozen=True)
+class Table:
+    """Which versions of `toolkit` work with which versions of `other`."""
+
+    toolkit: str
+    other: str
+    code: str
+    says: str  # a sentence for two that do not fit, with `{version}` and `{other}`
+    rows: tuple[Row, ...] = ()
+    fact: str = ""  # a key in the toolkit's release data that lists the versions that work
+    built_in: str = ""
+    kinds: tuple[str, ...] = ()  # it applies only to mentions of these kinds; empty for all
+    other_kinds: tuple[str, ...] = ()
+    same_artifact: bool = False  # it applies only to two versions in one image or package name
+    unless: tuple[str, ...] = ()  # patterns; it does not apply in a job or stage that has one
+
+
+@dataclass(frozen=True)
+class Follower:
+    """Without rows and a fact, it has its leader's version."""
+
+    leader: str
+    toolkit: str
+    rows: tuple[Row, ...] = ()  # the first of `works` is the one to move to
+    fact: str = ""
+
+
+@dataclass(frozen=True)
+class Hazard:
+    toolkit: str
+    code: str
+    says: str
+    matches: tuple[str, ...]
+    remedy: str = ""
+    crossing: str = ""  # empty for any move
+    kinds: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    becomes: str = ""
+    remove: bool = False
+
+
+@dataclass(frozen=True)
+class Compatibility:
+    fits: tuple[Table, ...] = ()
+    followers: tuple[Follower, ...] = ()
+    hazards: tuple[Hazard, ...] = ()
+
+
+def parse_compatibility(toolkit: str, keys: Mapping[str, Entry]) -> Compatibility:
+    """`keys` are those of a toolkit file, of which it reads COMPATIBILITY_KEYS."""
+
+    def items(key: str) -> list[Entry]:
+        return keys[key].items() if key in keys else []
+
+    return Compatibility(
+        tuple(_table(toolkit, item) for item in items("fits")),
+        tuple(_follower(toolkit, item) for item in items("followers")),
+        tuple(_hazard(toolkit, item) for item in items("hazards")),
+    )
+
+
+@cache
+def bundled_compatibility(toolkit: str) -> Compatibility:
+    """Reads one small file, and only for a toolkit that is in use."""
+    file = RULES_DIR / "compatibility" / f"{toolkit}.yml"
+    if not (_NAME.fullmatch(toolkit) and file.is_file()):
+        return Compatibility()
+    return parse_compatibility(toolkit, read_bundled(file).mapping(COMPATIBILITY_KEYS))
+
+
+def _table(toolkit: str, entry: Entry) -> Table:
+    keys = entry.mapping((*_TABLE_KEYS, "unless"), required=["with"])
+    if keys.keys().isdisjoint(("versions", "fact", "built-in")):
+        raise entry.error(
+            "this table is empty. Add 'versions', as in 'versions: {2.4: \">=3.8\"}'."
+        )
+    other = _other_name(toolkit, keys["with"])
+    where = keys["where"].mapping() if "where" in keys else {}
+    for name, kinds in where.items():
+        if name.lower() not in (toolkit, other):
+            raise kinds.error(f"'{name}' is not in this table. {suggest(name, (toolkit, other))}")
+    kinds_of = {name.lower(): _words(kinds) for name, kinds in where.items()}
+    default = f"{toolkit} {{version}} does not work with {other} {{other}}."
+    return Table(
+        toolkit,
+        other,
+        code=_code(keys["code"]) if "code" in keys else "incompatible",
+        says=_template(keys["says"], ("version", "other")) if "says" in keys else default,
+        rows=_rows(keys.get("versions")),
+        fact=keys["fact"].text() if "fact" in keys else "",
+        built_in=keys["built-in"].choice(BUILT_IN_TABLES) if "built-in" in keys else "",
+        kinds=kinds_of.get(toolkit, ()),
+        other_kinds=kinds_of.get(other, ()),
+        same_artifact="same-artifact" in keys and keys["same-artifact"].flag(),
+        unless=_patterns(keys.get("unless"), of_move=False),
+    )
+
+
+def _follower(leader: str, entry: Entry) -> Follower:
+    if isinstance(entry.value, str):
+        return Follower(leader, _other_name(leader, entry))
+    keys = entry.mapping(("toolkit", "versions", "fact"), required=["toolkit"])
+    for row in keys["versions"].mapping().values() if "versions" in keys else ():
+        if not row.items() or not all(map(versions.is_version, row.texts())):
+            raise row.error(f"'{row.key}' needs the follower's version, as in '2.4.1: 0.19.1'.")
+    fact = keys["fact"].text() if "fact" in keys else ""
+    return Follower(leader, _other_name(leader, keys["toolkit"]), _rows(keys.get("versions")), fact)
+
+
+def _hazard(toolkit: str, entry: Entry) -> Hazard:
+    keys = entry.mapping((*_HAZARD_KEYS, "unless"), required=("code", "matches", "says"))
+    if "becomes" in keys and "remove" in keys:
+        raise keys["remove"].error("'becomes' and 'remove' contradict each other. Keep one.")
+    if "crossing" in keys and not versions.is_version(keys["crossing"].text()):
+        raise keys["crossing"].error("'crossing' needs the first version that breaks, as in 24.04.")
+
+    def template(key: str) -> str:
+        return _template(keys[key], (), of_move=True) if key in keys else ""
+
+    return Hazard(
+        toolkit,
+        code=_code(keys["code"]),
+        says=template("says"),
+        matches=_patterns(keys["matches"], of_move=True),
+        remedy=template("remedy"),
+        crossing=keys["crossing"].text() if "crossing" in keys else "",
+        kinds=_words(keys["kinds"]) if "kinds" in keys else (),
+        unless=_patterns(keys.get("unless"), of_move=True),
+        becomes=template("becomes"),
+        remove="remove" in keys and keys["remove"].flag(),
+    )
+
+
+def _rows(entry: Entry | None) -> tuple[Row, ...]:
+    rows = []
+    for row in entry.mapping().values() if entry else ():
+        own = _wanted(row.key, row)
+        if isinstance(row.value, dict):
+            lists = {key: _all_wanted(e) for key, e in row.mapping(("works", "fails")).items()}
+            rows.append(Row(own, lists.get("works", ()), lists.get("fails", ()), complete=False))
+        elif row.value == "":
+            raise row.error(f"'{row.key}' needs the versions that it works with, or [] for none.")
+        else:
+            rows.append(Row(own, _all_wanted(row)))
+    return tuple(rows)
+
+
+def _all_wanted(entry: Entry) -> tuple[str, ...]:
+    return tuple(_wanted(item.text(), item) for item in entry.items())
+
+
+def _wanted(text: str, entry: Entry) -> str:
+    if not (versions.is_version(text) or versions.is_range(text)):
+        raise entry.error(f"'{text}' is no version or range. Write 12.4, or \">=12.4,<13\".")
+    return text.replace(" ", "").replace("v", "") if versions.is_range(text) else text
+
+
+def _other_name(toolkit: str, entry: Entry) -> str:
+    if not _NAME.fullmatch(name := entry.text().lower()) or name == toolkit:
+        raise entry.error(f"'{entry.key}' needs the name of another toolkit, not '{name}'.")
+    return name
+
+
+def _code(entry: Entry) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", code := entry.text().lower()):
+        raise entry.error(f"'{code}' is no code. Use letters, digits and dashes.")
+    return code
+
+
+def _words(entry: Entry) -> tuple[str, ...]:
+    return tuple(text.lower() for text in entry.texts())
+
+
+def _template(entry: Entry, names: Collection[str], *, of_move: bool = False) -> str:
+    for name in PLACEHOLDER.findall(entry.text()):
+        if name not in names and not (of_move and _MOVE_PLACEHOLDER.fullmatch(name)):
+            known = ", ".join(f"{{{each}}}" for each in (*names, *(("old", "new") * of_move)))
+            raise entry.error(f"'{entry.key}' cannot use {{{name}}}. It can use {known}.")
+    return entry.text()
+
+
+def _patterns(entry: Entry | None, *, of_move: bool) -> tuple[str, ...]:
+    for item in entry.items() if entry else ():
+        text = _template(item, ["version"], of_move=of_move)
+        if re.search(r"[()|]", re.sub(r"\([^()*]*\)", "", text)):
+            raise item.error("write alternatives as (a|b), without * or other brackets inside.")
+        if len(text) > MAX_PATTERN or text.count("*") > MAX_STARS or text.count("(") > MAX_GROUPS:
+            limits = f"{MAX_PATTERN} characters, {MAX_STARS} stars and {MAX_GROUPS} groups"
+            raise item.error(f"a pattern may have {limits}. Split it into a list.")
+    return entry.texts() if entry else ()
