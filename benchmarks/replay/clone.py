@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument("--server", default="https://github.com")
     args = parser.parse_args()
     lines = (line for file in HERE.glob("*.jsonl") for line in file.read_text().splitlines())
-    for repo in sorted({json.loads(line)["repo"] for line in lines}):
+    for repo in sorted({case["repo"] for case in map(json.loads, lines) if "repo" in case}):
         if not (folder := args.clones / repo.replace("/", "+")).exists():
             subprocess.run(["git", "clone", "--bare", f"{args.server}/{repo}", folder], check=True)
 
