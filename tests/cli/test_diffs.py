@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from upgrader.plan.diff import unified_diff
-from upgrader.plan.model import FileChange
+from upgrader.plan.diff import splice, unified_diff
+from upgrader.plan.model import Edit, FileChange
 
 
 def git_apply(repo, changes):
@@ -64,3 +64,32 @@ def test_a_row_is_shown_whole(row, old, new):
 def test_a_rotated_list_does_not_change_every_line():
     diff = unified_diff([FileChange("f", b"- 1\n- 2\n- 3\n", b"- 2\n- 3\n- 4\n")])
     assert diff.splitlines()[4:] == ["-- 1", " - 2", " - 3", "+- 4"]
+
+
+def test_git_takes_random_edits(repo):
+    chance, changes = random.Random(2), []
+    for name in map(str, range(400)):
+        old = "".join(chance.choices("ab\n", k=chance.randrange(1, 60)))
+        ends = sorted(chance.choices(range(len(old) + 1), k=2 * chance.randrange(1, 6)))
+        spans = dict.fromkeys(zip(ends[::2], ends[1::2], strict=True))
+        edits = [
+            Edit(name, *s, "".join(chance.choices("ab\n", k=chance.randrange(4)))) for s in spans
+        ]
+        if (new := splice(old, edits)) != old:
+            changes.append(FileChange(name, old.encode(), new.encode(), edits=tuple(edits)))
+    repo.write({change.path: change.old for change in changes})
+    git_apply(repo, changes)
+    assert [c.path for c in changes if repo.read(c.path) != c.new.decode()] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "shown"), [("drop:python@3.11", "3.11"), ("add:python@3.13", "3.13")]
+)
+def test_rows_are_shown_whole_in_a_long_matrix(run, repo, rule, shown):
+    row = '          - python: "{}"\n            target: part-{:03}\n'
+    rows = "".join(row.format(v, number) for number in range(80) for v in ("3.11", "3.12"))
+    head = "jobs:\n  test:\n    strategy:\n      matrix:\n        include:\n"
+    repo.commit({".github/workflows/ci.yml": head + rows})
+    lines = run("plan", rule, "--format=diff").out.splitlines(keepends=True)[3:]
+    changed = "".join(line[1:] for line in lines if line[0] in "+-")
+    assert changed == "".join(row.format(shown, number) for number in range(80))

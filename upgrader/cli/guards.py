@@ -20,7 +20,8 @@ def as_saved(changes: Iterable[FileChange], tree: Tree) -> tuple[FileChange, ...
         path = change.model or change.path
         if isinstance(data := saved.get(path), bytes):
             new = b"" if change.is_deleted else encoded_like(data, change.new)
-            change = replace(change, old=b"" if change.is_created else data, new=new)
+            old, edits = b"" if change.is_created else data, change.edits * (data == change.old)
+            change = replace(change, old=old, new=new, edits=edits)
         return replace(change, is_executable=change.changes_paths and is_executable(tree, path))
 
     return tuple(map(restored, changes))

@@ -1,9 +1,11 @@
 """Since upload-artifact 4, a run can upload each name once. Give every upload its own."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, combinations, groupby, islice, starmap
 
 from upgrader import versions
 from upgrader.migrate.editing import Cause
@@ -24,6 +26,8 @@ _CLAIM = re.compile(r"(?P<not>!?)(?P<subject>.+?)(?: ?(?P<sign>[=!])= ?(?P<value
 _GLOB = re.compile(r"[][{}()!\\]")
 _OTHER_READER = re.compile(r"uses:.*artifact|run download|(list|download)\w*Artifact")
 
+_Claim = tuple[str, str, bool]
+
 
 @dataclass
 class _Run:
@@ -34,20 +38,52 @@ class _Run:
     called_from_outside: bool
 
     def names(self, steps: Iterable[Step]) -> set[str]:
-        wanted = set(steps)
-        return {name_of(upload) for upload in self.uploads if upload.step in wanted}
+        return {name for step in steps for name in self._names.get(step, ())}
+
+    @cached_property
+    def _names(self) -> dict[Step, set[str]]:
+        return _by_step(self.uploads, name_of)
+
+    @cached_property
+    def known(self) -> set[str]:
+        return self.names(self._names)
+
+    @cached_property
+    def asked(self) -> dict[Step, set[str]]:
+        """The names that each download step asks for."""
+        return _by_step(self.downloads, lambda download: download.input("name"))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Clash:
     """Upload steps that share names. They are all renamed, or none is."""
 
     steps: list[Step]
-    pairs: list[tuple[StepRun, StepRun]] = field(default_factory=list)
+    groups: list[list[StepRun]] = field(default_factory=list)  # uploads of one name in one run
+
+    @cached_property
+    def repeats(self) -> dict[Step, list[tuple[StepRun, StepRun]]]:
+        """The pairs of one step's uploads that have the same name."""
+        repeats: dict[Step, list[tuple[StepRun, StepRun]]] = {step: [] for step in self.steps}
+        for group in self.groups:
+            for step, uploads in groupby(group, key=lambda upload: upload.step):
+                repeats[step] += combinations(islice(uploads, MOST_ROWS), 2)
+        return repeats
+
+    @cached_property
+    def steps_by_job(self) -> Counter[str]:
+        return Counter(step.job.id for step in self.steps)
 
 
 def name_of(upload: StepRun) -> str:
     return upload.input("name") or DEFAULT_NAME
+
+
+def _by_step(runs: list[StepRun], name: Callable[[StepRun], str]) -> dict[Step, set[str]]:
+    names: dict[Step, set[str]] = {}
+    for run in runs:
+        names.setdefault(run.step, set()).add(name(run))
+    return names
 
 
 def make_names_unique(moves: Moves, crossing: list[Move], cause: Cause) -> None:
@@ -65,6 +101,7 @@ def make_names_unique(moves: Moves, crossing: list[Move], cause: Cause) -> None:
         downloads = [run for run in found if run.step.uses == DOWNLOAD]
         runs.append(_Run(uploads, downloads, (reusable or triggers is None) and not has_callers))
     moved = {move.step: move.mention for move in crossing}
+    renamed: set[str] = set()
     for clash in _clashes(runs):
         if not (mentions := [moved[step] for step in clash.steps if step in moved]):
             continue
@@ -73,6 +110,9 @@ def make_names_unique(moves: Moves, crossing: list[Move], cause: Cause) -> None:
             moves.ledger.hazard(mentions[0], cause.code, f"{cause.reason}, and {obstacle}", remedy)
         else:
             _rename(moves, clash, runs, cause)
+            renamed |= {name for run in runs for name in run.names(clash.steps)}
+    if renamed:
+        _ask_about_other_readers(moves, renamed)
 
 
 def _is_immutable(moves: Moves, step: Step) -> bool:
@@ -92,36 +132,35 @@ def _clashes(runs: list[_Run]) -> list[_Clash]:
         for upload in run.uploads:
             if not _may_differ(name := name_of(upload)):
                 by_name[name].append(upload)
-        for pair in (pair for uploads in by_name.values() for pair in _pairs(uploads)):
-            ours, theirs = (by_step.setdefault(u.step, _Clash([u.step])) for u in pair)
-            ours.pairs.append(pair)
-            if theirs is not ours:
-                ours.steps += theirs.steps
-                ours.pairs += theirs.pairs
-                by_step.update(dict.fromkeys(theirs.steps, ours))
-    clashes = {id(clash): clash for clash in by_step.values()}.values()
-    # Under different conditions, such as a push and a tag, two steps may never meet.
-    return [c for c in clashes if not all(_are_alternatives(*pair) for pair in c.pairs)]
+        for group in (uploads for uploads in by_name.values() if len(uploads) > 1):
+            group.sort(key=lambda upload: upload.step.address)
+            ours = by_step.setdefault(group[0].step, _Clash([group[0].step]))
+            ours.groups.append(group)
+            for upload in group:
+                if (theirs := by_step.get(upload.step) or _Clash([upload.step])) is not ours:
+                    ours.steps += theirs.steps
+                    ours.groups += theirs.groups
+                    by_step.update(dict.fromkeys(theirs.steps, ours))
+    return [clash for clash in dict.fromkeys(by_step.values()) if any(map(_may_meet, clash.groups))]
 
 
-def _pairs(uploads: list[StepRun]) -> Iterator[tuple[StepRun, StepRun]]:
-    """All that matter: the rows of one step stand within a matrix's length of each other."""
-    by_step = sorted(uploads, key=lambda upload: upload.step.address)
-    for index, upload in enumerate(by_step):
-        yield from ((upload, later) for later in by_step[index + 1 : index + MOST_ROWS])
+def _may_meet(uploads: list[StepRun]) -> bool:
+    """Under different conditions, such as a push and a tag, two steps may never meet."""
+    claims = [list(_claims(upload)) for upload in uploads]
+    return not all(starmap(_are_alternatives, combinations(claims, 2)))
 
 
-def _are_alternatives(one: StepRun, other: StepRun) -> bool:
+def _are_alternatives(one: list[_Claim], other: list[_Claim]) -> bool:
     """Whether a condition of one contradicts a condition of the other in so many words."""
     return any(
         (affirmed != also_affirmed if value == other_value else affirmed and also_affirmed)
-        for subject, value, affirmed in _claims(one)
-        for other_subject, other_value, also_affirmed in _claims(other)
+        for subject, value, affirmed in one
+        for other_subject, other_value, also_affirmed in other
         if subject == other_subject
     )
 
 
-def _claims(upload: StepRun) -> Iterator[tuple[str, str, bool]]:
+def _claims(upload: StepRun) -> Iterator[_Claim]:
     """`a == b && !c` gives (a, b, True) and (c, "", False)."""
     for condition in upload.conditions:
         for clause in [] if "||" in condition else condition.split("&&"):
@@ -132,12 +171,11 @@ def _claims(upload: StepRun) -> Iterator[tuple[str, str, bool]]:
 
 def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
     """Why renaming would not be right."""
-    for one, other in clash.pairs:
-        in_own_job = one.step.job is one.host.job and one.host.index != other.host.index
-        if one.step is other.step and not in_own_job:
+    for one, other in chain.from_iterable(clash.repeats.values()):
+        if one.step.job is not one.host.job or one.host.index == other.host.index:
             return "its callers give it the same name more than once"
-        if any(upload.step.input("name") and not upload.input("name") for upload in (one, other)):
-            return "its name comes out empty"
+    if any(u.step.input("name") and not u.input("name") for group in clash.groups for u in group):
+        return "its name comes out empty"
     if len({step.node for step in clash.steps}) < len(clash.steps):
         return "an anchor shares the step between jobs"
     for step in clash.steps:
@@ -149,7 +187,7 @@ def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
         names, jobs = run.names(clash.steps), {step.job for step in clash.steps}
         if names and run.called_from_outside:
             return "callers in other repositories may download it by this name"
-        if any(d.step.job in jobs and d.input("name") in names for d in run.downloads):
+        if any(step.job in jobs and names & asked for step, asked in run.asked.items()):
             return "a job downloads this artifact and uploads it again"
     return ""
 
@@ -157,32 +195,31 @@ def _obstacle(moves: Moves, clash: _Clash, runs: list[_Run]) -> str:
 def _rename(moves: Moves, clash: _Clash, runs: list[_Run], cause: Cause) -> None:
     # The pattern that collects the parts must match no other artifact.
     taken = any(
-        name_of(upload).startswith(f"{name}-")
+        other.startswith(f"{name}-")
         for run in runs
         for name in run.names(clash.steps)
-        for upload in run.uploads
+        for other in run.known
     )
     joint = "-part-" if taken else "-"
-    for step in clash.steps:
+    for number, step in enumerate(clash.steps, 1):
         if mention := moves.mention(step):
             old = scalar(step.input("name")) or DEFAULT_NAME
-            new = old + joint + "-".join(_differences(step, clash))
+            new = old + joint + "-".join(_differences(step, number, clash))
             moves.editor(step, mention).set("with.name", new, cause)
     for run in runs:
-        for step in dict.fromkeys(download.step for download in run.downloads):
-            _collect_parts(moves, step, run, run.names(clash.steps), joint)
-    _ask_about_other_readers(moves, clash, runs)
+        renamed = run.names(clash.steps)
+        for step in run.asked:
+            _collect_parts(moves, step, run, renamed, joint)
 
 
-def _differences(step: Step, clash: _Clash) -> list[str]:
+def _differences(step: Step, number: int, clash: _Clash) -> list[str]:
     """The words that tell a step's uploads from each other, and from the other steps'."""
-    others = [other for other in clash.steps if other is not step]
     words = []
-    if any(other.job.id != step.job.id for other in others):
+    if len(clash.steps_by_job) > 1:
         words.append(step.job.id or "action")
-    if any(other.job.id == step.job.id for other in others):
-        words.append(str(clash.steps.index(step) + 1))
-    rows = [(a.host.row, b.host.row) for a, b in clash.pairs if a.step is b.step is step]
+    if clash.steps_by_job[step.job.id] > 1:
+        words.append(str(number))
+    rows = [(one.host.row, other.host.row) for one, other in clash.repeats[step]]
     keys: list[str] = []
     for one, other in rows:
         if not any(one.get(key) != other.get(key) for key in keys):
@@ -198,10 +235,11 @@ def _collect_parts(moves: Moves, step: Step, run: _Run, renamed: set[str], joint
     """Let a download find the parts, and put them where the one artifact went."""
     if not renamed or step.input("pattern") or (mention := moves.mention(step)) is None:
         return
-    asked = {download.input("name") for download in run.downloads if download.step is step}
+    asked, known = run.asked[step], run.known
     everything = asked == {""}
-    known = {name_of(upload) for upload in run.uploads}
-    if not everything and not any(_may_be(name, renamed) for name in asked - (known - renamed)):
+    if not everything and not any(
+        _may_be(n, renamed) for n in asked if n in renamed or n not in known
+    ):
         return
     cause = Cause("artifact-parts", "the artifact is now uploaded in parts, which are merged again")
     editor = moves.editor(step, mention)
@@ -228,9 +266,8 @@ def _may_be(name: str, names: set[str]) -> bool:
     return any(re.fullmatch(pattern, other) for other in names)
 
 
-def _ask_about_other_readers(moves: Moves, clash: _Clash, runs: list[_Run]) -> None:
+def _ask_about_other_readers(moves: Moves, names: set[str]) -> None:
     """Other workflows, other actions and `gh` fetch an artifact by its name too."""
-    names = {name for run in runs for name in run.names(clash.steps)}
     named = re.compile(rf"""[\s'"=]({"|".join(map(re.escape, names))})['"]?(?=[\s,;)}}]|$)""")
     workflows = moves.workflows
     for path in dict.fromkeys([*workflows.holding("artifact"), *workflows.holding("run download")]):

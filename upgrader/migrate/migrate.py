@@ -1,7 +1,7 @@
 """Apply the migrations that lie between each action's old and new version."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from upgrader import versions
 from upgrader.index.model import Mention
@@ -13,7 +13,7 @@ from upgrader.migrate.ledger import Ledger
 from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.toolchain import ask_about_old_go
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, Objection, place
+from upgrader.plan.proposal import Change, place
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.migration import Migration, migrations_of
 from upgrader.syntax.matrix import literals
@@ -70,16 +70,24 @@ def _ask_about_template(ledger: Ledger, mention: Mention) -> None:
 def _move_companions(moves: Moves) -> None:
     """A companion may have companions of its own, so this goes on until nothing more moves."""
     seen: set[Mention] = set()
+    searched: set[tuple[object, str, str]] = set()
+    held: dict[str, tuple[Mention, str, str]] = {}
     while fresh := [mention for mention in moves.refs() if mention not in seen]:
         seen.update(fresh)
-        for mention in fresh:
-            for migration in (m for m in _crossed(moves.ledger, mention) if m.together):
-                for move in moves.at(mention):
-                    if _applies(moves, move, migration):
-                        _bring_along(moves, move, migration)
+        for move in (move for mention in fresh for move in moves.at(mention)):
+            for migration in (m for m in _crossed(moves.ledger, move.mention) if m.together):
+                scope = move.step.job if migration.within == "job" else move.mention.path
+                search = scope, migration.why, move.new
+                if search not in searched and _applies(moves, move, migration):
+                    searched.add(search)
+                    for reason, remedy in _bring_along(moves, move, migration):
+                        held.setdefault(reason, (move.mention, migration.code, remedy))
+    for reason, (mention, code, remedy) in held.items():
+        moves.ledger.hazard(mention, code, reason, remedy)
 
 
-def _bring_along(moves: Moves, move: Move, migration: Migration) -> None:
+def _bring_along(moves: Moves, move: Move, migration: Migration) -> Iterator[tuple[str, str]]:
+    """Gives a reason and a remedy for each companion that may not move."""
     ledger, step = moves.ledger, move.step
     for other in (
         step.job.steps if migration.within == "job" else moves.workflows.steps_beside(step)
@@ -92,11 +100,9 @@ def _bring_along(moves: Moves, move: Move, migration: Migration) -> None:
             continue
         if mention not in ledger.changes and not out_of_reach(ledger.request, mention):
             ledger.add(*refs.bring_along(ledger.request, mention, oldest, migration))
-            continue
-        reason = f"{migration.why}, but {mention.path}:{mention.line} is held back"
-        if not any(isinstance(o, Objection) and o.reason == reason for o in ledger.outcomes):
-            remedy = f"Let the rule move it to {oldest} or newer, or edit it by hand."
-            ledger.hazard(move.mention, migration.code, reason, remedy)
+        else:
+            reason = f"{migration.why}, but {mention.path}:{mention.line} is held back"
+            yield reason, f"Let the rule move it to {oldest} or newer, or edit it by hand."
 
 
 def _migrate_step(moves: Moves, move: Move) -> list[Migration]:

@@ -1,6 +1,7 @@
 """The steps that use actions, each with its version before and after the plan."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from upgrader.catalog.actions import Manifest, manifest
 from upgrader.index.actions import USES, action_mentions
@@ -23,7 +24,8 @@ class Moves:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.workflows = Workflows(ledger.project.documents)
-        self._mentions: dict[str, list[Mention]] = {}
+        self._steps = cache(self._find_steps)
+        self._mentions = cache(self._find_mentions)
         self._editors: dict[tuple[str, int], StepEditor] = {}
 
     def refs(self) -> list[Mention]:
@@ -33,15 +35,23 @@ class Moves:
 
     def at(self, mention: Mention) -> list[Move]:
         """One for each step that the ref serves: several by an anchor, none in a template."""
-        steps = (step for step in self.workflows.steps(mention.path) if _serves(mention, step))
+        steps = self._steps(mention.path).get(mention.start, ())
         return [Move(step, mention, self.ledger.version_after(mention)) for step in steps]
 
     def mention(self, step: Step) -> Mention | None:
-        action = "/".join(step.uses.split("/")[:2])
-        if action not in self._mentions:
-            project, catalog = self.ledger.project, self.ledger.catalog
-            self._mentions[action] = action_mentions(project, catalog, action) if action else []
-        return next((mention for mention in self._mentions[action] if _serves(mention, step)), None)
+        action, start = "/".join(step.uses.split("/")[:2]), _ref_start(step)
+        return self._mentions(action).get((step.document.path, start)) if action else None
+
+    def _find_steps(self, path: str) -> dict[int, list[Step]]:
+        """By the place of their ref."""
+        steps: dict[int, list[Step]] = {}
+        for step in self.workflows.steps(path):
+            steps.setdefault(_ref_start(step), []).append(step)
+        return steps
+
+    def _find_mentions(self, action: str) -> dict[tuple[str, int], Mention]:
+        found = action_mentions(self.ledger.project, self.ledger.catalog, action)
+        return {(mention.path, mention.start): mention for mention in found}
 
     def version_after(self, step: Step) -> str:
         """Empty for a branch or an unknown commit."""
@@ -80,6 +90,6 @@ class Moves:
             editor.commit(self.ledger)
 
 
-def _serves(mention: Mention, step: Step) -> bool:
-    uses = step.node.get("uses") if mention.path == step.document.path else None
-    return uses is not None and uses.start <= mention.start < uses.end
+def _ref_start(step: Step) -> int:
+    uses = step.node.get("uses")
+    return uses.start + uses.text.find("@") + 1 if uses else -1

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from io import BytesIO
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from operator import eq
 
 from upgrader.plan.model import Edit, FileChange
 
 _Opcode = tuple[str, int, int, int, int]
+_Block = tuple[int, int, int, int]  # old lines from and to, new lines from and to
 _CONTEXT = 3
 
 
@@ -28,6 +29,12 @@ def unified_diff(changes: Iterable[FileChange], context: int = _CONTEXT) -> str:
     return b"".join(lines).decode(errors="surrogateescape")
 
 
+def line_opcodes(change: FileChange) -> list[_Opcode]:
+    """As difflib's, with only `equal` and `replace`."""
+    old, new = BytesIO(change.old).readlines(), BytesIO(change.new).readlines()
+    return _in_place(old, new) or _searched(old, new, _cuts(change))
+
+
 def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
     old, new = BytesIO(change.old).readlines(), BytesIO(change.new).readlines()
     before, after = _quoted(f"a/{change.path}"), _quoted(f"b/{change.target}")
@@ -44,7 +51,7 @@ def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
     if old == new:
         return
     yield b"--- %s\n+++ %s\n" % (before, after)
-    for hunk in _LineMatcher(old, new).get_grouped_opcodes(context):
+    for hunk in _LineMatcher(line_opcodes(change)).get_grouped_opcodes(context):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
         yield b"@@ -%s +%s @@\n" % (_range(old_start, old_end), _range(new_start, new_end))
         for tag, old_from, old_to, new_from, new_to in hunk:
@@ -55,9 +62,9 @@ def _file_diff(change: FileChange, context: int) -> Iterator[bytes]:
 class _LineMatcher(SequenceMatcher[bytes]):
     """Groups opcodes of our own into hunks."""
 
-    def __init__(self, old: list[bytes], new: list[bytes]) -> None:
+    def __init__(self, opcodes: list[_Opcode]) -> None:
         super().__init__(None, [], [])
-        self._opcodes = _in_place(old, new) or _searched(old, new)
+        self._opcodes = opcodes
 
     def get_opcodes(self) -> list[_Opcode]:  # type: ignore[override]
         return self._opcodes
@@ -78,19 +85,38 @@ def _in_place(old: list[bytes], new: list[bytes]) -> list[_Opcode]:
     return opcodes
 
 
-def _searched(old: list[bytes], new: list[bytes]) -> list[_Opcode]:
+def _cuts(change: FileChange) -> Iterator[tuple[int, int]]:
+    """A line between each two edits, by its old and new number. No search need cross one."""
+    old_line = growth = at = 0
+    for edit in change.edits:
+        if change.old.find(b"\n", at, edit.start) >= 0:
+            yield old_line + 1, old_line + 1 + growth
+        old_line += change.old.count(b"\n", at, edit.end)
+        growth += edit.text.count("\n") - change.old.count(b"\n", edit.start, edit.end)
+        at = edit.end
+
+
+def _blocks(old: list[bytes], new: list[bytes], old_at: int, new_at: int) -> Iterator[_Block]:
     head = _common_start(old, new)
     tail = _common_start(old[head:][::-1], new[head:][::-1])
     middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-    blocks = [
-        (a + head, b + head, c + head, d + head)
-        for tag, a, b, c, d in middle.get_opcodes()
-        if tag != "equal"
-    ]
+    old_at, new_at = old_at + head, new_at + head
+    for tag, a, b, c, d in middle.get_opcodes():
+        if tag != "equal":
+            yield a + old_at, b + old_at, c + new_at, d + new_at
+
+
+def _searched(old: list[bytes], new: list[bytes], cuts: Iterable[tuple[int, int]]) -> list[_Opcode]:
+    blocks: list[_Block] = []
+    for (old_at, new_at), (old_end, new_end) in pairwise([(0, 0), *cuts, (len(old), len(new))]):
+        for a, b, c, d in _blocks(old[old_at:old_end], new[new_at:new_end], old_at, new_at):
+            if blocks and blocks[-1][1] == a:
+                a, _, c, _ = blocks.pop()
+            blocks.append((a, b, c, d))
     opcodes: list[_Opcode] = []
     old_at = new_at = 0
     for index, (a, b, c, d) in enumerate(blocks):
-        following = blocks[index + 1][0] if blocks[index + 1 :] else len(old)
+        following = blocks[index + 1][0] if index + 1 < len(blocks) else len(old)
         if a == b or c == d:
             lines, start, end = (old, a, b) if c == d else (new, c, d)
             shift = _best_shift(lines, start, end, above=a - old_at, below=following - b)

@@ -1,6 +1,6 @@
 """A plan: a verdict with a reason for each mention, and the edits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from upgrader.index.model import Mention
@@ -51,6 +51,8 @@ class FileChange:
     model: str = ""  # the file that a created one is a copy of
     model_data: bytes = b""
     is_executable: bool = False  # set only where the file is created, renamed or deleted
+    # In order, where they are known. They only help a diff to tell rows apart that look alike.
+    edits: tuple[Edit, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def target(self) -> str:

@@ -43,6 +43,7 @@ class Total:
             path=path,
             new=change.new,
             new_path="" if change.is_deleted or change.target == path else change.target,
+            edits=change.edits if first is change else (),
             is_deleted=change.is_deleted,
             is_executable=first.is_executable or change.is_executable,
         )

@@ -44,7 +44,7 @@ def file_changes(
         old = data if isinstance(data, bytes) else as_bytes(project.document(path).text)
         new = as_bytes(splice(project.document(path).text, outermost(made))) if made else old
         if (fate := fates.get(path)) is None:
-            changes += [FileChange(path, old, new)] * (new != old)
+            changes += [FileChange(path, old, new, edits=tuple(outermost(made)))] * (new != old)
         elif fate.is_copy:
             changes.append(
                 FileChange(fate.new_path, b"", new, is_created=True, model=path, model_data=old)

@@ -1,12 +1,12 @@
 """Decisions as the entries of a list: lines that read and change alike share one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from upgrader.git.encoding import as_utf8
 from upgrader.index.model import Mention
+from upgrader.plan.diff import line_opcodes
 from upgrader.plan.model import Decision, FileChange
 
 LONGEST_LINE = 160
@@ -39,12 +39,10 @@ def _after(mention: Mention, change: FileChange) -> str:
 @lru_cache(maxsize=8)
 def _new_lines(change: FileChange) -> dict[int, str]:
     """What each changed line becomes, by its old number."""
-    old, new = (
-        as_utf8(data).decode("utf-8-sig", "replace").split("\n")
-        for data in (change.old, change.new)
-    )
+    readable = replace(change, old=as_utf8(change.old), new=as_utf8(change.new))
+    new = readable.new.decode("utf-8-sig", "replace").split("\n")
     lines: dict[int, str] = {}
-    for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
+    for kind, start, end, first, last in line_opcodes(readable):
         if kind == "replace" and end - start == last - first:
             lines |= dict(enumerate(map(str.strip, new[first:last]), start + 1))
     return {number: line for number, line in lines.items() if len(line) <= LONGEST_LINE}
