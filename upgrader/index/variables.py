@@ -1,7 +1,7 @@
 """The one resolver: which literals a variable can hold where it is used, and the reverse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -70,7 +70,9 @@ class Variables:
         self.references = cache(_references)
         self.definitions = cache(_definitions)
         self.values = cache(self._values)
+        self.expansions = cache(self._expansions)
         self._readers = cache(self._readers_in)
+        self._by_job = cache(lambda *key: _by_job(self.definitions(*key)))
 
     def references_in(self, piece: Piece) -> list[Reference]:
         found = self.references(piece.document) if re.search(r"[$%{<*]", piece.text) else []
@@ -97,7 +99,7 @@ class Variables:
             found += [source for value in values for source in self.sources(value, depth + 1)]
         return list(dict.fromkeys(found))
 
-    def expansions(self, piece: Piece) -> list[tuple[Piece, ...]]:
+    def _expansions(self, piece: Piece) -> list[tuple[Piece, ...]]:
         """Every text that a span can stand for, as the literals that it is made of.
 
         A reference that nothing defines, or that changes its value, stays as it is written.
@@ -130,7 +132,9 @@ class Variables:
         if document.text[reference.start] == "*":
             node = document.yaml.at(reference.start)
             return list(_node_values(document, node.resolved)) if node else []
-        visible = _visible(self.definitions(document, name), reference)
+        by_job, job = self._by_job(document, name), _job(document.scopes_at(reference.start))
+        near = (each for key in {None, job} for each in by_job.get(key, ()))
+        visible = _visible(sorted(near, key=lambda each: each.at), reference)
         values = [value for definition in visible for value in definition.values]
         if default := _DEFAULT.search(document.text, reference.start + 2, reference.end):
             values.append(Piece(document, *default.span(1)))
@@ -218,6 +222,18 @@ def _node_values(document: Document, node: Node) -> Iterator[Piece]:
     for item in node.items:
         if not item.children and item.style not in ("empty", "alias"):
             yield Piece(document, item.start, item.end)
+
+
+def _by_job(definitions: list[Definition]) -> dict[Scope | None, list[Definition]]:
+    """No job sees another's variables, so a file of many jobs is not searched for each use."""
+    by_job: dict[Scope | None, list[Definition]] = {}
+    for definition in definitions:
+        by_job.setdefault(_job(definition.scopes), []).append(definition)
+    return by_job
+
+
+def _job(scopes: Iterable[Scope]) -> Scope | None:
+    return next((scope for scope in scopes if scope.kind == "job"), None)
 
 
 def _visible(definitions: list[Definition], reference: Reference) -> list[Definition]:
