@@ -36,6 +36,7 @@ spellings:
   - {text: "cudart64_{compact}", until: 10.2}
   - "cu{compact}"
 ignore:
+  - 'features = ["cuda-{major}'
   - "(magma|ucx|openmpi|opencv)_cuda_ver"
 examples:
   - {text: "FROM nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", finds: 11.8.0, file: Dockerfile}

@@ -6,6 +6,7 @@ least-numbers: 2
 names: [go, golang]
 short-versions: newest
 spellings:
+  - {text: "go {dotted}", role: floor, file: "go.*"}
   - {text: "golang:{dotted}", kind: image}
   - {text: "go{dotted}.(linux|windows|darwin|freebsd|src)", kind: download}
   - "go mod tidy -compat={dotted}"

@@ -17,7 +17,7 @@ spellings:
   - "(libnvinfer|libnvinfer_plugin|libnvonnxparser).so.{version}"
 ignore:
   - "(torch|onnx)(-|_)(tensorrt|trt)(|-|_|==|>=){version}"
-  - "(torch|onnx)(-|_|)(tensorrt|trt)"
+  - "(torch|onnx)(-|_|2|)(tensorrt|trt)"
 examples:
   - {text: "apt install libnvinfer8=8.6.1.6-1+cuda12.0", finds: [8, 8.6.1.6]}
   - {text: "ENV TRT_VERSION 8.4.2.4", finds: 8.4.2.4, file: Dockerfile}

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from upgrader import versions
@@ -17,7 +18,7 @@ from upgrader.index.claims import (
     value_binding,
 )
 from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.owners import Finding, fit, weigh
+from upgrader.index.owners import Finding, fit, says_nothing, weigh
 from upgrader.index.parts import with_other_parts
 from upgrader.index.roles import operator_at, role_at
 from upgrader.index.sites import Site, sites
@@ -27,11 +28,14 @@ from upgrader.index.words import is_generic, says_version, words_of
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
-from upgrader.syntax.holders import holders
+from upgrader.syntax.holders import SUBJECT_KEYS, holders
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import REFERENCE
 from upgrader.syntax.model import Span, Use
 
 _CONTEXT = 300  # bytes of a long line that are read on each side of a number
+_WHOLE_FILE_BYTES = 65_536
+_ADDRESS = re.compile(r"://[^\s\"']+")
 _WHOLE_VALUE = re.compile(
     r"[=:\[,(-][ \t]*[\"']?[=~^]*v?$|^[\s\xef\xbb\xbf]*v?$|^\s*(?:arg|env) \w+ +v?$"
 )
@@ -120,20 +124,79 @@ class Attribution:
         for start, end in named if lines is None else lines:
             for each in spelled_in(self._toolkit, document.text[start:end]):
                 span = range(start + each.start, start + each.end)
-                if taken.isdisjoint(span) and self._is_near(each.spelling.near, span.start):
+                is_here = fnmatchcase(document.path.rpartition("/")[2].lower(), each.spelling.file)
+                if (
+                    is_here
+                    and taken.isdisjoint(span)
+                    and self._is_near(each.spelling.near, span.start)
+                ):
                     taken.update(span)
                     if not each.is_ignored and (mention := self._spelled(start, each)):
                         found[mention.start] = mention
         starts = {document.line_of(start) for start, _ in named}
-        spans = [(0, len(document.text))] if lines is None else lines
+        spans = self._searched() if lines is None else lines
         for site in (
             each for span in spans if self._toolkit.names for each in sites(document, *span)
         ):
             if site.start not in taken and (mention := self._inferred(site, starts)):
                 found[site.start] = mention
+        for mention in [each for each in found.values() if each.grade >= Grade.LIKELY]:
+            found |= {each.start: each for each in self._repeats(mention, found, taken)}
         for mention in list(found.values()) if self._variables else ():
             found |= {part.start: part for part in self._parts(mention)}
         return _with_echoes(document, sorted(found.values(), key=lambda mention: mention.start))
+
+    def _searched(self) -> list[Span]:
+        """A large file is mostly data, so only what names the toolkit, or reaches that, is read."""
+        document = self._document
+        if len(document.text) < _WHOLE_FILE_BYTES // (4 if document.kind is Kind.OTHER else 1):
+            return [(0, len(document.text))]
+        return sorted(
+            {*(piece[1:] for piece in _named_pieces(self._toolkit, document)), *self._sources}
+        )
+
+    @cached_property
+    def _sources(self) -> set[Span]:
+        """The values in this file that can reach a line or record which names the toolkit."""
+        variables, document = self._variables, self._document
+        if variables is None:
+            return set()
+        named = (
+            p for each in variables.reach(document) for p in _named_pieces(self._toolkit, each)
+        )
+        sources = (source for piece in named for source in variables.sources(piece)[1:])
+        return {(source.start, source.end) for source in sources if source.document is document}
+
+    def _repeats(
+        self, mention: Mention, found: dict[int, Mention], taken: set[int]
+    ) -> Iterator[Mention]:
+        """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`."""
+        document = self._document
+        word = (
+            next(
+                (
+                    w
+                    for w in _ADDRESS.finditer(document.text, *document.line_span(mention.line))
+                    if w.start() <= mention.start < w.end()
+                ),
+                None,
+            )
+            if "://" in document.before(mention.start)
+            else None
+        )
+        for site in sites(document, *word.span()) if word and "." in mention.version else ():
+            is_weaker = site.start not in taken and (
+                site.start not in found or found[site.start].grade < mention.grade
+            )
+            if (
+                is_weaker
+                and site.is_dotted
+                and versions.is_version(site.text)
+                and versions.within(mention.version, site.text)
+            ):
+                yield replace(
+                    mention, start=site.start, end=site.end, version=site.text, form="{version}"
+                )
 
     def _parts(self, mention: Mention) -> list[Mention]:
         if mention.is_spelled or mention.grade is not Grade.SURE or not self._variables:
@@ -217,12 +280,16 @@ class Attribution:
         finding = self._weigh(document, site.start, before, after, reading[0])
         is_held = isinstance(finding, Finding) or finding.basis in (Basis.KEY, Basis.SUBJECT)
         is_held = is_held and not any(
-            c.is_firm and not is_generic(c.name) for c in claims_in_word(before, after)
+            c.is_firm and not says_nothing(c) for c in claims_in_word(before, after)
         )
-        flowed = self._flowed(site, reading[0], finding) if is_held else None
+        is_sure = isinstance(finding, Finding) and finding.grade is Grade.SURE
+        may_flow = is_held and (is_sure or any(a <= site.start < b for a, b in self._sources))
+        flowed = self._flowed(site, reading[0], finding) if may_flow else None
         if isinstance(finding, Claim) and flowed is None:
             return None
         grade, claim = finding if isinstance(finding, Finding) else (Grade.UNOWNED, None)
+        if claim and _has_own_number(toolkit, claim, reading[0]):
+            return None
         if not site.is_dotted and claim and not _may_be_version(toolkit, site, claim):
             grade = Grade.UNOWNED
         kind = _KINDS.get(claim.basis, "") if claim else ""
@@ -279,11 +346,15 @@ class Attribution:
         if not self._variables or value_binding(self._document, site.start) is None:
             return None
         flows = flows_from(self._variables, self._document, site.start, site.end)
-        ours, rivals = [], []
+        ours, others = [], []
         for flow in flows:
             use = self._use(flow, site.text, version)
-            ours += [use] if isinstance(use, _Flowed) else []
-            rivals += [use] if isinstance(use, Claim) and use.is_artifact else []
+            line = (
+                flow.reference.document.path,
+                flow.reference.document.line_of(flow.reference.start),
+            )
+            ours += [use._replace(line=line)] if isinstance(use, _Flowed) else []
+            others += [(use, line)] if isinstance(use, Claim) and use.is_artifact else []
         if any(flow.is_cut_short for flow in flows) and not ours:
             return _Flowed(
                 Grade.DOUBTFUL,
@@ -305,7 +376,8 @@ class Attribution:
         # `wheels-cuda-${{ matrix.python }}` is no CUDA version.
         if not is_generic(name) and (not best.is_artifact or self._is_known(name, version)):
             return None
-        if rivals:
+        lines = {use.line for use in ours}
+        if rivals := [claim for claim, line in others if line not in lines]:
             return best._replace(
                 grade=Grade.DOUBTFUL, evidence=f"{best.evidence}, and also {rivals[0].name}"
             )
@@ -358,7 +430,11 @@ class Attribution:
         )
         evidence = f"it reaches {finding.claim.name.strip()[:60]} on {place}"
         return _Flowed(
-            finding.grade, evidence, kind, "{version}", finding.claim.is_artifact or bool(is_file)
+            finding.grade,
+            evidence,
+            kind,
+            "{version}",
+            finding.claim.is_artifact or finding.claim.basis is Basis.KEY or bool(is_file),
         )
 
     def _mention(
@@ -384,6 +460,29 @@ class _Flowed(NamedTuple):
     kind: str
     form: str
     is_artifact: bool
+    line: tuple[str, int] = ("", 0)
+
+
+@lru_cache(maxsize=1024)
+def _named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
+    spans = set()
+    for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
+        node = document.yaml.at(end - 1)
+        if node and node.name in SUBJECT_KEYS and " " not in node.text:
+            node = node.parent
+        is_record = node is not None and node.children and node.end - node.start < _WHOLE_FILE_BYTES
+        spans.add(
+            (min(start, node.start), max(end, node.end)) if node and is_record else (start, end)
+        )
+    return [Piece(document, *span) for span in sorted(spans)]
+
+
+def _has_own_number(toolkit: Toolkit, claim: Claim, version: str) -> bool:
+    """`cuda-12-9.1.0` is something for CUDA 12, whereas `gcc-13-13.2.0` is GCC."""
+    if not toolkit.has_file or claim.basis not in (Basis.PREFIX, Basis.PACKAGE, Basis.IMAGE):
+        return False
+    own = re.search(rf"(?:{'|'.join(map(re.escape, toolkit.names))})[-_]?(\d+)", claim.name.lower())
+    return own is not None and not version.replace(".", "").startswith(own[1])
 
 
 def _may_be_version(toolkit: Toolkit, site: Site, claim: Claim) -> bool:
@@ -391,7 +490,7 @@ def _may_be_version(toolkit: Toolkit, site: Site, claim: Claim) -> bool:
     if len(site.text) > 2 and toolkit.has_file:
         return True
     if claim.basis is Basis.KEY:
-        return says_version(claim.name) or len(words_of(claim.name)) == 1
+        return says_version(claim.name) or claim.name.lower().strip("-.") in toolkit.names
     return claim.basis not in (Basis.NEARBY, Basis.FILE, Basis.COMMENT, Basis.FOLDER)
 
 

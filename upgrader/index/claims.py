@@ -22,10 +22,12 @@ class Basis(Enum):
     PACKAGE = "the package"
     ACTION = "the action"
     REPOSITORY = "the repository"
-    PREFIX = "the word"  # that the number is part of: `gcc-13`, `cu118`
+    PREFIX = "the word"  # that the number is part of: `gcc-13`
+    GLUED = "the prefix"  # the same without a separator: `cu118`
     VARIANT = "the tag's word"  # `alpine` in `deno:alpine-2.3.1`
     FOLDER = "the path's part"
     KEY = "the name"
+    CALL = "the call of"
     SUBJECT = "the record of"
     WORD = "the preceding word"
     COMMENT = "the comment"
@@ -50,7 +52,7 @@ class Claim(NamedTuple):
 
 _FIRM = (
     *(Basis.DECLARED, Basis.IMAGE, Basis.PACKAGE, Basis.ACTION),
-    *(Basis.REPOSITORY, Basis.PREFIX, Basis.SUBJECT),
+    *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.SUBJECT),
 )
 # The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
 _UNNAMED = Claim(Basis.PREFIX, "unnamed")
@@ -66,13 +68,17 @@ _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
-_VALUE_SIGNS = "*^~=<>!vV "
+_GO_MODULE = re.compile(r"([\w-]+\.[\w./-]+/[\w.-]+) v$")
+# A `v`, or the brace and earlier choices of `py{39,310}`.
+_BEFORE_NUMBER = re.compile(r"(?<![a-zA-Z])[vV]$|(?<=[\w-])\{(?:[\w.-]+,)*$")
 
 
 @lru_cache(maxsize=4096)
 def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     """What the word of a number says. `before` and `after` are the rest of its line."""
-    before = re.sub(r"(?<![a-zA-Z])[vV]$", "", REFERENCE.sub("$", before))
+    if module := _GO_MODULE.search(before) if before.endswith(" v") else None:
+        return (_module(module[1]),)
+    before = _BEFORE_NUMBER.sub("", REFERENCE.sub("$", before))
     if before[-1:] in ("=", "<", ">", "@", "^", "~", " ") and (
         found := _REQUIREMENT.search(before)
     ):
@@ -89,18 +95,24 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
 def _requirement(found: re.Match[str]) -> Iterator[Claim]:
     name, operator = found["name"], found["operator"]
     if operator[0] == "@" and "/" in name and name[0] != "@":
-        parts = [part for part in name.split("/") if not re.fullmatch(r"v\d+", part)]
-        if "." not in parts[0] and len(parts) > 1:
-            yield Claim(Basis.ACTION, parts[1], "/".join(parts[:2]))
-        else:  # a Go module
-            yield Claim(Basis.PACKAGE, parts[-1], "/".join(parts[1:3]))
+        owner, repository, *_ = name.split("/")
+        yield (
+            _module(name)
+            if "." in owner
+            else Claim(Basis.ACTION, repository, f"{owner}/{repository}")
+        )
     elif not (says_version(name) or name.isupper() or (operator == "=" and "-" not in name)):
         yield Claim(Basis.PACKAGE, name.lstrip("@"))
 
 
+def _module(path: str) -> Claim:
+    """Of Go. Its `/api` or `/cmd/tool` is released with the repository."""
+    parts = [part for part in path.split("/") if not re.fullmatch(r"v\d+|api|apis|pkg", part)]
+    return Claim(Basis.PACKAGE, parts[-1], "/".join(parts[1:3]))
+
+
 def _image(image: str, tag: str) -> Iterator[Claim]:
-    is_glued = tag[-1:].isalpha()
-    yield from _lead(tag, Basis.PREFIX if is_glued else Basis.VARIANT)
+    yield from _lead(tag, Basis.VARIANT)
     if re.search(r"\d\.\d", tag):  # the image's own version has gone before
         return
     yield from image_claims(image)
@@ -113,18 +125,18 @@ def image_claims(image: str) -> Iterator[Claim]:
 
 
 def _lead(text: str, basis: Basis) -> Iterator[Claim]:
-    if found := _LEAD.search(text):
-        yield Claim(basis, found[1].rstrip("._-"))
-    elif re.search(r"[\d$][._+-]$", text):
+    if found := _LEAD.search(text.replace("$", "x")):
+        yield Claim(Basis.GLUED if text[-1].isalpha() else basis, found[1].rstrip("._-"))
+    elif re.search(r"\d[._+-]$", text):
         yield _UNNAMED
 
 
 def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
     """A folder named for a version belongs to the file in it, or to the folders above."""
-    if file := _FILE_AFTER.match(after):
-        yield Claim(Basis.FOLDER, file[1])
     if hosted := _HOSTED.search(word):
         yield Claim(Basis.REPOSITORY, hosted[2], f"{hosted[1]}/{hosted[2]}")
+    if file := _FILE_AFTER.match(after):
+        yield Claim(Basis.FOLDER, file[1])
     yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
 
 
@@ -144,6 +156,8 @@ def value_binding(document: Document, offset: int) -> Binding | None:
     if binding is None or document.in_comment(offset):
         return None
     lead = document.text[binding.start : offset]
+    if lead[:1] == "|" and document.shell_at(offset) is None:  # one value a line
+        lead = lead.rpartition("\n")[2].lstrip()
     is_value = re.fullmatch(r"[\w.+-]*|[ <>=!~^*]*(?:[\w.*]+, ?[<>=!~]+ ?)*v?", lead)
     return binding if is_value else None
 
@@ -151,6 +165,8 @@ def value_binding(document: Document, offset: int) -> Binding | None:
 def claims_around(document: Document, start: int, before: str) -> Iterator[Claim]:
     """What stands outside the number's word."""
     binding = value_binding(document, start)
+    if document.kind is Kind.DOCS and before.lstrip().startswith("|"):
+        yield from _headings(document, start, before)
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
@@ -171,6 +187,20 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
 
 
+def _headings(document: Document, start: int, before: str) -> Iterator[Claim]:
+    """A Markdown table's cell belongs to the heading of its column, or to the start of its row."""
+    top = document.line_of(start)
+    while top > 1 and document.line_text(top - 1).lstrip().startswith("|"):
+        top -= 1
+    cells = before.split("|")
+    if not re.search("[a-zA-Z]", cells[-1]):
+        headings = [*document.line_text(top).split("|")[len(cells) - 1 :][:1], *cells[1:-1][:1]]
+        yield from (
+            Claim(Basis.FOLDER if at else Basis.KEY, name.strip(" `*"))
+            for at, name in enumerate(headings)
+        )
+
+
 def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
     basis = Basis.KEY
     for tie, name in holders(document, binding):
@@ -178,6 +208,8 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
             # A job called `cuda` does not own every version in its matrix or its steps.
             basis = Basis.NEARBY if name in ("matrix", "steps", "env", "jobs") else basis
             yield Claim(basis, name)
+        elif tie is Tie.CALL:
+            yield Claim(Basis.CALL if basis is Basis.KEY else basis, name)
         elif " " in name or basis is Basis.NEARBY:
             yield Claim(Basis.NEARBY, name)
         elif hosted := _HOSTED.search(name):

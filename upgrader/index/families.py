@@ -79,12 +79,13 @@ def families_in(document: Document, mentions: Iterable[Mention]) -> list[Family]
 def _memberships(document: Document, mention: Mention) -> Iterator[tuple[Listing, Item, str]]:
     """Each listing that a mention may tell the items of apart, with what its like items share."""
     text = document.text
-    # A line may be an item of a list too. Then the list, which comes later, knows its syntax.
-    found = {
-        text[item.start : item.end].strip("-, "): (listing, item)
-        for listing in listings_at(document, mention.start)
-        if (item := item_at(listing, mention.start))
-    }
+    # A line may be an item of a list too. Then the list knows its syntax.
+    found: dict[str, tuple[Listing, Item]] = {}
+    for listing in listings_at(document, mention.start):
+        if item := item_at(listing, mention.start):
+            written = text[item.start : item.end].strip("-, ")
+            if written not in found or listing.layout is not Layout.STATEMENTS:
+                found[written] = listing, item
     for listing, item in found.values():
         if mention.start < item.header_end:
             header = shape(text[item.start : item.header_end])

@@ -40,7 +40,7 @@ class Index:
         """Candidates of every grade on some lines of a file, such as one of the docs."""
         rulebook = self.project.rulebook
         known = rulebook.toolkit(toolkit)
-        if known.files or not _is_named(known, document):
+        if known.files:
             return []
         return Attribution(known, document, None, rulebook).mentions(lines)
 

@@ -25,6 +25,7 @@ _MOST = {
     Basis.NEARBY: Grade.HINTED,
     Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
 }
+_MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL)
 _REGISTRY = re.compile(r"^(?:.*\$/|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
 
@@ -35,24 +36,34 @@ class Finding(NamedTuple):
 
 def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
     """Gives the claim of another owner, if that is nearer."""
-    most = Grade.SURE
+    most, rival = Grade.SURE, None
     for claim in claims:
         if (grade := fit(toolkit, claim)) is not None:
-            return Finding(min(grade, most, _MOST.get(claim.basis, Grade.SURE)), claim)
-        if is_generic(claim.name) or claim.basis in (Basis.VARIANT, Basis.COMMENT, Basis.FILE):
+            grade = min(grade, most, _MOST.get(claim.basis, Grade.SURE))
+            is_past_rival = rival is not None and claim.basis in (Basis.FILE, Basis.NEARBY)
+            return Finding(min(grade, Grade.DOUBTFUL) if is_past_rival else grade, claim)
+        if says_nothing(claim) or claim.basis in _MAY_BE_ANYTHING:
             continue
         if claim.is_firm:
             return claim
         # It may be another owner, or a word like `linux` that only tells builds apart.
+        rival = rival or (claim if claim.basis is Basis.KEY and most is Grade.SURE else None)
         most = (
             Grade.LIKELY if most is Grade.SURE and claim.basis is not Basis.WORD else Grade.HINTED
         )
-    return Finding(Grade.UNOWNED, None)
+    return rival or Finding(Grade.UNOWNED, None)
 
 
 def owner(claims: Iterable[Claim]) -> Claim | None:
     """The nearest claim that names anything."""
-    return next((claim for claim in claims if not is_generic(claim.name)), None)
+    return next((claim for claim in claims if not says_nothing(claim)), None)
+
+
+def says_nothing(claim: Claim) -> bool:
+    """`cpu` in `cpu-2.6.0` says nothing, but the `cu` of `cu121` and `linux` of `linux64` do."""
+    if claim.basis is Basis.GLUED:
+        return says_version(claim.name) and is_generic(claim.name)
+    return claim.basis is not Basis.PACKAGE and is_generic(claim.name)
 
 
 @cache
@@ -80,6 +91,8 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if claim.basis in (Basis.NEARBY, Basis.FILE):
         return Grade.SURE
     before, name, after = words[: run[0]], "".join(words[run[0] : run[1]]), words[run[1] :]
+    if claim.basis is Basis.GLUED and not VERSION_WORDS.issuperset(after):
+        return None  # the 121 of `torch-cu121` is not torch's
     if claim.basis is Basis.KEY and not VERSION_WORDS.isdisjoint(after):
         last = max(at for at, word in enumerate(after) if word in VERSION_WORDS)
         after = after[: last + 1]  # `CUDA_VERSION_FOR_TESTS`

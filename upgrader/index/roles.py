@@ -94,7 +94,9 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     is_command = re.search(
         r"\b(?:install|run|docker|pip) |[=/]|--", line[sentence.start() :] if sentence else ""
     )
-    return bool(is_prose and sentence and not is_command and binding.start != start)
+    return bool(
+        is_prose and sentence and not is_command and not (binding.name and binding.start == start)
+    )
 
 
 def _defines_name(document: Document, start: int, binding: Binding) -> bool:

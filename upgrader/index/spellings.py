@@ -1,5 +1,6 @@
 """Find a toolkit file's spellings in a line. They come before anything that is inferred."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,10 +33,19 @@ def spelled_in(toolkit: Toolkit, line: str) -> tuple[Spelled, ...]:
 
 
 def _matches(toolkit: Toolkit, spelling: Spelling, line: str, lowered: str) -> Iterator[Spelled]:
-    if spelling.form == "{codename}" and not any(n in lowered for n in toolkit.codenames.values()):
+    masked = lowered
+    for name in toolkit.codenames.values() if spelling.form == "{codename}" else ():
+        masked = (
+            re.sub(rf"{name}(?![a-z])", "\x01" * len(name), masked) if name in masked else masked
+        )
+    if spelling.form == "{codename}" and masked == lowered:
         return
-    for found in spelling.pattern.finditer(lowered):
-        fields = {name: text for name, text in found.groupdict().items() if text}
+    for found in spelling.pattern.finditer(masked):
+        fields = {
+            name: lowered[slice(*found.span(name))]
+            for name, text in found.groupdict().items()
+            if text
+        }
         reading = notation.read(toolkit, spelling.form, fields)
         if reading and _starts_word(line, found.start()):
             yield Spelled(*found.span("span"), *reading, spelling, spelling in toolkit.ignore)

@@ -1,6 +1,7 @@
 """The one resolver: which literals a variable can hold where it is used, and the reverse."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -76,28 +77,34 @@ class Variables:
 
     def references_in(self, piece: Piece) -> list[Reference]:
         found = self.references(piece.document) if re.search(r"[$%{<*]", piece.text) else []
-        return [each for each in found if piece.start <= each.start and each.end <= piece.end]
+        first, last = (bisect_left(found, at, key=lambda each: each.start) for at in piece[1:])
+        return [each for each in found[first:last] if each.end <= piece.end]
+
+    def reach(self, document: Document) -> list[Document]:
+        """A file, and those that it can give a value to."""
+        return [document, *map(self._project.document, self._links.used_by(document.path))]
 
     def uses(
         self, document: Document, offset: int, names: tuple[str, ...]
     ) -> list[tuple[Piece, Reference]]:
         """Each reference that takes the value around a byte, here or in a file that this one uses."""
-        paths = self._links.used_by(document.path)
         return [
             (value, reference)
-            for each in (document, *map(self._project.document, paths))
+            for each in self.reach(document)
             for name in dict.fromkeys(map(plain_name, names))
             for value, reference in self._readers(each, name)
             if value.holds(document.path, offset)
         ]
 
-    def sources(self, piece: Piece, depth: int = 0) -> list[Piece]:
-        """A span, and every value that can flow into it."""
+    def sources(self, piece: Piece) -> list[Piece]:
+        """A span, then every value that can flow into it."""
         found = [piece]
-        for reference in self.references_in(piece) if depth < MOST_LINKS else ():
-            values = (value for value in self.values(reference) if value not in found)
-            found += [source for value in values for source in self.sources(value, depth + 1)]
-        return list(dict.fromkeys(found))
+        for each in found:
+            values = (
+                value for reference in self.references_in(each) for value in self.values(reference)
+            )
+            found += [value for value in dict.fromkeys(values) if value not in found]
+        return found
 
     def _expansions(self, piece: Piece) -> list[tuple[Piece, ...]]:
         """Every text that a span can stand for, as the literals that it is made of.
@@ -164,6 +171,7 @@ def _references(document: Document) -> list[Reference]:
     found = [(each, variable_of(each)) for each in REFERENCE.finditer(document.text)]
     if document.kind is Kind.YAML and "&" in document.text:
         found += [(each, each[1]) for each in _ALIAS.finditer(document.text)]
+    found.sort(key=lambda each: each[0].start())
     return [Reference(document, *each.span(), name) for each, name in found]
 
 

@@ -12,7 +12,7 @@ VERSION_WORDS = frozenset(
 PACKAGING_WORDS = VERSION_WORDS | frozenset(
     """lib libs dev devel headers static shared bin binary binaries src source so dylib dll exe
     linux windows win macos macosx mac osx darwin apple android ios manylinux musllinux universal
-    unknown pc msvc gnu musl x arm amd aarch ppc le sbsa s i cpu gpu cu whl wheel pip conda apt yum
+    unknown pc msvc gnu musl x arm amd aarch ppc le sbsa s i cpu gpu npu xpu tpu cu whl wheel pip conda apt yum
     deb rpm pre commit mirrors mirror toolkit toolchain toolset official""".split()
 )
 # They say nothing of any product.
@@ -22,14 +22,15 @@ GENERIC_WORDS = PACKAGING_WORDS | frozenset(
     dash nodot compact display target stable latest nightly build builder test list min max minimum
     maximum oldest newest required requires require supported id arg args spec specs config use using
     with without desired host install installed installer setup set get all ci cd expected string str
-    number num pinned pin pins current new old git branch checkout runtime sdk cli core slim alpine
+    number num pinned pin pins current new old git branch checkout runtime sdk cli core slim
     download downloads archive archives releases refs tags heads files file ftp dist www com org io
     action actions hook hooks repo repos name url uri path dir home root opt usr local tmp env export
-    from to at is of the and or in on for compiler nvidia amd intel google apache microsoft ms new
+    from to at is of the and or in on for compiler nvidia amd intel google apache microsoft ms
     global activate add load module update upgrade run dep deps dependency dependencies extra final
     variant variants vars var matrix include exclude skip project b compat wanted recommended""".split()
-) - {"alpine"}
+)
 
+_MOST_WORDS = 8  # in a toolkit's name
 _WORD = re.compile(r"(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)\+*(?:\d+x?(?![a-z]))?|\d+")
 _EXTENSION = re.compile(r"(?<=\w)\.(?:sh|py|js|git|bat|ps1|cmake|txt|toml|ya?ml|json|exe|env|mk)$")
 _CONTEXT = re.compile(r"^(?:-D(?=[A-Z])|(?:matrix|inputs|env|params|parameters|vars|self)\.)")
@@ -81,9 +82,9 @@ def forms_of(names: tuple[str, ...]) -> frozenset[str]:
 
 def find_name(words: tuple[str, ...], names: tuple[str, ...]) -> tuple[int, int] | None:
     """The last run of words that spells one of the names; `open`, `mpi` spells openmpi."""
-    forms = forms_of(names)
-    for end in range(len(words), 0, -1):
-        for start in range(end):
+    forms, whole = forms_of(names), "".join(words)
+    for end in range(len(words) * any(form in whole for form in forms), 0, -1):
+        for start in range(max(0, end - _MOST_WORDS), end):
             if (joined := "".join(words[start:end])) in forms or stem(joined) in forms:
                 return start, end
     return None

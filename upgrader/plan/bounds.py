@@ -42,6 +42,10 @@ def replace_bounds(
         if _shuts_out(request, bound, target.to, in_use):
             question = f"This bound, {bound.operator}{bound.version}, shuts {target.toolkit.title} {target.to} out."
             yield ask(bound, "outside-bound", question)
+        elif bound in old and bound.version == target.source and bound.version.count(".") > 1:
+            question = f"This floor is exactly the old version. Should it rise to {target.to} too?"
+            yield from raise_floors(request, target, [bound])
+            yield ask(bound, "floor", question)
         elif bound in old:
             yield keep(bound, _STAYS)
 

@@ -58,7 +58,7 @@ def check_places(proposal: Proposal) -> Iterator[Outcome]:
             question = f"This names a machine. Has someone provisioned one for {title} {to}?"
             answer = "If so, give its name under 'also'; if not, mark the line '# upgrader: keep'."
             yield ask(mention, "outside-resource", question, answer)
-        elif document.unparsed_at(mention.start):
+        elif document.is_misread:
             yield ask(
                 mention,
                 "unparsed",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.words import is_generic, plain_name
+from upgrader.index.words import plain_name
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, keep
 from upgrader.plan.select import Selection
 from upgrader.plan.write import move
@@ -18,7 +18,7 @@ from upgrader.syntax.listings import shape
 # A sentence with one of these tells what was, or what holds for that version alone.
 _HISTORICAL = re.compile(
     r"\b(?:since|until|before|after|prior|previous\w*|former\w*|was|were|had|once|old|older|earlier"
-    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer|bug|fixed"
+    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer|bug|fixed in"
     r"|broken|workaround|versionadded|versionchanged)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?] ")
@@ -112,10 +112,17 @@ class Followers:
         if _compares(document, mention, self._selection):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
-            is_caption = is_generic(
-                document.line_text(mention.line).lower().replace(self._target.name, "")
+            following = document.statement_at(
+                min(document.line_span(mention.line)[1] + 2, len(document.text))
             )
-            below = [pin for pin in here if pin.line == mention.line + 1 and is_caption]
+            below = _alike(
+                [
+                    m
+                    for m in self._selection.within(document, *following)
+                    if here and m.role is not Role.COMMENT
+                ],
+                mention,
+            )
             if (on_line or below) and not _is_historical(document, mention):
                 return self._follow(mention, on_line or below, "follows the pin that it describes")
             return keep(mention, "a comment")
@@ -145,7 +152,10 @@ class Followers:
             [
                 m
                 for m in self._staying
-                if m.sets_version and m.grade is Grade.SURE and not m.is_spelled
+                if m.sets_version
+                and m.grade is Grade.SURE
+                and not m.is_spelled
+                and m.path not in self._by_path
             ],
             mention,
         )

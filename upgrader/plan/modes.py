@@ -160,6 +160,9 @@ class Modes:
             # A row for 11.7 may use a wheel for 11.8, which is the row's business.
             staying = [member for member in family.members if member.key not in self.open]
             reason = "belongs to another version's row"
+        staying = [
+            member for member in staying if versions.compare(member.version, self._target.to)
+        ]
         yield from (
             keep(mention, reason) for mention in self._settle(self._inside(family, staying))
         )
@@ -340,7 +343,10 @@ class Modes:
                 heir = min(heirs, key=lambda each: versions.numbers(each.version))
                 at = heir.item.start + len(family.text(heir)) - len(family.text(heir).lstrip("- "))
                 edits.append(Edit(document.path, at, at, anchor[0]))
-            inside = between(self._old_in(family), member.item.start, member.item.end)
+            inside = {
+                member.key,
+                *self._selection.within(document, member.item.start, member.item.end),
+            }
             yield from (Change(mention, tuple(edits), reason) for mention in inside)
 
 
@@ -352,7 +358,8 @@ def _has_several(family: Family) -> bool:
 
 
 def _is_matrix(family: Family) -> bool:
-    return family.listing.name in ("include", "matrix")
+    node = family.document.yaml.at(family.members[0].key.start)
+    return not {"include", "matrix"}.isdisjoint((family.listing.name, *(node.path if node else ())))
 
 
 def _holds_other_versions(family: Family, row: Member, selection: Selection) -> bool:

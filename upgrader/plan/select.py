@@ -8,7 +8,7 @@ from upgrader import versions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.words import find_name, telling, words_of
+from upgrader.index.words import find_name, says_version, telling, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
@@ -48,7 +48,8 @@ def select(request: Request, target: Target) -> Selection:
         ours = [m for m in candidates if _is_ours(request, target, m, olds)]
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
-            is_unmatched = not olds and mention.grade is Grade.LIKELY and document.kind.builds
+            is_likely = mention.grade is Grade.LIKELY and "." in mention.version
+            is_unmatched = not olds and is_likely and document.kind.builds
             if is_old(request, target, mention) and (is_unmatched or _agrees(mention, olds)):
                 objection = _unclear(request, document, mention, old)
                 selection.objections += [objection] if objection else []
@@ -162,8 +163,12 @@ def _is_plain_pin(document: Document, mention: Mention) -> bool:
         return False
     if document.kind is Kind.PROGRAM:
         return True
-    is_constant = mention.name.isupper() or (mention.kind and mention.is_spelled)
-    return bool(is_constant) and mention.grade is Grade.SURE and not is_test(document.path.lower())
+    is_constant = mention.name.isupper() and not mention.is_spelled
+    is_artifact = mention.is_spelled and (bool(mention.kind) or mention.version.count(".") > 1)
+    is_setting = not mention.is_spelled and says_version(mention.name)
+    # A test's strings are mostly inputs that it made up.
+    is_pin = is_constant or ((is_artifact or is_setting) and not is_test(document.path.lower()))
+    return is_pin and mention.grade is Grade.SURE
 
 
 def _unclear(
@@ -187,9 +192,7 @@ def _unclear(
         return (
             None if is_about_it else keep(mention, "nothing says that it is this toolkit's version")
         )
-    if mention.operator or (
-        mention.grade is Grade.UNOWNED and not (is_beside or (pins and is_full))
-    ):
+    if mention.operator or (mention.grade is Grade.UNOWNED and not (is_beside or is_full)):
         return keep(mention, "nothing says that it is this toolkit's version")
     if "." not in mention.version and mention.grade < Grade.LIKELY and not is_beside:
         return keep(mention, "nothing says that it is this toolkit's version")
@@ -221,14 +224,18 @@ def _elsewhere(
     words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
     if any("." not in old for old in olds):
         words.update(target.toolkit.search_words)
-    named = request.project.texts_holding(
-        w
-        for w in target.toolkit.search_words
-        if len(w) > 2 or not target.toolkit.has_file or w == target.name
-    )
-    for document in (each for each in named if each.path not in searched):
-        if lines := sorted({span for word in words for span in document.lines_holding(word)}):
-            yield document, lines
+    named = [
+        each
+        for each in request.project.texts_holding(words)
+        if request.index.is_named_in(target.name, each)
+    ]
+    for document in named:
+        yield document, sorted({span for word in words for span in document.lines_holding(word)})
+    # A full version is worth a look even in a build file that does not name the toolkit.
+    full = [old for old in olds if old.count(".") > 1]
+    for document in request.project.holding(full):
+        if document.path not in searched and document.kind is not Kind.OTHER:
+            yield document, sorted({span for word in full for span in document.lines_holding(word)})
 
 
 def _agrees_with(version: str, olds: set[str]) -> bool:

@@ -109,6 +109,18 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         return _with_or_without_zero(mention, to)
     if mention.form == "{version}" and versions.compare(mention.version, to) == 0:
         return to
+    document = request.document(mention)
+    is_exact = (
+        document.before(mention.start).endswith("==")
+        and document.text[mention.end : mention.end + 2] != ".*"
+    )
+    if (
+        mention.form == "{version}"
+        and not target.toolkit.has_file
+        and (shown > 2 or is_exact)
+        and shown < len(versions.parts(to))
+    ):
+        return to  # it names one release, and cut short it would name another
     if shown <= len(versions.parts(to)):
         return versions.cut(to, shown)
     is_range = mention.operator or request.document(mention).before(mention.start).endswith(

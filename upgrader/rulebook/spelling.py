@@ -17,14 +17,14 @@ _FIELDS = {
     "patch": r"\d{1,3}",
     "compact": r"\d{2,4}",
     "packed": r"\d{5,6}",
-    "codename": r"[a-z]{4,12}",
+    "codename": "\x01+",  # the toolkit's code names are masked with this before a search
     "variant": r"(?:-[a-z][a-z0-9]{1,11})?",
 }
 _TOKEN = re.compile(r"\{[^{}]*\}|\([^()]*\)|\*| |.", re.DOTALL)
 _WILDCARD = r"[^\s\"'=:,;/\\]{0,60}?"
 # Not in the middle of a version, where a commit's hash, as in `6.1.4d510c3a`, is no part of one.
 _VERSION_END = r"(?!\d|[a-f][0-9a-f]{5}|\.(?![0-9a-f]{7})\d)"
-_OPTIONS = ("kind", "near", "until", "role")
+_OPTIONS = ("kind", "near", "until", "role", "file")
 _MOST_WILDCARDS = 2
 _LONGEST = 300
 
@@ -38,6 +38,7 @@ class Spelling:
     near: str = ""  # a word of the same command or record, for text that names no toolkit
     until: str = ""  # the last version that is published under it
     role: str = ""  # `floor` or `support`, if it does not choose the version that is used
+    file: str = "*"  # a pattern for the names of the files that it holds in
 
     @cached_property
     def _parts(self) -> tuple[list[str], list[str], list[str]]:
@@ -93,7 +94,7 @@ def parse_spelling(entry: Entry) -> Spelling:
         raise entry.error(f"'{text}' is too intricate. Use at most two stars and five choices.")
     if len(fields) != len(set(fields)) or "  " in text or "**" in text:
         raise entry.error(f"'{text}' repeats a field, star or space. Write each once.")
-    spelling = Spelling(text, *(keys[k].text().lower() if k in keys else "" for k in _OPTIONS))
+    spelling = Spelling(text, **{key: keys[key].text().lower() for key in _OPTIONS if key in keys})
     if spelling.until and not versions.is_version(spelling.until):
         raise entry.error(f"'until' needs a version, not '{spelling.until}'.")
     if "role" in keys:

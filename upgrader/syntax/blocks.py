@@ -12,6 +12,8 @@ _COMMENT_MARKS = [
     (words, (re.compile(opening), re.compile(closing)))
     for words, opening, closing in (
         ((".cmake", "cmakelists"), r"#\[=*\[", r"\]=*\]"),
+        ((".py",), r"(?m)^[ \t]*r?\"\"\"", '"""'),
+        ((".toml",), r"(?m)^(?:notes|preface|description) ?= ?\"\"\"", '"""'),
         ((".ps1", ".psm1"), "<#", "#>"),
         ((".groovy", "jenkins", ".gradle"), r"/\*(?<!\S/\*)", r"\*/"),
     )

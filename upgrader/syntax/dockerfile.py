@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from upgrader.syntax.model import Scope
-from upgrader.syntax.parsing import in_error, parse
+from upgrader.syntax.parsing import parse
 
 _BACKTICK_ESCAPE = re.compile(r"(?im)^.{0,3}# *escape *= *`")
 # Valid, but the grammar trips on them: `${A%%.*}`, and `[ -e a ]` at a line's start.
@@ -42,9 +42,6 @@ class Dockerfile:
             alias = node.child_by_field_name("as")
             name = text[alias.start_byte : alias.end_byte] if alias else ""
             self.stages.append(Scope("stage", name, node.start_byte, node.end_byte, end))
-
-    def in_error(self, offset: int) -> bool:
-        return in_error(self.root, offset)
 
     def stage_at(self, offset: int) -> Scope | None:
         index = bisect_right(self.stages, offset, key=lambda stage: stage.start)

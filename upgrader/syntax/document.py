@@ -20,6 +20,8 @@ MAX_LINE_BYTES = 20_000
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
 _PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
+_ROW_KEY = re.compile(r"\s*[\"'\[]{1,2}")
+_AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?[:=]")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
@@ -68,7 +70,7 @@ class Document(Text):
 
     @cached_property
     def _block_comments(self) -> list[Span]:
-        return block_comments(self.path, self.text) if self.kind is Kind.LINES else []
+        return [] if self.kind in _PARSED else block_comments(self.path, self.text)
 
     def in_comment(self, offset: int) -> bool:
         if self.kind is Kind.DOCS:
@@ -89,12 +91,10 @@ class Document(Text):
             return self._shell(self.text, 0).root.has_error
         return self.kind is Kind.YAML and self.yaml.broken
 
-    def unparsed_at(self, offset: int) -> bool:
-        if self.kind is Kind.DOCKERFILE:
-            return self.dockerfile.in_error(offset)
-        if self.kind is Kind.SHELL:
-            return self._shell(self.text, 0).in_error(offset)
-        return self.broken
+    @property
+    def is_misread(self) -> bool:
+        """YAML with an error has no keys to go by. A template is no YAML yet, so lines must do."""
+        return self.kind is Kind.YAML and self.broken and "{{" not in self.text.replace("${{", "")
 
     def binding_at(self, offset: int) -> Binding | None:
         if offset not in self._bindings:
@@ -163,6 +163,12 @@ class Document(Text):
         if on_line:
             return in_yaml if in_yaml and on_line.start == in_yaml.start else on_line
         start = self.word_at(offset)[0]
+        if (
+            not in_yaml
+            and _ROW_KEY.fullmatch(self.text, line_start, start)
+            and _AFTER_KEY.match(self.text, self.word_at(offset)[1])
+        ):
+            return self._binding_in_brackets(offset, start) or Binding("", start, Use.KEY)
         shell = self.shell_at(offset) if ")" in self.text[offset:line_end] else None
         if shell and (subject := shell.case_subject(offset)) is not None:
             return Binding(subject, start, Use.CASE)
@@ -179,6 +185,14 @@ class Document(Text):
         if bracket.callee.lower() == "set" and item is not bracket.listing.items[0]:
             name_start, _, name_end = bracket.listing.items[0]
             return Binding(self.text[name_start:name_end], start, name_start=name_start)
+        items = bracket.listing.items
+        keyword = items[items.index(item) - 1] if bracket.callee and item is not items[0] else None
+        if (
+            keyword
+            and (name := self.text[keyword.start : keyword.end]).isupper()
+            and name.isidentifier()
+        ):
+            return Binding(name, start)  # CMake's `GIT_TAG v1.2`
         holder = self.binding_at(bracket.opening) if bracket.opening < offset else None
         holder = holder or Binding("", start)
         return replace(holder, start=start, use=Use.KEY if is_key else holder.use)

@@ -14,6 +14,7 @@ from upgrader.syntax.yaml import Node
 
 class Tie(Enum):
     KEY = "the name"  # a variable, key or flag that holds the value, or holds what holds it
+    CALL = "the call"
     SUBJECT = "beside"  # what a record is about: `name: ruff` beside `version: 0.8.0`
 
 
@@ -29,10 +30,13 @@ SUBJECT_KEYS = (
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[_-]?ver(sion)?s?$")
-_TYPE_ENDING = re.compile(r"(?i)[_-]?(type|name|kind)$")
+_SUBSCRIPT = re.compile(r"\[(?:\w+\[)?[\"'${]*([a-zA-Z_]\w*)")
 
 
 def holders(document: Document, binding: Binding) -> Iterator[Holder]:
+    yield from _typed(document, binding)
+    if binding.use is Use.KEY:
+        yield from _looked_up_by(document, binding)
     if binding.name:
         yield Holder(Tie.KEY, binding.name)
     line_start = document.line_span(document.line_of(binding.start))[0]
@@ -45,24 +49,26 @@ def holders(document: Document, binding: Binding) -> Iterator[Holder]:
         if outer := binding_on_line(document.text, line_start, at) if is_inside else None:
             yield Holder(Tie.KEY, outer.name)
     for bracket in document.brackets_at(binding.start):
-        yield from _around_bracket(document, bracket, binding)
+        yield from _around_bracket(document, bracket)
     if node := document.yaml.at(binding.start):
         yield from _around_node(node, binding)
     for scope in document.scopes_at(binding.start) if document.blocks else ():
         if scope.kind == "section" or document.text.startswith("<", binding.name_start - 1):
             lines = document.text[scope.header_end : scope.end].split("\n")
-            yield from _subjects(_fields(lines), binding.name)
+            yield from _subjects(_fields(lines))
             yield from (Holder(Tie.KEY, part) for part in reversed(scope.name.split(".")) if part)
 
 
-def _around_bracket(document: Document, bracket: Bracket, binding: Binding) -> Iterator[Holder]:
+def _around_bracket(document: Document, bracket: Bracket) -> Iterator[Holder]:
     items = [document.text[item.start : item.end] for item in bracket.listing.items[:50]]
     fields = _fields(items)
     if bracket.callee:  # CMake: `GIT_REPOSITORY url GIT_TAG 1.2`
         fields |= {key.lower(): value for key, value in zip(items, items[1:], strict=False)}
-    yield from _subjects(fields, binding.name)
+    yield from _subjects(fields)
     if bracket.callee and items and re.fullmatch(r"[\"']?[a-zA-Z][\w.:/-]*[\"']?", items[0]):
         yield Holder(Tie.SUBJECT, items[0].strip("\"'"))
+    if bracket.callee.strip("@"):
+        yield Holder(Tie.CALL, bracket.callee.rpartition(".")[2])
     if holder := document.binding_at(bracket.opening):
         key = re.search(r"\"([^\"]*[/:][^\"]*)\"\s*:\s*$", document.before(bracket.opening))
         yield Holder(Tie.SUBJECT, key[1]) if key else Holder(Tie.KEY, holder.name)
@@ -71,8 +77,12 @@ def _around_bracket(document: Document, bracket: Bracket, binding: Binding) -> I
 def _around_node(node: Node, binding: Binding) -> Iterator[Holder]:
     for each in node.ancestors():
         if each is not node and each.is_map:
-            fields = {c.name.lower(): c.text for c in each.children[:50] if not c.children}
-            yield from _subjects(fields, binding.name)
+            fields = {
+                c.name.lower(): c.text
+                for c in each.children[:50]
+                if not c.children and c is not node
+            }
+            yield from _subjects(fields)
         if each.name and not (each is node and binding.use is Use.KEY):
             yield Holder(Tie.KEY, each.name)
         if each.anchor:
@@ -84,10 +94,28 @@ def _fields(items: list[str]) -> dict[str, str]:
     return {found[1].lower(): found[2] for found in fields if found}
 
 
-def _subjects(fields: dict[str, str], key: str) -> Iterator[Holder]:
-    """`compiler: gcc` beside `compiler_version`, or else the record's name or repository."""
-    stem = _VERSION_ENDING.sub("", key.lower())
-    typed = [name for name in fields if name != key.lower() and _TYPE_ENDING.sub("", name) == stem]
-    keys = [*(typed if stem else ()), *(name for name in SUBJECT_KEYS if name in fields)]
-    for name in keys[:1]:
-        yield Holder(Tie.SUBJECT, fields[name])
+def _subjects(fields: dict[str, str]) -> list[Holder]:
+    return [Holder(Tie.SUBJECT, fields[key]) for key in SUBJECT_KEYS if key in fields][:1]
+
+
+def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
+    """`compiler: gcc` beside `compiler_version` says more than either key."""
+    stem = _VERSION_ENDING.sub("", binding.name)
+    if not stem or stem == binding.name:
+        return
+    node = document.yaml.at(binding.start)
+    record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
+    sibling = rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type|name))?\"?: *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+    if record and (found := re.search(sibling, document.text[record.start : record.end])):
+        yield Holder(Tie.KEY, found[1])
+
+
+def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
+    """The keys of `urls[$cuda]` and `{...}[torch]` are versions of what looks them up."""
+    bracket = next((b for b in document.brackets_at(key.start) if len(b.listing.items) > 1), None)
+    holder = document.binding_at(bracket.opening) if bracket else None
+    found = _SUBSCRIPT.match(document.text, bracket.end) if bracket else None
+    if holder and holder.name and not found:
+        found = re.search(rf"\b{re.escape(holder.name)}{_SUBSCRIPT.pattern}", document.text)
+    if found:
+        yield Holder(Tie.KEY, found[1])

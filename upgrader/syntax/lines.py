@@ -42,6 +42,10 @@ _FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")
 _LOOP = re.compile(r"\bfor +(?P<name>\w+) +in +$")
 # The values before this one in `PYTHONS="3.9 3.10"` or `envlist = py39, py310`.
 _EARLIER_VALUES = re.compile(r"(?<![^\s\"'=(])(?:[a-z]{0,8}\d[\w.*-]*[\"']?(?:[,;] ?| +)[\"']?)+$")
+# In `python = ">=3.9,<4"` and `cuda>=11.2,<12`, each number belongs to the name in front.
+_SIGNS = ("<", ">", "=", "< ", "> ", "= ")
+_EARLIER_CLAUSES = re.compile(r"(?:(?:[<>]=?|[=!~]=) ?[\w.*]+, ?)+(?=[<>=!~]+ ?$)")
+_RANGE_IN_VALUE = re.compile(r"(?:(?<=[=:])|(?<=[=:] ))(?:[\"']|(?<= ))[<>=!~]{1,2} ?$")
 _COMMENT = re.compile(
     r"(?i)(?:^|(?<=\s))(?:#(?!SBATCH|PBS|!| ?syntax ?=)|// |<!--)"
     r"|^[\s\xef\xbb\xbf]*(?:::\s|//|@?rem\s)|(?<=^\xef\xbb\xbf)#"
@@ -77,6 +81,8 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
     before = text[window:start].rstrip("\"'\\*")
     if before.endswith((" ", ",", ";")) and (earlier := _EARLIER_VALUES.search(before)):
         before = before[: earlier.start()].rstrip("\"'")
+    if before.endswith(_SIGNS):
+        before = _RANGE_IN_VALUE.sub("", _EARLIER_CLAUSES.sub("", before))
     if not before or before.isspace():
         return None
     found = _ELEMENT.search(before) if before[-1] == ">" else None

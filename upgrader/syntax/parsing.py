@@ -38,7 +38,3 @@ def lineage(root: Node, offset: int) -> Iterator[Node]:
         yield node
         if cursor.goto_first_child_for_byte(offset) is None:
             return
-
-
-def in_error(root: Node, offset: int) -> bool:
-    return root.has_error and any(node.is_error for node in lineage(root, offset))

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from upgrader.syntax.model import Item, Layout, Listing, Scope
-from upgrader.syntax.parsing import in_error, lineage, parse
+from upgrader.syntax.parsing import lineage, parse
 
 _BRANCHES = ("if_statement", "elif_clause", "else_clause")
 
@@ -18,9 +18,6 @@ class Shell:
         self._origin = origin
         self._listings: dict[int, Listing] = {}  # by the id of the node that holds them
         self.root = parse("bash", text)
-
-    def in_error(self, offset: int) -> bool:
-        return in_error(self.root, offset - self._origin)
 
     def scopes_at(self, offset: int) -> Iterator[Scope]:
         nodes = reversed(list(lineage(self.root, offset - self._origin)))
