@@ -24,7 +24,7 @@ from upgrader.index.roles import operator_at, role_at
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import Spelled, spelled_in
 from upgrader.index.variables import MOST_LINKS, Piece, Reference, Variables
-from upgrader.index.words import is_generic, says_version, words_of
+from upgrader.index.words import is_generic, says_version
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
