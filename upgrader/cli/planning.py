@@ -55,7 +55,7 @@ def plan_here(tree: Tree, args: Namespace, *, in_turn: bool) -> tuple[list[Plan]
 def _may_differ(plan: Plan, earlier: Sequence[Plan]) -> bool:
     """Whether a plan must be made again on the files as the earlier plans leave them."""
     paths = {decision.mention.path for decision in plan.decisions}
-    toolkits = {upgrade.toolkit for upgrade in plan.rule.upgrades}
+    toolkits = plan.rule.toolkits
     return any(
         any(change.changes_paths or change.path in paths for change in other.changes)
         or any(d.mention.toolkit in toolkits for d in other.having(Verdict.CHANGE))

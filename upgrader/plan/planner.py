@@ -50,6 +50,10 @@ HAZARDS: tuple[Step, ...] = (*vendors.HAZARDS, checks.find_stale_locks)
 
 
 def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
+    if rule.support:
+        from upgrader.plan.window import plan_windows
+
+        return plan_windows(Request(rule, index, catalog))
     chosen = choose_targets(Request(rule, index, catalog))
     request = Request(rule, index, catalog, {name: t for name, t in chosen.items() if t})
     evidence: dict[Mention, tuple[str, ...]] = {}

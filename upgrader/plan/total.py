@@ -34,8 +34,10 @@ class Total:
     def _joined(self, change: FileChange) -> FileChange:
         """From the file's first path and content to its last."""
         if change.is_created:
-            model = self.present.get(change.model)
-            return replace(change, model=model.model or model.path) if model else change
+            if (model := self.present.get(change.model)) is None:
+                return change
+            first = model.from_model
+            return replace(change, model=first.path, model_data=first.old)
         first = self.present.get(change.path, change)
         path = change.target if first.is_created else first.path
         return replace(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from upgrader.index.project import Project
@@ -43,22 +44,16 @@ def file_changes(
         data = stored.get(path)
         old = data if isinstance(data, bytes) else as_bytes(project.document(path).text)
         new = as_bytes(splice(project.document(path).text, outermost(made))) if made else old
+        change = FileChange(path, old, new, edits=tuple(outermost(made)))
         if (fate := fates.get(path)) is None:
-            changes += [FileChange(path, old, new, edits=tuple(outermost(made)))] * (new != old)
+            changes += [change] * (new != old)
         elif fate.is_copy:
-            changes.append(
-                FileChange(fate.new_path, b"", new, is_created=True, model=path, model_data=old)
-            )
+            copy = replace(change, path=fate.new_path, old=b"", is_created=True)
+            changes.append(replace(copy, model=path, model_data=old))
+        elif fate.new_path:
+            changes.append(replace(change, new_path=fate.new_path))
         else:
-            changes.append(
-                FileChange(
-                    path,
-                    old,
-                    new * bool(fate.new_path),
-                    fate.new_path,
-                    is_deleted=not fate.new_path,
-                )
-            )
+            changes.append(FileChange(path, old, b"", is_deleted=True))
     return changes
 
 

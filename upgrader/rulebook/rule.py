@@ -11,9 +11,10 @@ from upgrader import versions
 from upgrader.rulebook import delivery
 from upgrader.rulebook.globs import is_valid_glob
 from upgrader.rulebook.located import Entry
+from upgrader.rulebook.window import Window, parse_window, window_data
 
 RULE_KEYS = (
-    *("upgrade", "where", "paths", "exclude", "also", "keep", "accept"),
+    *("upgrade", "support", "where", "paths", "exclude", "also", "keep", "accept"),
     *("mode", "title", "backport", "cooldown", "pin", "migrate"),
     *("change", "carry", "auto-merge", "labels", "reviewers", "schedule"),
 )
@@ -78,11 +79,16 @@ class Rule:
     migrate: tuple[str, ...] = ()  # migrations that belong to no version: `workflow-commands`
     change: tuple[Keep, ...] = ()  # the mirror of `keep`: make the edit that a question proposes
     carry: bool | tuple[str, ...] = False  # move what the target does not fit: all, or these names
+    support: tuple[Window, ...] = ()  # a standing rule, which has no `upgrades`
     # Where these four are empty, the settings decide.
     auto_merge: str = ""
     labels: tuple[str, ...] = ()
     reviewers: tuple[str, ...] = ()
     schedule: tuple[str, ...] = ()
+
+    @property
+    def toolkits(self) -> list[str]:
+        return [each.toolkit for each in self.upgrades] + [each.toolkit for each in self.support]
 
 
 def is_action(toolkit: str) -> bool:
@@ -91,7 +97,7 @@ def is_action(toolkit: str) -> bool:
 
 def parse_rule(rule_id: str, root: Entry, toolkits: Canonical) -> Rule:
     keys = root.mapping(RULE_KEYS)
-    if "migrate" not in keys:
+    if "migrate" not in keys and "support" not in keys:
         root.mapping(required=() if "upgrade" in keys else ["upgrade"])
     mode = Mode(keys["mode"].choice(list(Mode))) if "mode" in keys else Mode.REPLACE
 
@@ -115,6 +121,7 @@ def parse_rule(rule_id: str, root: Entry, toolkits: Canonical) -> Rule:
         migrate=tuple(entry.choice(["workflow-commands"]) for entry in listed("migrate")),
         change=tuple(map(parse_keep, listed("change"))),
         carry="carry" in keys and _carry(keys["carry"]),
+        support=_windows(keys, toolkits) if "support" in keys else (),
         auto_merge=delivery.parse_auto_merge(keys["auto-merge"]) if "auto-merge" in keys else "",
         labels=delivery.parse_labels(keys["labels"]) if "labels" in keys else (),
         reviewers=delivery.parse_accounts(keys["reviewers"]) if "reviewers" in keys else (),
@@ -127,6 +134,7 @@ def rule_data(rule: Rule) -> dict[str, Any]:
     data = {
         "title": rule.title,
         "upgrade": _upgrade_data(rule.upgrades),
+        "support": {window.toolkit: window_data(window) for window in rule.support},
         "migrate": list(rule.migrate),
         "mode": "" if rule.mode is Mode.REPLACE else rule.mode.value,
         "where": dict(rule.where),
@@ -207,6 +215,22 @@ def _upgrade(entry: Entry, toolkits: Canonical, mode: Mode) -> Upgrade:
         raise entry.error("mode 'drop' takes a toolkit's version out of lists. Give only 'from'.")
     to = _version(keys["to"], LATEST) if "to" in keys else None
     return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
+
+
+def _windows(keys: Mapping[str, Entry], toolkits: Canonical) -> tuple[Window, ...]:
+    targets = keys["backport"].items() if "backport" in keys else []
+    for held in (keys, *(each.mapping() for each in targets if isinstance(each.value, dict))):
+        if key := next((key for key in ("upgrade", "mode", "migrate") if key in held), None):
+            raise held[key].error(f"'{key}' does not go with 'support'. Give it a rule of its own.")
+    given: dict[str, Entry] = {}
+    for value in (value for item in keys["support"].items() for value in item.mapping().values()):
+        if is_action(toolkit := _toolkit(value, toolkits)):
+            raise value.error("a step runs one version of an action. Use 'upgrade' for it.")
+        if (first := given.setdefault(toolkit, value)) is not value:
+            raise value.repeats(first)
+    if not given:
+        raise keys["support"].error("'support' names no toolkit. Add one: 'python: maintained'.")
+    return tuple(parse_window(toolkit, entry) for toolkit, entry in given.items())
 
 
 def _toolkit(entry: Entry, toolkits: Canonical) -> str:
