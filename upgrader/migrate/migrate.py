@@ -14,7 +14,7 @@ from upgrader.migrate.moves import Move, Moves
 from upgrader.migrate.toolchain import ask_about_old_go
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, place
-from upgrader.plan.reach import out_of_reach
+from upgrader.plan.reach import admission
 from upgrader.rulebook.migration import Migration, migrations_of
 from upgrader.syntax.matrix import literals
 from upgrader.syntax.workflow import Job, scalar
@@ -98,7 +98,7 @@ def _bring_along(moves: Moves, move: Move, migration: Migration) -> Iterator[tup
         oldest = move.new if oldest == "same" else oldest
         if not mention.version or versions.compare(ledger.version_after(mention), oldest) >= 0:
             continue
-        if mention not in ledger.changes and not out_of_reach(ledger.request, mention):
+        if mention not in ledger.changes and not admission(ledger.request, mention)[0]:
             ledger.add(*refs.bring_along(ledger.request, mention, oldest, migration))
         else:
             reason = f"{migration.why}, but {mention.path}:{mention.line} is held back"
