@@ -28,7 +28,8 @@ def name_tensorrt(proposal: Proposal) -> Iterator[Outcome]:
         old, new = (
             3 + (versions.compare(v, first_with_four) >= 0) for v in (mention.version, release)
         )
-        if len(versions.parts(mention.version)) == old:
+        # A bound is no name, and its change may hold an edit of the ceiling too.
+        if len(versions.parts(mention.version)) == old and not mention.operator:
             text = versions.cut(release, new)
             yield rewrite(proposal.request, mention, text, change.reason, change.to)
 
