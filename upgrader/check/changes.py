@@ -1,27 +1,20 @@
-"""Which versions a change replaced by which. Only the files that differ are searched."""
+"""Which versions a change replaced, added or removed, and whose they are."""
 
-import re
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, field
 from functools import partial
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.check.names import image_toolkits
-from upgrader.git.tree import MemoryTree, Tree, paths_that_may_differ
-from upgrader.index.index import Index
-from upgrader.index.model import Mention, Role
-from upgrader.index.project import Project
-from upgrader.plan.planner import mentions_of
-from upgrader.rulebook.book import Rulebook
+from upgrader.check.diff import Diff, Side, shape
+from upgrader.check.names import claim_at, toolkit_for
+from upgrader.index.actions import action_mentions
+from upgrader.index.index import Index, between
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.sites import Site
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind, kind_of
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.text import as_bytes
-
-_NUMBERS = re.compile(r"[0-9a-f]{40,64}|\d[\d._-]*|[\s\"']")
-_VALUE = re.compile(r"(?<![a-zA-Z\d])v?\d")
-_ACTION = re.compile(r"(?<![\w./-])(\w[\w-]*/[\w.-]+)[\w./-]*@", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -30,12 +23,16 @@ class Move:
     new: Mention
 
 
-@dataclass(frozen=True)
+@dataclass
 class Changes:
-    before: Index  # these two hold only the build files that differ
-    after: Index
-    moves: tuple[Move, ...]
-    written: tuple[Mention, ...]  # each version that the change wrote, moved or added
+    diff: Diff
+    moves: list[Move] = field(default_factory=list)
+    added: list[Mention] = field(default_factory=list)  # without taking the place of another
+    removed: list[Mention] = field(default_factory=list)  # and nothing took their place
+
+    @property
+    def written(self) -> list[Mention]:
+        return [*(move.new for move in self.moves), *self.added]
 
 
 @dataclass(frozen=True)
@@ -44,17 +41,7 @@ class _Changed:
 
     mention: Mention
     hunk: int
-    shape: str  # the line without its numbers
-
-
-@dataclass(frozen=True)
-class _Side:
-    document: Document
-    hunks: dict[int, int]  # by line
-
-    @property
-    def text(self) -> str:
-        return "\n".join(map(self.document.line_text, self.hunks)).lower()
+    shape: str
 
 
 # From the surest sign that two mentions are one place to the weakest.
@@ -62,110 +49,76 @@ _SAME_PLACE: tuple[Callable[[_Changed], Hashable], ...] = (
     lambda each: (each.hunk, each.shape),
     lambda each: each.shape,
     lambda each: (each.hunk, each.mention.role, each.mention.name, each.mention.found_by),
-    lambda each: (each.hunk, each.mention.role),
+    lambda each: (each.hunk, each.mention.role, each.mention.grade),
     lambda each: (each.mention.role, each.mention.name, each.mention.found_by),
 )
 
 
-def compare_trees(old: Tree, new: Tree, rulebook: Rulebook, catalog: Catalog) -> Changes:
-    before, after = (
-        Index(Project(MemoryTree(files), rulebook)) for files in differing_files(old, new)
-    )
-    pairs = list(_sides(before.project.documents, after.project.documents))
-    moves: list[Move] = []
-    written: list[Mention] = []
-    gone = [side for side, _ in pairs]
-    for toolkit in _candidates(gone, before):
-        found = [_by_path(mentions_of(index, catalog, toolkit)) for index in (before, after)]
-        for pair in pairs:
-            removed, added = map(_changed, pair, found)
-            if toolkit.startswith("image:"):  # `golang:1.22` is Go's
-                claimed = {(m.path, m.start) for m in written}
-                added = [a for a in added if (a.mention.path, a.mention.start) not in claimed]
-            _drop_unmoved(removed, added)
-            written += [each.mention for each in added]
-            moves += _pair(removed, added)
-    return Changes(before, after, tuple(moves), tuple(written))
+def read_changes(diff: Diff, catalog: Catalog) -> Changes:
+    changes = Changes(diff)
+    refs = [action_mentions(index.project, catalog) for index in diff.differing]
+    for old, new in diff.files:
+        own = [
+            [m for m in found if m.path == side.path]
+            for found, side in zip(refs, (old, new), strict=True)
+        ]
+        for action in sorted({mention.toolkit for mention in own[0]}):
+            before, after = ([m for m in found if m.toolkit == action] for found in own)
+            _compare(changes, _changed(old, before), _changed(new, after))
+        for toolkit in dict.fromkeys(_toolkits(diff.before, old, new)):
+            removed = _on_changed_lines(diff.before, toolkit, old)
+            _compare(changes, removed, _on_changed_lines(diff.after, toolkit, new))
+    return changes
 
 
-def differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
-    paths = {p for p in paths_that_may_differ(old, new) if (kind := kind_of(p)) and kind.builds}
-    before, after = (
-        {p: d for p, d in tree.read(paths.intersection(tree.paths)).items() if isinstance(d, bytes)}
-        for tree in (old, new)
-    )
-    # A checkout may have other line ends than its commit.
-    same = {p for p, data in after.items() if data.splitlines() == before.get(p, b"").splitlines()}
-    return [{p: files[p] for p in files.keys() - same} for files in (before, after)]
+def _toolkits(index: Index, old: Side, new: Side) -> Iterator[str]:
+    """Those that the changed lines name, then the owners of the other numbers that are gone."""
+    document, known = old.document, index.project.rulebook.toolkit_names
+    lines = [line for side in (old, new) for line in side.lines.values() if "uses:" not in line]
+    text = Document("", Kind.LINES, as_bytes("\n".join(lines)))
+    found = [name for name in known if lines and index.is_named_in(name, text)]
+    yield from found
+    kept = {(shape(new.lines[line]), site.text) for line, site in new.numbers}
+    for line, site in old.numbers:
+        if (shape(old.lines[line]), site.text) in kept or document.in_comment(site.start):
+            continue
+        if "uses:" in old.lines[line] and "docker://" not in old.lines[line]:
+            continue
+        if not any(_is_owner(index, name, document, site) for name in found):
+            claim = claim_at(index, document, site)
+            yield from [name] if claim and (name := toolkit_for(index, claim)) else ()
 
 
-def _sides(old: dict[str, Document], new: dict[str, Document]) -> Iterator[tuple[_Side, _Side]]:
-    """Each file's two states. `cuda11.8.sh` may have become `cuda12.4.sh`."""
-    gone = {_NUMBERS.sub("", path): document for path, document in old.items() if path not in new}
-    for path, after in new.items():
-        before = old.get(path) or gone.pop(_NUMBERS.sub("", path), Document(path, after.kind, b""))
-        matcher = SequenceMatcher(None, _lines(before), _lines(after))
-        sides = _Side(before, {}), _Side(after, {})
-        for hunk, (tag, *bounds) in enumerate(matcher.get_opcodes()):
-            for side, (start, end) in zip(sides, (bounds[:2], bounds[2:]), strict=True):
-                side.hunks.update((at + 1, hunk) for at in range(start, end) if tag != "equal")
-        yield sides
+def _is_owner(index: Index, toolkit: str, document: Document, site: Site) -> bool:
+    found = index.candidates(toolkit, document.path)
+    near = between(found, document.line_span(document.line_of(site.start))[0], site.end)
+    return any(site.start < m.end and m.grade is Grade.SURE for m in near)
 
 
-def _lines(document: Document) -> list[str]:
-    return [line.strip() for line in document.text.split("\n")]
+def _on_changed_lines(index: Index, toolkit: str, side: Side) -> list[_Changed]:
+    return _changed(side, index.candidates(toolkit, side.path) if side.hunks else [])
 
 
-def _candidates(gone: list[_Side], before: Index) -> list[str]:
-    """Images come last, so that a toolkit that knows an image has it first."""
-    text = "\n".join(side.text for side in gone)
-    lines = [line for line in text.split("\n") if line.strip()]
-    only_refs = all("uses:" in line for line in lines) and "docker://" not in text
-    toolkits = [] if only_refs else before.project.rulebook.toolkit_names
-    removed = Document("", Kind.LINES, as_bytes(text))
-    named = [name for name in toolkits if before.is_named_in(name, removed)]
-    # A line such as `default: '5.3'` names none, and may belong to any.
-    if not all(_is_explained(side, line, named, before) for side in gone for line in side.hunks):
-        named = toolkits
-    return [*sorted(set(_ACTION.findall(text))), *named, *sorted(image_toolkits(text))]
-
-
-def _is_explained(side: _Side, line: int, toolkits: list[str], before: Index) -> bool:
-    text, span = side.document.line_text(line), side.document.line_span(line)
-    if "uses:" in text or not _VALUE.search(text):
-        return True
-    return any(before.within(name, side.document, *span) for name in toolkits)
-
-
-def _by_path(mentions: list[Mention]) -> dict[str, list[Mention]]:
-    found: dict[str, list[Mention]] = {}
-    for mention in mentions:
-        if mention.version and mention.role is not Role.COMMENT:
-            found.setdefault(mention.path, []).append(mention)
-    return found
-
-
-def _changed(side: _Side, found: dict[str, list[Mention]]) -> list[_Changed]:
+def _changed(side: Side, mentions: list[Mention]) -> list[_Changed]:
     return [
-        _Changed(m, side.hunks[m.line], _NUMBERS.sub("", side.document.line_text(m.line)))
-        for m in found.get(side.document.path, ())
-        if m.line in side.hunks
+        _Changed(m, side.hunks[m.line], shape(side.document.line_text(m.line)))
+        for m in mentions
+        if m.line in side.hunks and m.version and m.role is not Role.COMMENT
     ]
 
 
-def _drop_unmoved(removed: list[_Changed], added: list[_Changed]) -> None:
-    """A line may be edited, or moved elsewhere, with its version as it was."""
+def _compare(changes: Changes, removed: list[_Changed], added: list[_Changed]) -> None:
+    """First, a line may be edited, or put elsewhere, with its version as it was."""
     for key in _SAME_PLACE:
         _match(removed, added, partial(_with_version, key))
+    moves = [move for key in _SAME_PLACE for move in _match(removed, added, key)]
+    changes.moves += [m for m in moves if not versions.within(m.old.version, m.new.version)]
+    changes.removed += [each.mention for each in removed if each.mention.grade is Grade.SURE]
+    changes.added += [each.mention for each in added if each.mention.grade is Grade.SURE]
 
 
 def _with_version(key: Callable[[_Changed], Hashable], each: _Changed) -> Hashable:
     return key(each), each.mention.version
-
-
-def _pair(removed: list[_Changed], added: list[_Changed]) -> list[Move]:
-    moves = [move for key in _SAME_PLACE for move in _match(removed, added, key)]
-    return [move for move in moves if not versions.within(move.old.version, move.new.version)]
 
 
 def _match(

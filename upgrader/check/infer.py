@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.check.changes import Changes, Move, compare_trees
+from upgrader.check.changes import Changes, Move, read_changes
+from upgrader.check.diff import Diff
 from upgrader.git.tree import Tree
 from upgrader.index.evidence import system_evidence, version_evidence
 from upgrader.index.families import families_in
 from upgrader.index.index import Index
-from upgrader.index.model import Mention, Role
+from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.planner import mentions_of
 from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
 
@@ -36,8 +37,13 @@ class Inferred:
 
 def infer_rules(old: Tree, new: Index, catalog: Catalog) -> list[Rule]:
     """One rule for each toolkit, from and to, no wider than the change that `new` holds."""
-    changes = compare_trees(old, new.project.tree, new.project.rulebook, catalog)
-    return [_narrowed(each, new, catalog) for each in infer_upgrades(changes, new)]
+    changes = read_changes(Diff(old, new), catalog)
+    return [
+        _narrowed(each, new, catalog)
+        for each in infer_upgrades(changes, new)
+        if (toolkit := new.project.rulebook.toolkit(each.toolkit)).has_file or toolkit.path
+        if any(move.new.sets_version for move in each.moves)
+    ]
 
 
 def infer_upgrades(changes: Changes, new: Index) -> list[Inferred]:
@@ -56,8 +62,15 @@ def infer_upgrades(changes: Changes, new: Index) -> list[Inferred]:
             Mode.ROTATE if all(_rotates(move, new) for move in moves) else Mode.REPLACE,
         )
         for (toolkit, source, to), moves in sorted(groups.items())
-        if any(move.new.role in _VALUES and move.old.role in _VALUES for move in moves)
+        if any(_is_upgrade(move) for move in moves)
     ]
+
+
+def _is_upgrade(move: Move) -> bool:
+    """Other moves, such as that of a label or an unnamed number, only go along with these."""
+    return all(
+        m.role in (*_VALUES, Role.BOUND) and m.grade >= Grade.LIKELY for m in (move.old, move.new)
+    )
 
 
 def conditions(upgrade: Inferred, new: Index) -> dict[str, set[str]]:

@@ -1,75 +1,81 @@
 """What an upgrade left behind. The planner gives the fixes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.changes import Changes, Move
+from upgrader.check.diff import Diff
 from upgrader.check.fix import in_words
 from upgrader.check.infer import Inferred
 from upgrader.check.model import Finding, place_of, sentence
 from upgrader.check.scope import Leftover, select_leftovers
 from upgrader.index.index import Index
-from upgrader.index.model import Mention, Role
-from upgrader.plan.model import Decision, Plan, Verdict
-from upgrader.plan.planner import make_plan, mentions_of
-from upgrader.plan.proposal import KEEP_ANSWER, Change, Request, Target
-from upgrader.plan.select import is_old
-from upgrader.plan.targets import target_for
-from upgrader.plan.write import move
+from upgrader.index.model import Role
+from upgrader.plan.model import Decision, Edit, Plan, Verdict
+from upgrader.plan.planner import make_plan
+from upgrader.plan.proposal import KEEP_ANSWER
 from upgrader.rulebook.rule import is_action
 
 LEFT_BEHIND = "left-behind"
 
+_NO_LEFTOVER = ("missing-row", "outside-bound")
 _CAN_LAG = (Role.PIN, Role.MEMBER, Role.LABEL, Role.SELECTOR, Role.BUILD, Role.BOUND)
 
 
 def find_leftovers(
     upgrade: Inferred, changes: Changes, index: Index, catalog: Catalog
 ) -> Iterator[Finding]:
-    request = Request(upgrade.rule, index, catalog)
-    target = target_for(request, request.toolkit(upgrade.toolkit), upgrade.source, upgrade.to)
-    written = {(mention.path, mention.start) for mention in changes.written}
-    old = [
-        mention
-        for mention in mentions_of(index, catalog, upgrade.toolkit)
-        if (mention.path, mention.start) not in written and _lags(request, target, upgrade, mention)
+    """The upgrade is planned on the old tree: half moved, a file seems to keep two versions."""
+    diff = changes.diff
+    plan = make_plan(upgrade.rule, diff.before, catalog)
+    due = (d for d in plan.decisions if d.verdict is not Verdict.KEEP)
+    undone = {now.mention: now for decision in due if (now := _carried_over(diff, decision))}
+    old = [mention for mention, decision in undone.items() if _lags(upgrade, decision)]
+    plan = replace(plan, decisions=tuple(undone.values()))
+    for leftover in select_leftovers(upgrade, old, index):
+        yield _left_behind(index, plan, undone[leftover.mention], leftover)
+
+
+def _carried_over(diff: Diff, decision: Decision) -> Decision | None:
+    """The same decision in the new tree; None if the change has touched its place."""
+    mention = decision.mention
+    if mention.kind == "file" or not (
+        found := diff.locate(mention.path, mention.start, mention.end)
+    ):
+        return None
+    edits = [
+        Edit(at[0].path, at[1], at[1] + edit.end - edit.start, edit.text)
+        for edit in decision.edits
+        if (at := diff.locate(edit.path, edit.start, edit.end))
     ]
-    if not (leftovers := select_leftovers(upgrade, old, index)):
-        return
-    plan = make_plan(upgrade.rule, index, catalog)
-    decisions = {decision.mention: decision for decision in reversed(plan.decisions)}
-    for leftover in leftovers:
-        if leftover.mention.role in (
-            Role.LABEL,
-            Role.SELECTOR,
-        ):  # its pin has moved, so the plan sees no cause
-            change = move(request, target, leftover.mention)
-            if isinstance(change, Change):
-                decisions[change.mention] = Decision(
-                    change.mention, Verdict.CHANGE, change.reason, change.edits
-                )
-        decision = decisions.get(leftover.mention)
-        if decision and decision.verdict is not Verdict.KEEP:
-            yield _left_behind(index, plan, decision, leftover)
+    document, start = found
+    place = {
+        "line": document.line_of(start),
+        "start": start,
+        "end": start + mention.end - mention.start,
+    }
+    return replace(
+        decision,
+        mention=replace(mention, path=document.path, **place),  # type: ignore[arg-type]
+        edits=tuple(edits) if len(edits) == len(decision.edits) else (),
+    )
 
 
-def _lags(request: Request, target: Target, upgrade: Inferred, mention: Mention) -> bool:
+def _lags(upgrade: Inferred, decision: Decision) -> bool:
+    mention = decision.mention
     if mention.role not in _CAN_LAG or not mention.version:
         return False
-    if is_action(mention.toolkit):
-        is_source = versions.compare(mention.version, upgrade.source) == 0
-        return is_source and versions.compare(mention.version, upgrade.to) != 0
-    if mention.role is Role.BOUND and mention.kind != "wheel":  # others are feature gates
+    if versions.compare(mention.version, upgrade.source) or decision.code in _NO_LEFTOVER:
         return False
     # Builds for an earlier release of the same major work, and often there are no others.
     if mention.kind in ("wheel index", "build"):
         moved_one = mention.kind != "build" and any(
             m.kind == mention.kind for m in upgrade.arrivals
         )
-        if not moved_one and versions.major(mention.version) == versions.major(upgrade.to):
-            return False
-    return is_old(request, target, mention)
+        return moved_one or versions.major(mention.version) != versions.major(upgrade.to)
+    return True
 
 
 def find_unfinished(plan: Plan, moves: list[Move], index: Index) -> Iterator[Finding]:

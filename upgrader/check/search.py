@@ -7,7 +7,8 @@ from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.check import gpu, images
 from upgrader.check.actions import find_action_conflicts, find_missing_pythons
-from upgrader.check.changes import Changes, Move, compare_trees
+from upgrader.check.changes import Changes, Move, read_changes
+from upgrader.check.diff import Diff
 from upgrader.check.infer import infer_upgrades
 from upgrader.check.leftovers import (
     find_leftovers,
@@ -17,7 +18,6 @@ from upgrader.check.matrices import find_missing_rows
 from upgrader.check.model import Finding
 from upgrader.git.tree import Tree
 from upgrader.index.index import Index
-from upgrader.index.project import Project
 from upgrader.plan.model import Plan, Verdict
 from upgrader.plan.planner import make_plan
 from upgrader.plan.reach import covers, kept_by
@@ -64,15 +64,15 @@ def _contradictions(index: Index, catalog: Catalog) -> Iterator[Finding]:
 
 
 def _since(before: Tree, index: Index, catalog: Catalog) -> Iterator[Finding]:
-    changes = compare_trees(before, index.project.tree, index.project.rulebook, catalog)
+    changes = read_changes(Diff(before, index), catalog)
     found: list[Finding] = []
     plans, by_hand = [], list(changes.moves)
-    for rule, moves in _rules_at_work(before, changes, index, catalog):
+    for rule, moves in _rules_at_work(changes, index, catalog):
         plans.append(make_plan(rule, index, catalog))
         by_hand = [move for move in by_hand if move not in moves]
         found += find_unfinished(plans[-1], moves, index)
         found += _migrations(rule, moves, index, catalog)
-    for upgrade in infer_upgrades(replace(changes, moves=tuple(by_hand)), index):
+    for upgrade in infer_upgrades(replace(changes, moves=by_hand), index):
         if upgrade.mode is Mode.REPLACE:
             found += find_leftovers(upgrade, changes, index, catalog)
     found += _migrations(Rule("check", ()), by_hand, index, catalog)
@@ -97,21 +97,20 @@ def _migrations(rule: Rule, moves: list[Move], index: Index, catalog: Catalog) -
 
 
 def _rules_at_work(
-    before: Tree, changes: Changes, index: Index, catalog: Catalog
+    changes: Changes, index: Index, catalog: Catalog
 ) -> Iterator[tuple[Rule, list[Move]]]:
     """The repository's rules that make some of the moves, each with its moves."""
     rulebook = index.project.rulebook
-    old = Index(Project(before, rulebook))
     for rule in rulebook.select([]) if changes.moves else ():
         if (aimed := _aimed(rule, changes.moves)) is None:
             continue
-        plan = make_plan(aimed, old, catalog)
+        plan = make_plan(aimed, changes.diff.before, catalog)
         lines = {(d.mention.path, d.mention.line) for d in plan.having(Verdict.CHANGE)}
         if moves := [move for move in changes.moves if (move.old.path, move.old.line) in lines]:
             yield aimed, moves
 
 
-def _aimed(rule: Rule, moves: tuple[Move, ...]) -> Rule | None:
+def _aimed(rule: Rule, moves: list[Move]) -> Rule | None:
     """With `latest` and ranges read as what the change chose; None if it chose otherwise."""
     upgrades = []
     for upgrade in rule.upgrades:
@@ -124,8 +123,8 @@ def _aimed(rule: Rule, moves: tuple[Move, ...]) -> Rule | None:
 
 
 def _new_contradictions(changes: Changes, catalog: Catalog) -> list[Finding]:
-    found = list(_contradictions(changes.after, catalog))
-    old = _contradictions(changes.before, catalog) if found else ()
+    found = list(_contradictions(changes.diff.differing[1], catalog))
+    old = _contradictions(changes.diff.differing[0], catalog) if found else ()
     known = {(each.place.path, each.message) for each in old}
     return [each for each in found if (each.place.path, each.message) not in known]
 
