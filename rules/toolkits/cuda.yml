@@ -23,6 +23,7 @@ spellings:
   - {text: "(+|%2b)cu{compact}", kind: wheel index}
   - {text: "pytorch/pytorch:*-cuda{major}.{minor}", kind: torch image}
   - {text: "cupy-cuda{compact}", kind: cupy}
+  - {text: "jax([|-|_)cuda{major}", kind: jax}
   - {text: "pytorch-cuda(=|==){major}.{minor}", kind: pytorch-cuda}
   - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}
   - text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|nvml|cccl|libraries|compiler|tools|command-line-tools|minimal-build|profiler-api|cuobjdump)(|-dev|-static)(=|==| ==| =){dotted}"

@@ -15,7 +15,7 @@ from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
 from upgrader.rulebook.toolkit import Toolkit
-from upgrader.vendors.withdrawn import why_withdrawn
+from upgrader.vendors.images import why_withdrawn
 
 SOON = timedelta(days=180)
 _WORTH_MOVING_TO = timedelta(days=365)  # of support left

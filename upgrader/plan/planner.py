@@ -31,12 +31,19 @@ from upgrader.plan.propose import propose
 from upgrader.plan.reach import admission, out_of_reach
 from upgrader.plan.select import select
 from upgrader.plan.targets import choose_targets
+from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
 from upgrader.rulebook.rule import Rule
 
 Step = Callable[[Proposal], Iterable[Outcome]]
 
 # Each of these may give a change its whole new name, so each sees the work of those before it.
-NAMING: tuple[Step, ...] = (*vendors.NAMING, checksums.check_digests, move_commits)
+NAMING: tuple[Step, ...] = (
+    use_vendor_names,
+    check_variables,
+    *vendors.NAMING,
+    checksums.check_digests,
+    move_commits,
+)
 # These only object, and cannot see each other.
 CHECKS: tuple[Step, ...] = (
     checks.check_releases,
@@ -46,7 +53,7 @@ CHECKS: tuple[Step, ...] = (
     checks.find_groups,
 )
 # These see only the changes that are made.
-HAZARDS: tuple[Step, ...] = (*vendors.HAZARDS, checks.find_stale_locks)
+HAZARDS: tuple[Step, ...] = (find_stale_names, *vendors.HAZARDS, checks.find_stale_locks)
 
 
 def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:

@@ -8,6 +8,7 @@ from functools import cached_property
 from upgrader import versions
 from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
+from upgrader.rulebook.vendor_names import VendorName, parse_vendor_names
 
 # After a toolkit's name: what bears that name and is numbered by year and month, as NGC's images are.
 DATED = " (dated)"
@@ -15,7 +16,7 @@ TOOLKIT_KEYS = (
     *("toolkit", "title", "aliases", "includes", "names", "maybe-names", "qualifiers", "related"),
     *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
     *("spellings", "ignore", "companions", "files", "examples"),
-    *("folder", "built-for", "one-per-build"),
+    *("folder", "built-for", "one-per-build", "vendor-names"),
 )
 
 
@@ -52,6 +53,7 @@ class Toolkit:
     files: tuple[str, ...] = ()  # globs, if it is found in some build files only
     variants: tuple[str, ...] = ()  # what `{variant}` may be: the `arm` of `ubuntu-24.04-arm`
     examples: tuple[Example, ...] = ()
+    vendor_names: tuple[VendorName, ...] = ()  # a repository's own; the bundled ones follow them
     folder: str = ""  # where its image installs it, up to the version: `/usr/local/cuda-`
     built_for: str = ""  # the toolkit that each of its releases has separate builds for
     # All parts of a build must agree on its version, whereas each job may pick its own Python.
@@ -109,6 +111,7 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         least_numbers=count("least-numbers", base.least_numbers),
         files=base.files + words("files"),
         variants=base.variants + words("variants"),
+        vendor_names=parse_vendor_names(keys) + base.vendor_names,
         folder=keys["folder"].text() if "folder" in keys else base.folder,
         built_for=keys["built-for"].text().lower() if "built-for" in keys else base.built_for,
         one_per_build=keys["one-per-build"].flag()

@@ -1,4 +1,4 @@
-"""Names that a vendor publishes and that cannot be derived from a version."""
+"""What GPU vendors publish that `vendor-names` cannot express: names looked up in the catalog."""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -21,22 +21,21 @@ def _step(name: str, *toolkits: str) -> Callable[[Proposal], Iterable[Outcome]]:
 
 
 NAMING = (
-    _step("cuda_images.name_versions", "cuda"),
-    _step("cuda_images.name_infixes", "cuda", "cudnn"),
-    _step("cuda_images.check_images", "cuda", "cudnn", "ubuntu"),
-    _step("libraries.name_tensorrt", "tensorrt"),
-    _step("libraries.name_revisions", *LIBRARIES),
-    _step("libraries.name_cudnn_9", "cudnn"),
+    _step("images.name_versions", "cuda"),
+    _step("images.name_infixes", "cuda", "cudnn"),
+    _step("images.check_images", "cuda", "cudnn", "ubuntu"),
+    _step("images.check_rocm_images", "rocm"),
     _step("builds.name_builds", "cuda", *LIBRARIES),
     _step("installers.name_installers", "cuda"),
-    _step("rocm.name_downloads", "rocm"),
+    _step("components.name_components", "cuda"),
     _step("wheels.name_wheels", "cuda", "rocm"),
     _step("torch.check_images", "cuda"),
     _step("compatibility.check_library_names", "cuda", *LIBRARIES),
     _step("manifests.name_checksums", "cudnn", "cuda"),
 )
 HAZARDS = (
-    _step("cuda_images.find_withdrawn", "cuda", "cudnn", "ubuntu"),
+    _step("images.find_withdrawn", "cuda", "cudnn", "ubuntu"),
+    _step("installers.find_stale_drivers", "cuda"),
     _step("gpus.check_gpus", "cuda", "cudnn"),
     _step("torch.check_torch", "cuda", "rocm"),
     _step("compatibility.check", "cuda", "gcc", *LIBRARIES),

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from upgrader import versions
-from upgrader.index.evidence import version_evidence
-from upgrader.index.model import Mention, Role
+from upgrader.index.model import Mention
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, Outcome, Proposal
-from upgrader.plan.targets import target_for
+from upgrader.plan.renaming import series_at
 from upgrader.plan.write import rewrite
 
 
@@ -20,16 +18,6 @@ def unnamed(proposal: Proposal, *toolkits: str) -> list[Mention]:
 
 def is_named(proposal: Proposal, mention: Mention) -> bool:
     return proposal.changes[mention].is_confirmed
-
-
-def release_of(proposal: Proposal, mention: Mention) -> str:
-    """The whole release that a mention moves to, as far as it is known."""
-    request = proposal.request
-    target = request.targets.get(mention.toolkit)
-    if target and target.to:
-        return target.release
-    to = proposal.version_after(mention)
-    return target_for(request, request.toolkit(mention.toolkit), None, to).release
 
 
 def written(
@@ -57,13 +45,5 @@ def confirmed(proposal: Proposal, mention: Mention) -> Change:
     return replace(proposal.changes[mention], is_confirmed=True)
 
 
-def cuda_at(proposal: Proposal, mention: Mention, *, suffixes: bool = False) -> str | None:
-    """The one CUDA series that holds at a place after the upgrade."""
-
-    def usable(other: Mention) -> bool:
-        return suffixes or (other.role is not Role.BUILD and "." in other.version)
-
-    evidence = version_evidence(proposal.request.index, "cuda", mention, usable)
-    after = map(proposal.version_after, evidence.mentions if evidence else ())
-    found = set(map(versions.series, after))
-    return versions.newest(found) if len(set(map(versions.major, found))) == 1 else None
+def cuda_at(proposal: Proposal, mention: Mention) -> str | None:
+    return series_at(proposal, "cuda", mention)

@@ -1,17 +1,21 @@
-"""nvidia/cuda tags, however they are composed."""
+"""The tags of nvidia/cuda and of ROCm's images, however they are composed."""
 
 import re
 from collections.abc import Iterator
 
 from upgrader import versions
 from upgrader.catalog import cuda as facts
+from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
 from upgrader.index.artifacts import Artifact, artifacts_at, artifacts_of, image_of
+from upgrader.index.index import Index
 from upgrader.index.model import Mention
+from upgrader.plan.checks import check_image
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Note, Outcome, Proposal, ask, doubt, hazard
+from upgrader.plan.renaming import release_of
 from upgrader.rulebook.rule import Mode
-from upgrader.vendors.edits import confirmed, release_of, unnamed, written
+from upgrader.vendors.edits import confirmed, unnamed, written
 
 _REPOSITORY = "nvidia/cuda"
 
@@ -78,6 +82,27 @@ def find_withdrawn(proposal: Proposal) -> Iterator[Outcome]:
         if pins and status is facts.Status.WITHDRAWN and not _exists(proposal, tag):
             reason = f"The image {_REPOSITORY}:{tag} has been withdrawn.{_nearest(proposal, tag)}"
             yield hazard(pins[0], "withdrawn", reason, "Change the rule's 'to'.")
+
+
+def why_withdrawn(index: Index, catalog: Catalog, mention: Mention) -> str:
+    """Empty if the version, as it stands, is in no such image."""
+    if (mention.toolkit, mention.kind) != ("cuda", "image"):
+        return ""
+    tags = (image.tag for image in map(image_of, artifacts_of(index, mention)) if image)
+    is_gone = any(facts.image_status(catalog, t.lower()) is facts.Status.WITHDRAWN for t in tags)
+    return "image withdrawn by NVIDIA" if is_gone else ""
+
+
+def check_rocm_images(proposal: Proposal) -> Iterator[Outcome]:
+    request = proposal.request
+    for mention in (m for m in unnamed(proposal, "rocm") if m.kind == "image"):
+        release = versions.cut(f"{release_of(proposal, mention)}.0.0", 3)
+        listed = request.catalog.releases("rocm").get(release, {}).get("images", ())
+        for artifact in artifacts_of(request.index, mention):
+            if image := image_of(artifact, proposal.artifact_after(artifact)):
+                name = f"{image.repository.rpartition('/')[2]}:{image.tag}"
+                yield confirmed(proposal, mention)
+                yield from check_image(proposal, artifact, name in listed)
 
 
 def _images_of(proposal: Proposal, mention: Mention) -> list[Artifact]:
