@@ -133,7 +133,7 @@ class Attribution:
                     taken.update(span)
                     if not each.is_ignored and (mention := self._spelled(start, each)):
                         found[mention.start] = mention
-        starts = {document.line_of(start) for start, _ in named}
+        starts = {start for start, _ in named}
         spans = self._searched() if lines is None else lines
         for site in (
             each for span in spans if self._toolkit.names for each in sites(document, *span)
@@ -161,9 +161,8 @@ class Attribution:
         variables, document = self._variables, self._document
         if variables is None:
             return set()
-        named = (
-            p for each in variables.reach(document) for p in _named_pieces(self._toolkit, each)
-        )
+        readers = (each for each in variables.reach(document) if variables.references(each))
+        named = (piece for each in readers for piece in _named_pieces(self._toolkit, each))
         sources = (source for piece in named for source in variables.sources(piece)[1:])
         return {(source.start, source.end) for source in sources if source.document is document}
 
@@ -263,20 +262,15 @@ class Attribution:
             )
         if reading is None:
             return None
-        if (
-            not document.kind.builds
-            and document.line_of(site.start) not in named_lines
-            and not site.is_dotted
-        ):
-            return None
+        line_start = document.text.rfind("\n", 0, site.start) + 1
+        if not site.is_dotted and line_start not in named_lines:
+            is_short = len(site.text) < 3 or not toolkit.has_file
+            is_value = _WHOLE_VALUE.search(
+                document.lowered[max(line_start, site.start - 80) : site.start]
+            )
+            if not document.kind.builds or (is_short and not is_value):
+                return None
         before, after = surroundings(self._variables, document, site.start, site.end)
-        is_short = not site.is_dotted and (len(site.text) < 3 or not toolkit.has_file)
-        if (
-            is_short
-            and document.line_of(site.start) not in named_lines
-            and not _WHOLE_VALUE.search(before.lower())
-        ):
-            return None
         finding = self._weigh(document, site.start, before, after, reading[0])
         is_held = isinstance(finding, Finding) or finding.basis in (Basis.KEY, Basis.SUBJECT)
         is_held = is_held and not any(
@@ -467,10 +461,10 @@ class _Flowed(NamedTuple):
 def _named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
     spans = set()
     for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
-        node = document.yaml.at(end - 1)
+        node = document.yaml.at(end - 1) if len(document.text) < _WHOLE_FILE_BYTES else None
         if node and node.name in SUBJECT_KEYS and " " not in node.text:
             node = node.parent
-        is_record = node is not None and node.children and node.end - node.start < _WHOLE_FILE_BYTES
+        is_record = node is not None and node.children
         spans.add(
             (min(start, node.start), max(end, node.end)) if node and is_record else (start, end)
         )

@@ -5,12 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from upgrader import versions
+from upgrader.index import notation
 from upgrader.index.model import Mention, Role
+from upgrader.index.sites import Site, sites
+from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.listings import listings_at, shape
-from upgrader.syntax.model import Item, Layout, Listing
+from upgrader.syntax.model import Item, Layout, Listing, Use
 
+_FORMS = (
+    *("{major}.{minor}", "{major}{minor}", "{major}-{minor}", "{major}_{minor}"),
+    *("{major}.{minor}.{patch}", "{major}{minor}{patch}"),
+)
 _DASH_AND_ANCHOR = re.compile(r"^- +|&\S+ +")
 
 
@@ -92,8 +99,50 @@ def _memberships(document: Document, mention: Mention) -> Iterator[tuple[Listing
             yield listing, item, header.removeprefix("}").removeprefix("else").removeprefix("el")
         elif listing.layout is Layout.VALUES:
             yield listing, item, shape(_DASH_AND_ANCHOR.sub("", text[item.start : mention.start]))
-        elif listing.layout is Layout.ROWS:
+        elif listing.layout is Layout.ROWS and not _is_test(document, mention):
             word = document.word_at(mention.start)[0]
             yield listing, item, f"{mention.name} {shape(text[word : mention.start])}"
         elif listing.layout is Layout.STATEMENTS:
             yield listing, item, shape(text[item.start : item.end])
+
+
+def _is_test(document: Document, mention: Mention) -> bool:
+    binding = document.binding_at(mention.start)
+    return binding is not None and binding.use is not Use.VALUE
+
+
+def lockstep(toolkit: Toolkit, family: Family, member: Member) -> Iterator[Mention]:
+    """The numbers of a member that repeat its version, as the same places do in another member.
+
+    `TAG: "11.6"` names no toolkit, but it is CUDA's if the row for 11.5 has `TAG: "11.5"`.
+    """
+    document = family.document
+    rivals = [each for each in family.members if versions.compare(each.version, member.version)]
+    if not rivals or "." not in member.version:
+        return
+
+    def repeats(each: Member) -> dict[tuple[str, str], Site]:
+        forms = {notation.write(toolkit, form, each.version): form for form in _FORMS}
+        found = (
+            site for site in sites(document, each.item.start, each.item.end) if site.text in forms
+        )
+        return {
+            (shape(document.before(site.start)).lstrip("-#"), forms[site.text]): site
+            for site in found
+        }
+
+    others = {key for rival in (rivals[0], rivals[-1]) for key in repeats(rival)}
+    for (lead, form), site in repeats(member).items():
+        if (lead, form) in others and not document.in_comment(site.start):
+            version = member.version if "{patch}" in form else versions.series(member.version)
+            line, evidence = document.line_of(site.start), "it repeats the version in each row"
+            yield Mention(
+                document.path,
+                line,
+                site.start,
+                site.end,
+                toolkit.name,
+                version,
+                form=form,
+                found_by=evidence,
+            )

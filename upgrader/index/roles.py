@@ -42,6 +42,10 @@ def operator_at(document: Document, start: int, end: int, name: str) -> str:
     bracket = next(document.brackets_at(start), None)
     words = {*words_of(name), *words_of(bracket.callee if bracket else "")}
     words.update(words_of(binding.name) if binding else ())
+    if re.search(r"[\w=@:/-]$", before.removesuffix("v")) and not (
+        binding and binding.start == start and before[-2:] != "=="
+    ):
+        words.clear()  # `requires: [test_py3.9]` lists names, and not floors
     is_found = (
         bracket
         and bracket.callee.lower() == "find_package"

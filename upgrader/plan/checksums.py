@@ -27,6 +27,7 @@ _HASH_WORD = re.compile(
     r"(?i)sha-?\d*(?:sum)?|md5(?:sum)?|checksum|hash|sum\b|digest|integrity|commit"
 )
 _DOWNLOAD = re.compile(r"://|\.(?:tar|tgz|txz|zip|run|exe|deb|rpm|whl)\b")
+_COMMIT = 40  # digits
 _DIGEST = re.compile(r"@sha256:([0-9a-f]{64})")
 
 
@@ -124,7 +125,11 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
             )
         ]
         is_whole_file = span == (0, len(document.text))
-        if chosen := named or (loaded if not (name and is_whole_file) else []):
+        if chosen := named or (
+            [] if is_whole_file and (name or end - start == _COMMIT) else loaded
+        ):
+            if all(mention.role is Role.BUILD for mention in chosen):
+                return chosen
             # The folder that the download unpacks to, and the like, wait with it.
             branch = next(
                 (

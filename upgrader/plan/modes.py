@@ -1,10 +1,11 @@
 """What each mode does to families, to pins outside them, and to floors and ceilings."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from upgrader import versions
-from upgrader.index.families import Family, Member, families_in
+from upgrader.index.families import Family, Member, families_in, lockstep
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.sites import sites
@@ -39,7 +40,7 @@ class Modes:
         found = []
         for path in dict.fromkeys(m.path for m in self._selection.old if not m.only_describes):
             document, ours = self._request.project.document(path), self._selection.by_path[path]
-            names = {mention.name for mention in ours if mention.grade < Grade.SURE}
+            names = {mention.name for mention in ours if mention.grade < Grade.SURE} - {""}
             starts = {mention.start for mention in ours}
             alike = self._request.index.candidates(self._target.name, path) if names else []
             others = [
@@ -142,11 +143,18 @@ class Modes:
         """Under `replace`, the members of a family that stay as they are."""
         if family.is_exceptions:
             return
-        is_dispensable = family.is_list and (
-            family.listing.layout is not Layout.ROWS or _is_matrix(family)
-        )
+        is_rows = family.listing.layout is Layout.ROWS and not family.is_table
+        is_dispensable = family.is_list and (not is_rows or _is_matrix(family))
         if family.has(self._target.to) and not (is_dispensable and self._target.source):
-            staying, reason = list(family.members), f"kept beside {self._title} {self._target.to}"
+            # A row that has no twin for the target is a job of its own, if `from` names it.
+            twins = {
+                shape(family.text(m))
+                for m in family.members
+                if not versions.compare(m.version, self._target.to)
+            }
+            is_spared = not (is_rows and self._target.source)
+            staying = [m for m in family.members if is_spared or shape(family.text(m)) in twins]
+            reason = f"kept beside {self._title} {self._target.to}"
         elif self._target.source is None:
             staying = [
                 m for m in family.members if versions.compare(m.version, family.versions[-1]) < 0
@@ -225,6 +233,13 @@ class Modes:
                 yield outcome
         for family in (each for each in self.families if each.is_list):
             moved = [member for member in family.members if member.key in changes]
+            for member in moved:
+                steps = (move(self._request, target, m) for m in self._in_step(family, member))
+                changes |= {
+                    c.mention: replace(c, follows=(member.key,))
+                    for c in steps
+                    if isinstance(c, Change)
+                }
             seen = {
                 self._likeness(family, m)
                 for m in family.members
@@ -251,7 +266,7 @@ class Modes:
 
     def _extensible(self) -> Iterator[Family]:
         """A list of one is a family too if it plainly lists versions, and is not a job's default."""
-        with_several = {family.document for family in self.families}
+        with_several = {family.document for family in self.families if not family.is_exceptions}
         for family in self.all_families:
             is_bare = family.listing.layout is Layout.VALUES and not shape(
                 family.text(family.members[0])
@@ -284,10 +299,23 @@ class Modes:
             if not versions.compare(m.version, member.version)
         )
         mentions = self._settle([mention for mention in inside if not mention.operator])
-        outcomes = [move(self._request, self._target, mention, reason) for mention in mentions]
+        mentions += self._in_step(family, member) if mentions else []
+        target = self._target
+        if (
+            all(versions.parts(each)[2:] == ["0"] for each in family.versions)
+            and len(family.versions) > 1
+        ):
+            target = replace(
+                target, release=versions.cut(f"{target.to}.0", 3)
+            )  # it lists first releases
+        outcomes = [move(self._request, target, mention, reason) for mention in mentions]
         yield from outcomes
         if mentions:
             yield Copy(family, member, tuple(mentions), self._target.to, reason)
+
+    def _in_step(self, family: Family, member: Member) -> list[Mention]:
+        known = {m.start for m in between(self._old_in(family), member.item.start, member.item.end)}
+        return [m for m in lockstep(self._target.toolkit, family, member) if m.start not in known]
 
     def _may_go(self, family: Family, member: Member) -> bool:
         """A row that no other version has is a job of its own: it moves, and does not go."""

@@ -20,8 +20,8 @@ MAX_LINE_BYTES = 20_000
 MAX_NESTING = 200  # columns of indentation; the YAML grammar keeps its levels in a fixed buffer
 
 _PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
-_ROW_KEY = re.compile(r"\s*[\"'\[]{1,2}")
-_AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?[:=]")
+_BEFORE_KEY = re.compile(r"(?:^|[{,(])\s*[\"'\[]{1,2}$")
+_AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?(?::|=(?!=))")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
 
@@ -160,15 +160,11 @@ class Document(Text):
         # Azure writes conditions as keys.
         if in_yaml and in_yaml.use is Use.KEY and not (on_line and on_line.use is Use.TEST):
             return in_yaml
+        start, end = self.word_at(offset)
+        if _AFTER_KEY.match(self.text, end) and _BEFORE_KEY.search(self.text[line_start:start]):
+            return self._binding_in_brackets(offset, start) or Binding("", start, Use.KEY)
         if on_line:
             return in_yaml if in_yaml and on_line.start == in_yaml.start else on_line
-        start = self.word_at(offset)[0]
-        if (
-            not in_yaml
-            and _ROW_KEY.fullmatch(self.text, line_start, start)
-            and _AFTER_KEY.match(self.text, self.word_at(offset)[1])
-        ):
-            return self._binding_in_brackets(offset, start) or Binding("", start, Use.KEY)
         shell = self.shell_at(offset) if ")" in self.text[offset:line_end] else None
         if shell and (subject := shell.case_subject(offset)) is not None:
             return Binding(subject, start, Use.CASE)

@@ -41,10 +41,10 @@ _EXTENSIONS = {
     "parquet wav mp3 mp4 flac ttf otf woff woff2 eot",
 }
 _BY_EXTENSION = {each: kind for kind, listed in _EXTENSIONS.items() for each in listed.split()}
-_TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample", "example")
+_TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample", "example", "txt")
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
-    r"(jenkinsfile|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
+    r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
     r"|\.env)([._-].*)?|build|cmakelists\.txt|pipfile|go\.(mod|work)|\.nvmrc|\.[\w-]+-versions?"
     r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"

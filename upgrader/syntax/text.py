@@ -48,7 +48,7 @@ class Text:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        starts = list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+        starts = list(accumulate(map((1).__add__, map(len, self.text.split("\n"))), initial=0))
         starts[0] = len(BOM) if self.text.startswith(BOM) else 0
         return starts
 
