@@ -141,6 +141,15 @@ def test_incompatibilities_are_asked_with_the_nearest_choice(rule, text, code, w
     assert words in f"{questions[0].reason} {questions[0].answer}"
 
 
+@pytest.mark.parametrize(
+    ("condition", "asked"),
+    [("cuda_version < (13, 0)", []), ("is_release", [("architecture", 3)])],
+)
+def test_an_architecture_that_a_program_uses_only_for_older_cuda_is_no_hazard(condition, asked):
+    program = f'def flags():\n    if {condition}:\n        return "-arch=sm_70"\n'
+    assert upgrade({"a.sh": "CUDA=12.8\n", "setup.py": program}, "cuda@13.0").asked == asked
+
+
 def test_an_accepted_hazard_is_not_asked_again():
     files = {"a.sh": "CUDA=11.8\nTORCH_CUDA_ARCH_LIST=3.7\n"}
     assert not plan_for(files, "upgrade: {cuda: 12.4}\naccept: architecture").questions

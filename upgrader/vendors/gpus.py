@@ -16,6 +16,7 @@ from upgrader.plan.proposal import (
 )
 from upgrader.plan.reach import covers
 from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
 
 _ARCH_LIST = re.compile(
     r"(?:cuda_?arch(?:_list|itectures|s|_bin)?|compute_capabilities)"
@@ -55,10 +56,23 @@ def moving_cuda(proposal: Proposal, at: Mention, or_alone: bool = False) -> Ment
 
 def _is_gated(document: Document, offset: int) -> bool:
     """A branch on the CUDA version has its own answer for the new one."""
-    headers = (
-        document.lowered[s.start : s.header_end] for s in document.scopes_at(offset) if s.is_branch
-    )
+    branches = (scope for scope in document.scopes_at(offset) if scope.is_branch)
+    headers = [document.lowered[scope.start : scope.header_end] for scope in branches]
+    headers += _conditions_above(document, offset) if document.kind is Kind.PROGRAM else ()
     return any(re.search(r"cu|nvcc|^\s*else\b", header) or not header for header in headers)
+
+
+def _conditions_above(document: Document, offset: int) -> Iterator[str]:
+    """Program source is not parsed, so its indentation shows which branches hold a line."""
+    depth = None
+    for line in map(document.line_text, range(document.line_of(offset), 0, -1)):
+        indent = len(line) - len(line.lstrip())
+        if line.strip() and (depth is None or indent < depth):
+            depth = indent
+            if re.match(r"\s*(?:if|elif|else)\b", line):
+                yield line.lower()
+        if depth == 0:
+            return
 
 
 def _check_architectures(proposal: Proposal, moved: list[Mention]) -> Iterator[Outcome]:
