@@ -77,7 +77,7 @@ def test_a_repositorys_entry_overrules_a_built_in_one():
             "libcudnn9-devel-cuda-12-9.1.0.70-1",
         ),
         ("cudnn@9.1.0.70", "libcudnn8=8.9.*+cuda12.2", "libcudnn9-cuda-12=9.1.*"),
-        ("tensorrt@10.8", "'tensorrt>=10.7.0,<10.8.0'", "'tensorrt>=10.8.0.43,<10.9.0'"),
+        ("tensorrt@10.8", "'tensorrt>=10.7.0,<10.8.0'", "'tensorrt>=10.8.0,<10.9.0'"),
         (
             "rocm@6.2",
             "amdgpu-install/22.20.3/ubuntu/focal/amdgpu-install_22.20.50203-1_all.deb",

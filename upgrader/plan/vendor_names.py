@@ -58,9 +58,8 @@ def _names(proposal: Proposal, toolkit: str) -> tuple[VendorName, ...]:
 
 
 def _moving(proposal: Proposal) -> Iterator[Mention]:
-    moving = (
-        m for m in proposal.moving() if m.version and m.kind != "file" and m.operator[:1] != "<"
-    )
+    """A bound is no name, and its change may hold an edit of its ceiling too."""
+    moving = (m for m in proposal.moving() if m.version and m.kind != "file" and not m.operator)
     return (mention for mention in moving if _names(proposal, mention.toolkit))
 
 
@@ -87,9 +86,8 @@ def _rename(proposal: Proposal, mention: Mention) -> Iterator[Outcome]:
     if reading.span == span and len(edits) == 1:  # the number alone, which may need quotes
         quoted = rewrite(request, mention, edits[0].text, change.reason, change.to)
         edits = list(quoted.edits) if isinstance(quoted, Change) else edits
-    beside = [e for e in change.edits if e.end <= start or end <= e.start]  # a range's ceiling
     reason = f"its name in {_release_title(proposal, mention)}"
-    yield replace(change, edits=(*edits, *beside), reason=reason, is_confirmed=is_known)
+    yield replace(change, edits=tuple(edits), reason=reason, is_confirmed=is_known)
     fields = reading.template.fields if reading.template else []
     for other in {field.partition(".")[0] for field in fields if "." in field}:
         for edit in edits:
