@@ -163,7 +163,15 @@ class Attribution:
             return set()
         readers = (each for each in variables.reach(document) if variables.references(each))
         named = (piece for each in readers for piece in _named_pieces(self._toolkit, each))
-        sources = (source for piece in named for source in variables.sources(piece)[1:])
+        # In `${BASE}:${TAG}` only the value of BASE names the toolkit.
+        tags = (
+            Piece(document, each.end, document.line_span(document.line_of(each.end))[1])
+            for each in variables.references(document)
+            if document.text.startswith(":", each.end)
+            for value in variables.values(each)
+            if any(word in value.text.lower() for word in self._toolkit.search_words)
+        )
+        sources = (source for piece in (*named, *tags) for source in variables.sources(piece)[1:])
         return {(source.start, source.end) for source in sources if source.document is document}
 
     def _repeats(
