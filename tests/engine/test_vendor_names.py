@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -173,6 +175,13 @@ def test_there_and_back_gives_the_same_names(seed):
 def test_a_mistake_gives_its_line_and_advice(entry, words):
     with pytest.raises(UpgraderError, match=f"acme-toolkit.yml:3: .*{re.escape(words)}"):
         install("libacme2", "acme@3.1", f"toolkit: acme\nvendor-names:\n  - {entry}\n")
+
+
+def test_a_plan_for_another_toolkit_imports_no_vendor_module():
+    plan = "from tests.planning import plan_for; plan_for({'a.sh': 'RUFF=0.8.0'}, 'ruff@0.9.0')"
+    code = f"import sys; {plan}; print([m for m in sys.modules if 'upgrader.vendors.' in m])"
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True)
+    assert done.stdout.strip() == b"[]"
 
 
 def test_the_schema_has_the_keys_and_accepts_what_ships():
