@@ -133,3 +133,16 @@ def test_no_new_name_may_lie_outside_the_folder(run, repo, rule):
     result = run("apply", rule, folder="py3.12")
     assert (result.status, "reaches outside py3.12/" in result.err) == (2, True)
     assert not repo.git("status", "--porcelain")
+
+
+@posix
+@pytest.mark.parametrize("rule", ["python@3.12..3.13", ADD, "drop:python@3.12"])
+@pytest.mark.parametrize("kind", ["link", "large"])
+def test_a_folder_with_a_file_that_cannot_be_carried_is_a_question(run, repo, rule, kind):
+    repo.write({f"py{v}/Dockerfile": PY.format(v) for v in ("3.11", "3.12")})
+    other = repo.path / "py3.12/other"
+    other.symlink_to("../py3.11") if kind == "link" else other.write_bytes(bytes(5_000_000))
+    before = staged(repo)
+    result = run("apply", rule)
+    assert (result.status, "'py3.12/other' goes with its folder" in result.out) == (1, True)
+    assert staged(repo) == before

@@ -47,6 +47,7 @@ def plan_here(tree: Tree, args: Namespace, *, in_turn: bool) -> tuple[list[Plan]
             within_folder(plan, folder), tree, folder, rulebook
         )
         if in_turn:
+            project.forget((c.path, c.old) for c in plan.changes if c.path in total.present)
             total = total.followed_by(plan.changes)
     refuse_conflicts(tree, (change for plan in plans for change in plan.changes))
     return plans, total.changes

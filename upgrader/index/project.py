@@ -67,6 +67,11 @@ class Project:
         files = (self._open(p, data) for p, data, text in lowered if any(w in text for w in wanted))
         return [file for file in files if isinstance(file, Document)]
 
+    def forget(self, files: Iterable[tuple[str, bytes]]) -> None:
+        """These paths and contents will not be read again, so other trees need not share them."""
+        for file in files:
+            self._parsed.pop(file, None)
+
     def _open(self, path: str, data: bytes | Unreadable) -> Document | Unreadable:
         if isinstance(data, Unreadable):
             return data

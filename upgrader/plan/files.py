@@ -137,6 +137,9 @@ class Files:
     def _moves(
         self, unit: Unit, marker: Mention, target: Target, *, is_copy: bool
     ) -> Iterator[Outcome]:
+        if question := self._unreadable(unit, marker):
+            yield question
+            return
         for path in unit.files:
             new_path = self._new_path(path, unit, target)
             if new_path is None or new_path in self._paths:
@@ -146,6 +149,12 @@ class Files:
                 )
                 return
             yield FileMove(marker, path, new_path, is_copy)
+
+    def _unreadable(self, unit: Unit, marker: Mention) -> Outcome | None:
+        read = self._request.project.tree.read(unit.files)
+        path = next((path for path in unit.files if not isinstance(read.get(path), bytes)), None)
+        question = f"'{path}' goes with its folder, but it is a link or could not be read."
+        return ask(marker, "file-name", question, "Move or remove it by hand.") if path else None
 
     def _rename(self, unit: Unit, target: Target) -> Iterator[Outcome]:
         marker, uses = self._marker(unit), self._references(unit)
@@ -207,6 +216,8 @@ class Files:
             reason = f"removed with the file for {self._title} {unit.version}"
             yield from (Change(mention, (), reason) for mention in (marker, *self._inside(unit)))
             yield from (FileMove(marker, path, "") for path in unit.files)
+            if question := self._unreadable(unit, marker):
+                yield from (question, Group((marker, *self._inside(unit))))
 
 
 def _units(request: Request, selection: Selection) -> list[Unit]:
