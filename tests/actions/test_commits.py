@@ -60,4 +60,5 @@ def test_the_rule_may_give_the_commit():
 
 
 def test_another_repositorys_commit_is_not_touched():
-    assert upgrade({HOOKS: FROZEN.format(OLD, "1.2.0")}, "gadget@1.2.0..1.3.0").plan.decisions == ()
+    plan = upgrade({HOOKS: FROZEN.format(OLD, "1.2.0")}, "gadget@1.2.0..1.3.0").plan
+    assert (plan.changes, plan.questions) == ((), [])

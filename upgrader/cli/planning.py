@@ -1,5 +1,6 @@
 """From the command line to plans, with the look-ups that they need."""
 
+import gc
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +23,7 @@ from upgrader.rulebook.settings import Settings, load_settings
 
 # An answer can raise another question: an action's tags, then the manifest of the one chosen.
 _MOST_ROUNDS = 3
+_TURNS_BETWEEN_COLLECTIONS = 8
 _CONFIRMING = (Source.IMAGE, Source.APT, Source.WHEELS, Source.ACTION_MANIFEST)
 
 
@@ -41,6 +43,8 @@ def plan_here(tree: Tree, args: Namespace, *, in_turn: bool) -> tuple[list[Plan]
     total = Total()
     for index, plan in enumerate(plans):
         if _may_differ(plan, plans[:index] * in_turn):
+            if index % _TURNS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()  # the files of earlier turns, whose parts refer to each other
             later = Project(total.over(project.tree), rulebook)
             (plan,) = plan_rules([plan.rule], later, settings, offline=args.offline)
         plan = plans[index] = with_untracked_listed(

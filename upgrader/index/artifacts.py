@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
 from upgrader.index.variables import Piece
@@ -64,7 +64,7 @@ def word_at(document: Document, offset: int) -> Piece:
     return Piece(document, *span)
 
 
-@lru_cache(maxsize=4096)
+@cached_on_first_argument
 def artifacts_of(index: Index, mention: Mention) -> list[Artifact]:
     """The word that a mention stands in, and each word that its variable is used in."""
     document = index.project.document(mention.path)

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.index import notation
 from upgrader.index.claims import (
     Basis,
@@ -67,7 +68,7 @@ def surroundings(
     return before, document.text[end : min(line_end, end + _CONTEXT)]
 
 
-@lru_cache(maxsize=4096)
+@cached_on_first_argument
 def flows_from(variables: Variables, document: Document, start: int, end: int) -> list[Flow]:
     flows: list[Flow] = []
     seen: set[Reference] = set()
@@ -152,7 +153,7 @@ class Attribution:
         if len(document.text) < _WHOLE_FILE_BYTES // (4 if document.kind is Kind.OTHER else 1):
             return [(0, len(document.text))]
         return sorted(
-            {*(piece[1:] for piece in _named_pieces(self._toolkit, document)), *self._sources}
+            {*(piece[1:] for piece in _named_pieces(document, self._toolkit)), *self._sources}
         )
 
     @cached_property
@@ -162,7 +163,7 @@ class Attribution:
         if variables is None:
             return set()
         readers = (each for each in variables.reach(document) if variables.references(each))
-        named = (piece for each in readers for piece in _named_pieces(self._toolkit, each))
+        named = (piece for each in readers for piece in _named_pieces(each, self._toolkit))
         # In `${BASE}:${TAG}` only the value of BASE names the toolkit.
         tags = (
             Piece(document, each.end, document.line_span(document.line_of(each.end))[1])
@@ -465,8 +466,8 @@ class _Flowed(NamedTuple):
     line: tuple[str, int] = ("", 0)
 
 
-@lru_cache(maxsize=1024)
-def _named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
+@cached_on_first_argument
+def _named_pieces(document: Document, toolkit: Toolkit) -> list[Piece]:
     spans = set()
     for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
         node = document.yaml.at(end - 1) if len(document.text) < _WHOLE_FILE_BYTES else None

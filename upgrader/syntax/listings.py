@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import comment_start
@@ -73,7 +74,7 @@ def _words(document: Document, offset: int) -> Listing | None:
     return _cached(Layout.VALUES, items, holder.name if holder else "", is_list)
 
 
-@lru_cache(maxsize=256)
+@cached_on_first_argument
 def _lines(document: Document, span: Span, name: str) -> Listing:
     items = []
     for line in _LINE.finditer(document.text, *span):
