@@ -4,8 +4,8 @@ import re
 from functools import cache
 from itertools import dropwhile
 
-from upgrader.index.attribution import claims_on, flows_from, surroundings
-from upgrader.index.claims import Basis, Claim, claims_in_word
+from upgrader.index.claims import Basis, Claim, claims_in_word, claims_on
+from upgrader.index.flows import flows_from, surroundings
 from upgrader.index.index import Index
 from upgrader.index.owners import owner
 from upgrader.index.sites import Site

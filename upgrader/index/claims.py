@@ -46,6 +46,12 @@ class Claim(NamedTuple):
         return self.basis in _FIRM or (self.basis is Basis.KEY and says_version(self.name))
 
     @property
+    def kind(self) -> str:
+        """What a version with this owner is the version of."""
+        kinds = {Basis.IMAGE: "image", Basis.PACKAGE: "requirement", Basis.REPOSITORY: "download"}
+        return kinds.get(self.basis, "")
+
+    @property
     def is_artifact(self) -> bool:
         return self.basis in (Basis.IMAGE, Basis.PACKAGE, Basis.REPOSITORY, Basis.ACTION)
 
@@ -140,7 +146,14 @@ def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
     yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
 
 
-def declaration(document: Document, offset: int) -> Iterator[Claim]:
+def claims_on(document: Document, start: int, before: str, after: str) -> Iterator[Claim]:
+    """On the number at `start`. A file is parsed only if the nearer claims decide nothing."""
+    yield from _declaration(document, start)
+    yield from claims_in_word(before, after)
+    yield from claims_around(document, start, before)
+
+
+def _declaration(document: Document, offset: int) -> Iterator[Claim]:
     line = document.line_of(offset)
     for number in (line, line - 1) if "renovate:" in document.text else ():
         text = document.line_text(number) if number else ""
@@ -206,8 +219,8 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
     for tie, name in holders(document, binding):
         if tie is Tie.KEY:
             # A job called `cuda` does not own every version in its matrix or its steps.
-            basis = Basis.NEARBY if name in ("matrix", "steps", "env", "jobs") else basis
             yield Claim(basis, name)
+            basis = Basis.NEARBY if name in ("matrix", "steps", "env", "jobs") else basis
         elif tie is Tie.CALL:
             yield Claim(Basis.CALL if basis is Basis.KEY else basis, name)
         elif " " in name or basis is Basis.NEARBY:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from upgrader.index.actions import VersionComment, version_comment
-from upgrader.index.attribution import claims_on, surroundings
-from upgrader.index.claims import Basis, Claim
+from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention
 from upgrader.index.owners import Finding, weigh
 from upgrader.rulebook.toolkit import Toolkit

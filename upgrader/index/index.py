@@ -6,10 +6,12 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from upgrader.index.actions import ref_spans
-from upgrader.index.attribution import Attribution, Flow, flows_from
+from upgrader.index.attribution import Attribution
 from upgrader.index.commits import commit_mentions
+from upgrader.index.flows import Flow, flows_from
 from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
+from upgrader.index.owners import Owners
 from upgrader.index.project import Project
 from upgrader.index.variables import Variables
 from upgrader.rulebook.toolkit import Toolkit
@@ -42,7 +44,7 @@ class Index:
         known = rulebook.toolkit(toolkit)
         if known.files:
             return []
-        return Attribution(known, document, None, rulebook).mentions(lines)
+        return Attribution(Owners(known, rulebook), document, None).mentions(lines)
 
     def flows(self, mention: Mention) -> list[Flow]:
         """Where the variable that holds a mention is used."""
@@ -68,7 +70,9 @@ class Index:
         known = rulebook.toolkit(toolkit)
         if known.files and not any(fnmatchcase(path.lower(), glob) for glob in known.files):
             return []
-        found = Attribution(known, self.project.document(path), self.variables, rulebook).mentions()
+        found = Attribution(
+            Owners(known, rulebook), self.project.document(path), self.variables
+        ).mentions()
         if pins := list(commit_mentions(known, self.project.document(path))):
             found = sorted({m.start: m for m in (*found, *pins)}.values(), key=lambda m: m.start)
         if sum(mention.grade is Grade.SURE for mention in found) > MAX_MENTIONS:
@@ -99,7 +103,7 @@ class Index:
         known = rulebook.toolkit(toolkit)
         if known.files or not _is_named(known, name):
             return []
-        found = Attribution(known, name, None, rulebook).mentions()
+        found = Attribution(Owners(known, rulebook), name, None).mentions()
         return [
             m for m in found if m.grade is Grade.SURE and (m.is_spelled or "/" in path[m.end :])
         ]

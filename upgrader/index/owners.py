@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from upgrader.index.claims import Basis, Claim
+from upgrader.index.claims import Basis, Claim, claims_on
 from upgrader.index.model import Grade
+from upgrader.index.notation import is_possible
 from upgrader.index.words import (
     GENERIC_WORDS,
     PACKAGING_WORDS,
@@ -18,7 +19,9 @@ from upgrader.index.words import (
     telling,
     words_of,
 )
+from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
 
 _MOST = {
     Basis.FILE: Grade.LIKELY,
@@ -32,6 +35,30 @@ _REGISTRY = re.compile(r"^(?:.*\$/|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?li
 class Finding(NamedTuple):
     grade: Grade
     claim: Claim | None  # the one that names the toolkit
+
+
+class Owners:
+    """Weighs claims for one toolkit, against the others that a rulebook knows."""
+
+    def __init__(self, toolkit: Toolkit, rulebook: Rulebook) -> None:
+        self.toolkit = toolkit
+        self._rulebook = rulebook
+
+    def weigh(
+        self, document: Document, start: int, before: str, after: str, version: str
+    ) -> Finding | Claim:
+        def settled(claim: Claim) -> Claim:
+            """`rust` in `chef:rust-1.74` owns the number, since Rust has such a version."""
+            is_owner = claim.basis is Basis.VARIANT and self.is_known(claim.name, version)
+            return claim._replace(basis=Basis.PREFIX) if is_owner else claim
+
+        return weigh(self.toolkit, map(settled, claims_on(document, start, before, after)))
+
+    def is_known(self, name: str, version: str) -> bool:
+        """Whether a name is that of another toolkit with a file, which has such a version."""
+        claim = Claim(Basis.KEY, name)
+        others = (each for each in self._rulebook.known_toolkits if each is not self.toolkit)
+        return any(fit(each, claim) is Grade.SURE and is_possible(each, version) for each in others)
 
 
 def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:

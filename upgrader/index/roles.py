@@ -2,7 +2,7 @@
 
 import re
 
-from upgrader.index.model import Role
+from upgrader.index.model import Mention, Role
 from upgrader.index.words import words_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import holders
@@ -14,7 +14,8 @@ _LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
 _LABEL_KEY = re.compile(r"(?i)(?:display|run-)?name|description|label|title|body|message|help")
 _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|agents?|runners?")
 _PRINTS = re.compile(
-    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise|log\w*)\b"
+    r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise"
+    r"|log\w*)\b"
     r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
 )
 _SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
@@ -24,7 +25,8 @@ _CONDITION = re.compile(
 )
 _OPERATOR = re.compile(r"(?<![-=<>])(?<!\w>)(>=?|<=?|!=) ?v?$|\w(>)v?$")
 _OR_NEWER = re.compile(
-    r"(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above|up|greater))"
+    r"(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above|up"
+    r"|greater))"
 )
 _FLOOR_WORDS = {"min", "minimum", "oldest", "require", "requires", "required", "least"}
 _CEILING_WORDS = {"max", "maximum"}
@@ -88,9 +90,10 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     node = document.yaml.at(start)
     if node and _LABEL_KEY.fullmatch(node.name) and start >= node.start:
         return node.path[1:2] != ("with",) or node.name != "name"
-    if _PRINTS.match(line[:400]) or re.match(r"\s*description\b", line):
-        return True
     column = start - document.line_span(document.line_of(start))[0]
+    command = line if quote_around(line, column) else line[line.rfind(";", 0, column) + 1 :]
+    if _PRINTS.match(command[:400]) or re.match(r"\s*description\b", line):
+        return True
     is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or quote_around(
         line, column
     )
@@ -131,3 +134,20 @@ def _is_row_condition(document: Document, start: int) -> bool:
     condition = node.parent if node and node.key else None
     row = condition.parent if condition and condition.name in ("matrix", "match", "when") else None
     return bool(row and row.parent and row.parent.is_list and row.children[0] is condition)
+
+
+def runner_role(document: Document, label: Mention, variants: tuple[str, ...]) -> Role | None:
+    """`ubuntu-22.04-arm` is a hosted runner, and `ubuntu-22.04-16core` is somebody's own.
+
+    None where the label is part of a path or image, or a job's id, which checks may depend on.
+    """
+    start, end = document.word_at(label.start)
+    edges = document.text[start - 1 : start] + document.text[end : end + 1].strip(":")
+    if label.role is Role.IDENTIFIER or "/" in edges or ":" in edges:
+        return None
+    is_whole = end == label.end and document.text[start : label.start].count("-") == 1
+    node = document.yaml.at(label.start)
+    is_own = node and node.parent and node.parent.is_list and "self-hosted" in node.parent.text
+    if is_whole and label.version.partition("-")[2] in ("", *variants) and not is_own:
+        return Role.PIN if label.role is Role.OUTSIDE else label.role
+    return Role.OUTSIDE if label.role is Role.OUTSIDE or label.name == "os" else None

@@ -87,7 +87,7 @@ class Variables:
     def uses(
         self, document: Document, offset: int, names: tuple[str, ...]
     ) -> list[tuple[Piece, Reference]]:
-        """Each reference that takes the value around a byte, here or in a file that this one uses."""
+        """Each reference that takes the value around a byte, in any file that this one reaches."""
         return [
             (value, reference)
             for each in self.reach(document)
@@ -273,7 +273,7 @@ def _visible(definitions: list[Definition], reference: Reference) -> list[Defini
     valued = [each for each in seen if each.values] or seen
     depth = max((len(walls(each)) for each in valued), default=0)
     nearest = [each for each in valued if len(walls(each)) == depth]
-    if is_matrix or document.kind is Kind.YAML and document.shell_at(reference.start) is None:
+    if is_matrix or (document.kind is Kind.YAML and document.shell_at(reference.start) is None):
         return nearest
     always = [d for d in nearest if d.at < reference.start and all(s in around for s in d.scopes)]
     if not always:

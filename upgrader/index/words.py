@@ -4,30 +4,43 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # They say that a value is a version.
-VERSION_WORDS = frozenset(
-    "version versions ver vers v semver release rel tag ref rev channel major minor patch".split()
+VERSION_WORDS = _set(
+    """
+    version versions ver vers v semver release rel tag ref rev channel major minor patch
+    """
 )
 # They name a package or build of the same release: `libfoo-dev` and `foo-linux-x64` are foo.
-PACKAGING_WORDS = VERSION_WORDS | frozenset(
-    """lib libs dev devel headers static shared bin binary binaries src source so dylib dll exe
-    linux windows win macos macosx mac osx darwin apple android ios manylinux musllinux universal
-    unknown pc msvc gnu musl x arm amd aarch ppc le sbsa s i cpu gpu npu xpu tpu cu whl wheel pip conda apt yum
-    deb rpm pre commit mirrors mirror toolkit toolchain toolset official""".split()
+PACKAGING_WORDS = VERSION_WORDS | _set(
+    """
+    lib libs dev devel headers static shared bin binary binaries src source so dylib dll exe
+    linux windows win macos macosx mac osx darwin apple android ios manylinux musllinux
+    universal unknown pc msvc gnu musl x arm amd aarch ppc le sbsa s i cpu gpu npu xpu tpu cu
+    whl wheel pip conda apt yum deb rpm pre commit mirrors mirror toolkit toolchain toolset
+    official
+    """
 )
 # They say nothing of any product.
-GENERIC_WORDS = PACKAGING_WORDS | frozenset(
-    """default defaults value values options choices enum input inputs param params parameters main
-    full short long base image images docker container pkg package packages tool tools dot dotted
-    dash nodot compact display target stable latest nightly build builder test list min max minimum
-    maximum oldest newest required requires require supported id arg args spec specs config use using
-    with without desired host install installed installer setup set get all ci cd expected string str
-    number num pinned pin pins current new old git branch checkout runtime sdk cli core slim
-    download downloads archive archives releases refs tags heads files file ftp dist www com org io
-    action actions hook hooks repo repos name url uri path dir home root opt usr local tmp env export
-    from to at is of the and or in on for compiler nvidia amd intel google apache microsoft ms
-    global activate add load module update upgrade run dep deps dependency dependencies extra final
-    variant variants vars var matrix include exclude skip project b compat wanted recommended""".split()
+GENERIC_WORDS = PACKAGING_WORDS | _set(
+    """
+    default defaults value values options choices enum input inputs param params parameters main
+    full short long base image images docker container pkg package packages tool tools dot
+    dotted dash nodot compact display target stable latest nightly build builder test list min
+    max minimum maximum oldest newest required requires require supported id arg args spec specs
+    config use using with without desired host install installed installer setup set get all ci
+    cd expected string str number num pinned pin pins current new old git branch checkout
+    runtime sdk cli core slim download downloads archive archives releases refs tags heads files
+    file ftp dist www com org io action actions hook hooks repo repos name url uri path dir home
+    root opt usr local tmp env export from to at is of the and or in on for compiler nvidia amd
+    intel google apache microsoft ms global activate add load module update upgrade run dep deps
+    dependency dependencies extra final variant variants vars var matrix include exclude skip
+    project b steps job compat wanted recommended
+    """
 )
 
 _MOST_WORDS = 8  # in a toolkit's name
@@ -85,6 +98,8 @@ def find_name(words: tuple[str, ...], names: tuple[str, ...]) -> tuple[int, int]
     forms, whole = forms_of(names), "".join(words)
     for end in range(len(words) * any(form in whole for form in forms), 0, -1):
         for start in range(max(0, end - _MOST_WORDS), end):
-            if (joined := "".join(words[start:end])) in forms or stem(joined) in forms:
+            joined = "".join(words[start:end])
+            is_whole = end - start == 1 or words[end - 1] not in VERSION_WORDS
+            if is_whole and (joined in forms or stem(joined) in forms):
                 return start, end
     return None

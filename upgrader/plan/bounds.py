@@ -40,7 +40,10 @@ def replace_bounds(
         if (bound.path, bound.start) in ends or bound.only_describes:
             continue
         if _shuts_out(request, bound, target.to, in_use):
-            question = f"This bound, {bound.operator}{bound.version}, shuts {target.toolkit.title} {target.to} out."
+            question = (
+                f"This bound, {bound.operator}{bound.version}, shuts {target.toolkit.title} "
+                f"{target.to} out."
+            )
             yield ask(bound, "outside-bound", question)
         elif bound in old and bound.version == target.source and bound.version.count(".") > 1:
             question = f"This floor is exactly the old version. Should it rise to {target.to} too?"

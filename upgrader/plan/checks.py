@@ -16,7 +16,8 @@ _DATE_OR_COMMIT = re.compile(
 )
 _FIXED_RELEASE = re.compile(r"/releases/download/(v?\d[\w.-]*)/")
 _GENERATED = re.compile(
-    r"generated[^\n]{0,200}\n?[^\n]{0,80}(?:do not|don't) (?:edit|modify)|(?:do not|don't) edit[^\n]*\n?[^\n]*generated|@generated"
+    r"generated[^\n]{0,200}\n?[^\n]{0,80}(?:do not|don't) (?:edit|modify)|(?:do not"
+    r"|don't) edit[^\n]*\n?[^\n]*generated|@generated"
 )
 _LOCKS = {
     "pyproject.toml": {
@@ -146,11 +147,10 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
         places = [(document, mention.start)]
         places += [(f.reference.document, f.reference.start) for f in request.index.flows(mention)]
         words.setdefault(word_at(document, mention.start), []).append(mention)
-        if not mention.is_spelled and mention.form in (
-            "{major}",
-            "{minor}",
-            "{patch}",
-            "{major}.{minor}",
+        if (
+            not mention.is_spelled
+            and "." in mention.version
+            and mention.form in ("{major}", "{minor}", "{patch}")
         ):
             words.setdefault(
                 (mention.path, mention.version, *document.scopes_at(mention.start)), []

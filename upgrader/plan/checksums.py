@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
-from upgrader.index.attribution import claims_on, surroundings
-from upgrader.index.claims import Basis, Claim
+from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.flows import surroundings
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.owners import fit
 from upgrader.index.variables import Piece

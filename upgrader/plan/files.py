@@ -14,6 +14,7 @@ from upgrader.plan.reach import covers
 from upgrader.plan.select import Selection, is_old
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.listings import shape
 
 _BARE = re.compile(r"(?:^|/)v?(\d+\.\d+(?:\.\d+)?)(?=/)")
@@ -71,7 +72,7 @@ class Files:
                 if (
                     mode in (Mode.DROP, Mode.REQUIRE)
                     and len(old) < len(family)
-                    and self._has_twin(unit, family)
+                    and self._marker(unit)
                 ):
                     yield from self._delete(unit)
                 elif mode in (Mode.ADD, Mode.ROTATE):
@@ -89,10 +90,6 @@ class Files:
                 elif target:
                     yield from self._rename(unit, target)
 
-    def _has_twin(self, unit: Unit, family: list[Unit]) -> bool:
-        """Only what builds is removed: a patch or a wheel may be wanted for other reasons."""
-        return any(path in self._request.project.documents for path in unit.files)
-
     def _inside(self, unit: Unit) -> list[Mention]:
         files = set(unit.files)
         return [mention for mention in self._selection.old if mention.path in files]
@@ -106,9 +103,11 @@ class Files:
     def _marker(self, unit: Unit) -> Mention | None:
         """Stands for the name itself in a plan's verdicts."""
         path = next((path for path in unit.files if path in self._request.project.documents), None)
-        return path and replace(
+        if path is None:
+            return None
+        return replace(
             unit.named, path=path, line=1, start=0, end=0, role=Role.IDENTIFIER, kind="file"
-        )  # type: ignore[return-value]
+        )
 
     def _new_path(self, path: str, unit: Unit, target: Target) -> str | None:
         named = {
@@ -143,10 +142,9 @@ class Files:
         for path in unit.files:
             new_path = self._new_path(path, unit, target)
             if new_path is None or new_path in self._paths:
-                question = f"This file is named for {self._title} {unit.version}, and its new name is {'taken' if new_path else 'not known'}."
-                yield ask(
-                    marker, "file-name", question, "Rename or remove one of the files by hand."
-                )
+                fault = "taken" if new_path else "not known"
+                asked = f"This file is named for {unit.version}, and its new name is {fault}."
+                yield ask(marker, "file-name", asked, "Rename or remove one of the files by hand.")
                 return
             yield FileMove(marker, path, new_path, is_copy)
 
@@ -165,7 +163,7 @@ class Files:
         if (
             marker is None
             or new_path is None
-            or not (pins or self._request.project.document(marker.path).kind.name != "OTHER")
+            or not (pins or self._request.project.document(marker.path).kind is not Kind.OTHER)
         ):
             question = "This names a file of the repository, and no file has the new name."
             answer = "Rename or replace the file, then plan again."
@@ -195,7 +193,7 @@ class Files:
             code="file-name",
             question=question,
         )
-        yield Group(pins[:0] + (marker,), waiting=pins)
+        yield Group((marker,), waiting=pins)
 
     def _copy(self, unit: Unit) -> Iterator[Outcome]:
         target, marker = self._selection.target, self._marker(unit)
@@ -228,20 +226,15 @@ def _units(request: Request, selection: Selection) -> list[Unit]:
     for path in filter(re.compile(r"\d").search, request.project.tree.paths):
         lowered = path.lower()
         named = index.in_path(name, path) if any(word in lowered for word in words) else []
-        for mention in [
-            m
-            for m in named
-            if "." in m.version
-            or selection.target.toolkit.series_numbers == 1
-            or m.is_spelled
-            and selection.target.toolkit.has_file
-        ][:1]:
+        # Of a toolkit without a file, the 2 of `psycopg2/` is no version.
+        telling = (m for m in named if "." in m.version or selection.target.toolkit.has_file)
+        if mention := next(telling, None):
             units.setdefault(path[: (path + "/").index("/", mention.end)], (mention, []))[1].append(
                 path
             )
         if not named and (found := _BARE.search(path)):
-            mention = Mention(path, 1, *found.span(1), name, found[1])
-            bare.setdefault(path[: found.end()], []).append((path, mention))
+            unnamed = Mention(path, 1, *found.span(1), name, found[1])
+            bare.setdefault(path[: found.end()], []).append((path, unnamed))
     for folder, files in bare.items():
         # `docker/3.11/` names no toolkit, but its Dockerfile does.
         inside = (

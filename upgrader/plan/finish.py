@@ -157,7 +157,10 @@ def _idle(request: Request, decisions: Sequence[Decision]) -> Iterator[str]:
 def _absent(request: Request, target: Target, within: str) -> str:
     documents = [d for d in request.project.documents.values() if covers(request.rule, d.path)]
     if named := [d.path for d in documents if request.index.is_named_in(target.name, d)]:
-        return f"It is named in {', '.join(named[:3])}{', …' * (len(named) > 3)}, but with no version that is plainly its own."
+        return (
+            f"It is named in {', '.join(named[:3])}{', …' * (len(named) > 3)}, but with no "
+            "version that is plainly its own."
+        )
     words = {word for d in documents for word in _PINNED_NAME.findall(d.lowered)}
     near = get_close_matches(target.toolkit.title.lower(), sorted(words), cutoff=0.7)
     return (

@@ -18,7 +18,8 @@ from upgrader.syntax.listings import shape
 # A sentence with one of these tells what was, or what holds for that version alone.
 _HISTORICAL = re.compile(
     r"\b(?:since|until|before|after|prior|previous\w*|former\w*|was|were|had|once|old|older|earlier"
-    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer|bug|fixed in"
+    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer"
+    r"|bug|fixed in"
     r"|broken|workaround|versionadded|versionchanged)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?] ")
@@ -74,8 +75,12 @@ class Followers:
             yield keep(selector, "tests a version that stays")
         else:
             title, to = self._target.toolkit.title, self._target.to
-            question = f"This test does not cover {title} {to}. Should it get what {selector.version} gets?"
-            yield ask(selector, "missing-row", question)
+            question = (
+                f"This test does not cover {title} {to}. Should it get what {selector.version} "
+                "gets?"
+            )
+            answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
+            yield ask(selector, "missing-row", question, answer)
 
     def _is_matrix_cell(self, mention: Mention) -> bool:
         node = self._request.document(mention).yaml.at(mention.start)

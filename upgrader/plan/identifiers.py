@@ -59,10 +59,8 @@ def occurrences(
         for start in (at + offset for at in _places(document, name)):
             role = Role.COMMENT if document.in_comment(start) else Role.LABEL
             role = role if role is Role.COMMENT or not document.kind.builds else Role.PIN
-            span = {"start": start, "end": start + model.end - model.start}
-            made = replace(
-                model, path=document.path, line=document.line_of(start), role=role, **span
-            )
+            line, end = document.line_of(start), start + model.end - model.start
+            made = replace(model, path=document.path, line=line, start=start, end=end, role=role)
             yield next(iter(between(known, start, start + 1)), made)
 
 

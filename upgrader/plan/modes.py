@@ -25,7 +25,7 @@ class Modes:
     """Each mention is settled by the first step that has something to say about it."""
 
     def __init__(self, request: Request, selection: Selection, settled: Iterable[Mention]) -> None:
-        """`settled` are the mentions that the rule does not reach, or that a file's fate decides."""
+        """`settled`: the mentions that the rule does not reach, or that go with their file."""
         self._request = request
         self._selection = selection
         self._target = selection.target
@@ -48,7 +48,11 @@ class Modes:
                 for m in alike
                 if m.name in names and m.grade >= Grade.HINTED and m.start not in starts
             ]
-            keys = [m for m in (*ours, *others) if not (m.only_describes or m.operator)]
+            keys = [
+                m
+                for m in (*ours, *others)
+                if not (m.only_describes or m.operator or m.role is Role.BUILD)
+            ]
             found += families_in(document, sorted(keys, key=lambda mention: mention.start))
         return found
 
@@ -213,11 +217,7 @@ class Modes:
             if is_plain:
                 yield from self._copy(family, row, f"the table gains a row for {self._target.to}")
             else:
-                question = f"This table has no row for {self._title} {self._target.to}. Should it get what {row.version} gets?"
-                yield from (
-                    ask(key, "missing-row", question, _ROW_ANSWER)
-                    for key in self._settle([row.key])
-                )
+                yield from self._ask_for_row(row)
         reason = f"in a table's row for another {self._title} version"
         yield from (keep(mention, reason) for mention in self._settle(self._inside(family, rows)))
 
@@ -286,12 +286,7 @@ class Modes:
 
     def _copy(self, family: Family, member: Member, reason: str) -> Iterator[Outcome]:
         if not family.listing.editable:
-            if family.is_table:
-                question = f"This has no branch for {self._title} {self._target.to}. Should it get what {member.version} gets?"
-                yield from (
-                    ask(key, "missing-row", question, _ROW_ANSWER)
-                    for key in self._settle([member.key])
-                )
+            yield from self._ask_for_row(member) if family.is_table else ()
             return
         inside = (
             m
@@ -305,13 +300,19 @@ class Modes:
             all(versions.parts(each)[2:] == ["0"] for each in family.versions)
             and len(family.versions) > 1
         ):
-            target = replace(
-                target, release=versions.cut(f"{target.to}.0", 3)
-            )  # it lists first releases
+            target = replace(target, release=versions.cut(f"{target.to}.0", 3))
         outcomes = [move(self._request, target, mention, reason) for mention in mentions]
         yield from outcomes
         if mentions:
             yield Copy(family, member, tuple(mentions), self._target.to, reason)
+
+    def _ask_for_row(self, row: Member) -> Iterator[Outcome]:
+        to = self._target.to
+        question = (
+            f"This table has no row for {self._title} {to}. Should it get what {row.version} gets?"
+        )
+        answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
+        yield from (ask(key, "missing-row", question, answer) for key in self._settle([row.key]))
 
     def _in_step(self, family: Family, member: Member) -> list[Mention]:
         known = {m.start for m in between(self._old_in(family), member.item.start, member.item.end)}
@@ -326,16 +327,12 @@ class Modes:
         ):
             return True
         node = family.document.yaml.at(member.key.start)
-        matrix = (
-            next((each for each in node.ancestors() if each.name == "matrix"), None)
-            if node
-            else None
-        )
-        axes = {child.name for child in matrix.children if child.is_list} if matrix else set()
+        if node is None or node.parent is None:
+            return False
+        matrices = [each for each in node.ancestors() if each.name == "matrix"][:1]
+        axes = {child.name for matrix in matrices for child in matrix.children if child.is_list}
         # A row whose only axis is the version adds settings to that version's jobs.
-        return bool(node and node.parent) and axes & {c.name for c in node.parent.children} == {
-            node.name
-        }  # type: ignore[union-attr]
+        return axes & {child.name for child in node.parent.children} == {node.name}
 
     def _remove(self, family: Family, leaving: list[Member]) -> Iterator[Outcome]:
         is_word = (
@@ -376,9 +373,6 @@ class Modes:
                 *self._selection.within(document, member.item.start, member.item.end),
             }
             yield from (Change(mention, tuple(edits), reason) for mention in inside)
-
-
-_ROW_ANSWER = "Add it by hand, or put '# upgrader: keep' on the line above."
 
 
 def _has_several(family: Family) -> bool:

@@ -31,7 +31,9 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
         if _is_last(selection):
             return [
                 Note(
-                    f"{target.toolkit.title} {target.source} is the only version in use, so it is not dropped. Name its successor, as in {target.name}@{target.source}..NEW."
+                    f"{target.toolkit.title} {target.source} is the only version in use, so "
+                    "it is not dropped. Name its successor, as in "
+                    f"{target.name}@{target.source}..NEW."
                 )
             ]
         version = successor_of(request, selection)
@@ -55,7 +57,7 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
 def _decided(outcomes: list[Outcome]) -> set[Mention]:
     """A question about whose number it is leaves open what would be written there."""
     stops = (o for o in outcomes if isinstance(o, Objection) and o.code != "unclear")
-    return {o.mention for o in (*stops, *(o for o in outcomes if isinstance(o, Change)))}
+    return {o.mention for o in stops} | {o.mention for o in outcomes if isinstance(o, Change)}
 
 
 def _in_place(outcomes: list[Outcome]) -> dict[Mention, Change]:
@@ -74,7 +76,10 @@ def _spare_branches(
     for selector in (o.mention for o in followed if isinstance(o, Objection)):
         if selector.role is Role.SELECTOR and not selector.operator:
             document = request.document(selector)
-            reason = f"in the branch for {selection.target.toolkit.title} {selector.version}, which stays"
+            reason = (
+                f"in the branch for {selection.target.toolkit.title} {selector.version}, which "
+                "stays"
+            )
             guarded = (
                 m
                 for m in selection.by_path[selector.path]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.index import notation
-from upgrader.index.attribution import Flow
+from upgrader.index.flows import Flow
 from upgrader.index.model import Mention
 from upgrader.plan.also import is_swapped
 from upgrader.plan.diff import splice

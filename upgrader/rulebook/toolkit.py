@@ -10,7 +10,7 @@ from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
 from upgrader.rulebook.vendor_names import VendorName, parse_vendor_names
 
-# After a toolkit's name: what bears that name and is numbered by year and month, as NGC's images are.
+# After a toolkit's name: its namesake that is numbered by year and month, as NGC's images are.
 DATED = " (dated)"
 TOOLKIT_KEYS = (
     *("toolkit", "title", "aliases", "includes", "names", "maybe-names", "qualifiers", "related"),

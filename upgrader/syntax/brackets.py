@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from upgrader.syntax.model import Item, Layout, Listing
 
@@ -63,7 +64,7 @@ class Bracket:
         if not commas and words and _KEY.match(self._text, words[0][0]):
             commas = {at for at, word in enumerate(words) if _KEY.match(self._text, word[0])}
         firsts = sorted({0, *commas, len(words)}) if commas else list(range(len(words) + 1))
-        for first, following in zip(firsts, firsts[1:], strict=False):
+        for first, following in pairwise(firsts):
             start, end = words[first][0], words[following - 1][1]
             key = _KEY.match(self._text, start, end)
             yield Item(start, key.end() if key else start, end)

@@ -41,7 +41,7 @@ class Document(Text):
     def refusal(self) -> str:
         """Why the file cannot be searched, if it cannot."""
         if "\0" in self.text:
-            return "it holds NUL bytes, so it is binary; save it as UTF-8"
+            return "it is binary, or UTF-16 without a BOM; save it as UTF-8"
         if "\n" not in self.text and "\r" in self.text.rstrip():
             return "its lines end in a bare CR; save it with LF or CRLF"
         if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
 from upgrader.syntax.brackets import Bracket
@@ -63,7 +64,7 @@ def _around_bracket(document: Document, bracket: Bracket) -> Iterator[Holder]:
     items = [document.text[item.start : item.end] for item in bracket.listing.items[:50]]
     fields = _fields(items)
     if bracket.callee:  # CMake: `GIT_REPOSITORY url GIT_TAG 1.2`
-        fields |= {key.lower(): value for key, value in zip(items, items[1:], strict=False)}
+        fields |= {key.lower(): value for key, value in pairwise(items)}
     yield from _subjects(fields)
     if bracket.callee and items and re.fullmatch(r"[\"']?[a-zA-Z][\w.:/-]*[\"']?", items[0]):
         yield Holder(Tie.SUBJECT, items[0].strip("\"'"))
@@ -105,7 +106,10 @@ def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
         return
     node = document.yaml.at(binding.start)
     record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
-    sibling = rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type|name))?\"?: *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+    sibling = (
+        rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type"
+        r"|name))?\"?: *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+    )
     if record and (found := re.search(sibling, document.text[record.start : record.end])):
         yield Holder(Tie.KEY, found[1])
 

@@ -15,6 +15,7 @@ _WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\
 _SEPARATOR = re.compile(r" *[,;|]? *")
 _NUMBERS = re.compile(r"\d+(?:\\?[._-]\d+)*(?:\.[x*])?")
 _BLANKS = re.compile(r"[\s\"']+")
+_ROW_KEY = re.compile(r"[\"'\[]{1,2}[\w.]+[\"'\]]{1,2}(?= ?[:=])")
 _LINE = re.compile(r"[^\s\xef\xbb\xbf][^\r\n]*")
 
 
@@ -79,7 +80,12 @@ def _lines(document: Document, span: Span, name: str) -> Listing:
     items = []
     for line in _LINE.finditer(document.text, *span):
         if code := line[0][: comment_start(line[0])].rstrip(" \t\\"):
-            items.append(Item(line.start(), line.start(), line.start() + len(code)))
+            key = _ROW_KEY.match(code)
+            items.append(
+                Item(
+                    line.start(), line.start() + (key.end() if key else 0), line.start() + len(code)
+                )
+            )
     return Listing(Layout.STATEMENTS, tuple(items), name)
 
 

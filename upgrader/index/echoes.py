@@ -1,0 +1,61 @@
+"""Numbers that nothing names, but that repeat a sure version in a telling place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from upgrader import versions
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.sites import sites
+from upgrader.syntax.document import Document
+from upgrader.syntax.model import Span
+
+_ADDRESS = re.compile(r"://[^\s\"']+")
+_NOT_OF_THE_HEADER = re.compile(r"[\d\s.]|\bel(?:se ?)?|\}")
+
+
+def in_address(document: Document, mention: Mention) -> Iterator[Mention]:
+    """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`."""
+    if "." not in mention.version or "://" not in document.before(mention.start):
+        return
+    for address in _ADDRESS.finditer(document.text, *document.line_span(mention.line)):
+        is_ours = address.start() <= mention.start < address.end()
+        for start, end, text, _ in sites(document, *address.span()) if is_ours else ():
+            if "." in text and versions.is_version(text) and versions.within(mention.version, text):
+                yield replace(mention, start=start, end=end, version=text, form="{version}")
+
+
+def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]:
+    """A header that repeats the version of its body is about it: `install_118() { cuda-11.8 }`.
+
+    So are the headers beside it that differ only in their number.
+    """
+    weak = (m for m in mentions if Grade.UNOWNED <= m.grade < Grade.SURE and "." in m.version)
+    headers = {mention: span for mention in weak if (span := _headed(document, mention))}
+    sure = [
+        m for m in mentions if m.grade is Grade.SURE and "." in m.version and not m.only_describes
+    ]
+
+    def lead(mention: Mention) -> str:
+        return _NOT_OF_THE_HEADER.sub("", document.before(mention.start))
+
+    echoing = {
+        lead(header)
+        for header, (start, end) in headers.items()
+        if any(
+            start <= m.start < end and not versions.compare(m.version, header.version) for m in sure
+        )
+    }
+    for header in (each for each in headers if lead(each) in echoing):
+        yield replace(header, grade=Grade.SURE, found_by="the version in the lines that it heads")
+
+
+def _headed(document: Document, mention: Mention) -> Span | None:
+    """The lines that a number is the name, key or condition of."""
+    if mention.role not in (Role.SELECTOR, Role.IDENTIFIER) or mention.operator:
+        return None
+    headers = (s for s in document.scopes_at(mention.start) if mention.start < s.header_end)
+    if scope := next(headers, None):
+        return scope.start, scope.end
+    node = document.yaml.at(mention.start)
+    return (node.entry_start, node.end) if node else document.line_span(mention.line)

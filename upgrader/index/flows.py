@@ -1,0 +1,147 @@
+"""Follow a value to the places where its variable is used, and ask whose version it is there."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from upgrader.index.claims import Basis, Claim
+from upgrader.index.model import Grade
+from upgrader.index.owners import Owners
+from upgrader.index.roles import operator_at
+from upgrader.index.spellings import spelled_in
+from upgrader.index.variables import MOST_LINKS, Piece, Reference, Variables
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
+from upgrader.syntax.holders import SUBJECT_KEYS, holders
+from upgrader.syntax.lines import REFERENCE
+from upgrader.syntax.model import Span, Use
+
+LARGE_FILE_BYTES = 65_536  # such a file is mostly data, so only what names a toolkit is read
+
+_CONTEXT = 300  # bytes of a long line that are read on each side of a number
+_SERIES = "{major}.{minor}"
+_ARCHIVE = re.compile(r"\S*\.(?:tar|tgz|zip)")
+
+
+class Flow(NamedTuple):
+    """A use of a variable, with the text around the number once the variable is filled in."""
+
+    reference: Reference
+    before: str
+    after: str
+    is_cut_short: bool = False  # the chain of variables goes on past the limit
+
+    @property
+    def line(self) -> tuple[str, int]:
+        document = self.reference.document
+        return document.path, document.line_of(self.reference.start)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a use of a variable says of its value."""
+
+    grade: Grade
+    evidence: str
+    kind: str = ""
+    is_series: bool = False  # a place takes exactly two numbers, so the value must not grow
+    is_telling: bool = False  # it reaches an image, package, download or another variable
+
+
+def surroundings(
+    variables: Variables | None, document: Document, start: int, end: int
+) -> tuple[str, str]:
+    """The line on each side of a span. An image's name is filled in if a variable holds it."""
+    text = document.text
+    first = max(text.rfind("\n", 0, start) + 1, start - _CONTEXT)
+    before = text[first:start]
+    if variables and before.endswith((":", ":v")) and "$" in before:
+        word = Piece(document, first + before.rfind(" ") + 1, start)
+        before = text[first : word.start] + "".join(p.text for p in variables.expansions(word)[0])
+    return before, text[end : end + _CONTEXT].partition("\n")[0].rstrip("\r")
+
+
+@lru_cache(maxsize=4096)
+def flows_from(variables: Variables, document: Document, start: int, end: int) -> list[Flow]:
+    flows: list[Flow] = []
+    seen: set[Reference] = set()
+    pending = [(Piece(document, start, end), "", "", 0)]
+    for (file, first, last), head, tail, depth in pending:  # `A=$B` leads on from B to A
+        binding = file.binding_at(first)
+        if binding is None or binding.use is not Use.VALUE or file.in_comment(first):
+            continue
+        names = tuple(holder.name for holder in list(holders(file, binding))[:3])
+        for value, use in variables.uses(file, first, names):
+            if use in seen or (depth and not use.is_unchanged):
+                continue
+            seen.add(use)
+            before, after = surroundings(variables, use.document, use.start, use.end)
+            lead = re.sub(r"\$\{\w+:-", "", file.text[value.start : first] + head)
+            rest = (tail + file.text[last : value.end]).removeprefix("}")
+            flows.append(Flow(use, before + lead, rest + after, depth == MOST_LINKS))
+            if depth < MOST_LINKS:
+                pending.append((Piece(use.document, use.start, use.end), lead, rest, depth + 1))
+    return flows
+
+
+def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | Claim | None:
+    """A claim means that this use is another owner's."""
+    use, at, toolkit = flow.reference, len(flow.before), owners.toolkit
+    place = "{}:{}".format(*flow.line)
+    if use.document.in_comment(use.start):
+        return None
+    for found in spelled_in(toolkit, flow.before + number + REFERENCE.sub("0", flow.after)):
+        spelling = found.spelling
+        if found.start <= at < found.end and not spelling.role:
+            is_series = use.is_unchanged and (found.form, found.end) == (_SERIES, at + len(number))
+            evidence = f"it reaches {spelling.text} at {place}"
+            reach = Reach(Grade.SURE, evidence, spelling.kind, is_series, spelling.is_distinctive)
+            return None if found.is_ignored else reach
+    finding = owners.weigh(use.document, use.start, flow.before, flow.after, version)
+    if isinstance(finding, Claim):
+        return finding
+    grade, claim = finding
+    if claim is None or grade < Grade.HINTED or claim.basis in (Basis.FILE, Basis.NEARBY):
+        return None
+    if operator_at(use.document, use.start, use.end, ""):
+        return None
+    is_file = "/" in flow.before.rpartition(" ")[2] or bool(_ARCHIVE.match(flow.after))
+    kind = claim.kind or ("download" if is_file and not toolkit.has_file else "")
+    is_telling = claim.is_artifact or claim.basis is Basis.KEY or is_file
+    return Reach(grade, f"it reaches {claim.name[:60]} at {place}", kind, False, is_telling)
+
+
+def sources_of(variables: Variables, toolkit: Toolkit, document: Document) -> set[Span]:
+    """The values in a file that can reach a line or record which names the toolkit."""
+    readers = (each for each in variables.reach(document) if variables.references(each))
+    pieces = (piece for each in readers for piece in _reading(variables, toolkit, each))
+    sources = (source for piece in pieces for source in variables.sources(piece)[1:])
+    return {(source.start, source.end) for source in sources if source.document is document}
+
+
+@lru_cache(maxsize=1024)
+def named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
+    """The lines that name a toolkit; in YAML, with the records that they are the subject of."""
+    spans = set()
+    for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
+        node = document.yaml.at(end - 1) if len(document.text) < LARGE_FILE_BYTES else None
+        if node and node.name in SUBJECT_KEYS and " " not in node.text:
+            node = node.parent
+        is_record = node and node.children
+        spans.add(
+            (min(start, node.start), max(end, node.end)) if node and is_record else (start, end)
+        )
+    return [Piece(document, *span) for span in sorted(spans)]
+
+
+def _reading(variables: Variables, toolkit: Toolkit, document: Document) -> Iterator[Piece]:
+    yield from named_pieces(toolkit, document)
+    # `${BASE}:${TAG}` names the toolkit too, if BASE does.
+    for name in (
+        r for r in variables.references(document) if document.text.startswith(":$", r.end)
+    ):
+        values = " ".join(value.text.lower() for value in variables.values(name))
+        if any(word in values for word in toolkit.search_words):
+            yield Piece(document, *document.line_span(document.line_of(name.start)))
