@@ -64,21 +64,23 @@ class Index:
         found = self.candidates(toolkit, path) if is_concerned else []
         return [mention for mention in found if mention.grade is Grade.SURE]
 
-    def _candidates(self, toolkit: str, path: str) -> list[Mention]:
-        """Of every grade: each number in a file that could be this toolkit's version."""
+    def _candidates(self, toolkit: str, path: str, *lines: Span) -> list[Mention]:
+        """Of every grade: each number of a file, or of some lines, that may be the toolkit's."""
         rulebook = self.project.rulebook
         known = rulebook.toolkit(toolkit)
         if known.files and not any(fnmatchcase(path.lower(), glob) for glob in known.files):
             return []
-        found = Attribution(
+        attribution = Attribution(
             Owners(known, rulebook), self.project.document(path), self.variables
-        ).mentions()
+        )
+        found = attribution.mentions(list(lines) or None)
         if pins := list(commit_mentions(known, self.project.document(path))):
             found = sorted({m.start: m for m in (*found, *pins)}.values(), key=lambda m: m.start)
         if sum(mention.grade is Grade.SURE for mention in found) > MAX_MENTIONS:
             self.project.crowded[path] = f"it names {known.title} more than {MAX_MENTIONS:,} times"
             return []
-        taken = {m.start for other in known.includes for m in self.in_file(other, path)}
+        included = (m for other in known.includes for m in self.candidates(other, path, *lines))
+        taken = {mention.start for mention in included if mention.grade is Grade.SURE}
         # An action's ref is moved with its migrations, by migrate/.
         refs = () if known.has_file else ref_spans(self.project.document(path), toolkit)
         taken |= {m.start for span in refs for m in between(found, *span)}
