@@ -36,6 +36,8 @@ def upgrade(files, rule, answers=None) -> Outcome:
     """Plan and apply, and check that a second run changes nothing."""
     plan = plan_for(files, rule, answers)
     after = {path: as_bytes(content) for path, content in files.items()}
-    after |= {change.path: change.new for change in plan.changes}
+    for change in plan.changes:
+        after.pop(change.path, None)
+    after |= {change.target: change.new for change in plan.changes if not change.is_deleted}
     assert plan_for(after, rule, answers).changes == ()
     return Outcome(plan, {path: data.decode(errors="replace") for path, data in after.items()})

@@ -25,7 +25,7 @@ def rule(mode, source="12.1"):
             "add",
             "12.1",
             "cuda: {options: [12.1, 11.8], default: 12.1}",
-            "cuda: {options: [12.1, 12.4, 11.8], default: 12.1}",
+            "cuda: {options: [12.4, 12.1, 11.8], default: 12.1}",
         ),
         ("rotate", "12.1", "cuda: [11.8, 12.1]", "cuda: [12.1, 12.4]"),
         ("rotate", "", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n- 12.4\n"),
@@ -78,14 +78,10 @@ matrix:
 """
 
 
-def test_rows_are_added_with_their_published_names():
-    assert upgrade({"a.yml": MATRIX}, rule("add")).files["a.yml"] == (
-        MATRIX.replace('"12.1"]', '"12.1", "12.4"]').replace(
-            "\n\n",
-            '\n    - cuda: "12.4"\n      image: nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04\n\n',
-        )
-        + '    - {cuda: "12.4", os: windows}\n'
-    )
+def test_rows_are_added_with_their_published_names_and_no_exception_is_copied():
+    row = '    - cuda: "12.4"\n      image: nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04\n'
+    wanted = MATRIX.replace('"12.1"]', '"12.1", "12.4"]').replace("\n\n", f"\n{row}\n")
+    assert upgrade({"a.yml": MATRIX}, rule("add")).files["a.yml"] == wanted
 
 
 def test_rows_are_dropped_whole():
@@ -102,15 +98,15 @@ def test_an_exclusion_does_not_move_onto_a_version_that_was_there_before():
     assert "{cuda: 12.4" not in upgrade({"a.yml": text}, rule("replace")).files["a.yml"]
 
 
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("cuda: [12.1]", "empty-list"),
-        ("cuda: {options: [12.1, 12.4], default: 12.1}", "dropped-default"),
-    ],
-)
-def test_dropping_leaves_nothing_dangling(text, code):
-    assert upgrade({"a.yml": text}, rule("drop")).asked == [(code, 1)]
+def test_the_last_version_is_not_dropped():
+    plan = upgrade({"a.yml": "cuda: [12.1]"}, rule("drop")).plan
+    assert plan.changes == ()
+    assert "is the only version in use" in plan.notes[0]
+
+
+def test_a_default_moves_to_the_oldest_version_that_remains():
+    outcome = upgrade({"a.yml": "cuda: {options: [12.1, 12.4], default: 12.1}"}, rule("drop"))
+    assert outcome.files["a.yml"] == "cuda: {options: [12.4], default: 12.4}"
 
 
 def test_dropping_a_download_needs_no_new_name():
@@ -120,6 +116,7 @@ def test_dropping_a_download_needs_no_new_name():
 
 
 def test_a_copy_never_takes_the_old_digest():
-    text = f"images:\n- nvidia/cuda:12.1.1-devel-ubuntu22.04@sha256:{'ab' * 32}\n"
+    image = "- nvidia/cuda:{}-devel-ubuntu22.04@sha256:" + "ab" * 32 + "\n"
+    text = "images:\n" + image.format("11.8.0") + image.format("12.1.1")
     outcome = upgrade({"a.yml": text}, rule("add"))
-    assert (outcome.asked, outcome.plan.changes) == ([("digest", 2)], ())
+    assert (outcome.asked, outcome.plan.changes) == ([("digest", 3)], ())

@@ -31,9 +31,6 @@ TABLE = (
         pytest.param(
             "cuda@13.0", "a.cmake", 'set(X "libcudart.so.12" "libcudart.so.13")', id="like words"
         ),
-        pytest.param(
-            "python@3.10..3.12", "tox.ini", "envlist = py310,py311,py312", id="an unparsed list"
-        ),
         pytest.param("python@3.12", "a.sh", "test py3.11 x\ntest py3.12 x\n", id="like lines"),
         pytest.param(
             "cuda@13.0", "CMakeLists.txt", "find_package(CUDAToolkit 11.0 REQUIRED)", id="a minimum"
@@ -62,7 +59,6 @@ def test_stays_without_a_question(rule, path, text):
 @pytest.mark.parametrize(
     ("rule", "text", "code"),
     [
-        ("cuda@11.8..12.8", FUNCTIONS % 117, "missing-row"),
         ("nccl@2.27.7", "apt install 'libnccl2=2.11.*+cuda11.5'", "no-build"),
         ("cuda@13.0", "pip install nvidia-cudnn-cu12==9.1.0.70", "no-build"),
         ("ubuntu@24.04", "docker run ubuntu:bionic-20221019", "dated-name"),
@@ -124,14 +120,14 @@ def test_a_selector_stays_while_a_member_that_it_tests_stays():
     assert upgrade(files, "python@3.13").files == files | {"b.yml": "python: '3.13'\n"}
 
 
-def test_a_row_that_is_a_job_of_its_own_is_neither_dropped_nor_copied_unasked():
+def test_a_row_that_is_a_job_of_its_own_is_moved_and_not_dropped_or_copied_unasked():
     text = (
         "include:\n- {task: sdist, python: '3.9'}\n- {task: wheel, python: '3.13', name: wheel}\n"
     )
     outcome = upgrade({"a.yml": text}, "upgrade: {python: 3.14}\nmode: rotate")
     assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 3)], ())
     outcome = upgrade({"a.yml": text}, "upgrade: {python: {from: 3.9}}\nmode: drop")
-    assert (outcome.asked, outcome.plan.changes) == ([("unique-row", 2)], ())
+    assert (outcome.asked, outcome.files["a.yml"]) == ([], text.replace("3.9", "3.13"))
 
 
 def test_a_step_for_a_dropped_version_is_asked():
@@ -165,7 +161,7 @@ def test_a_nameless_list_in_a_branch_for_the_toolkit_is_asked():
 def test_a_program_that_makes_the_matrix_is_pointed_at():
     files = {".github/matrix.py": "def cuda():\n    return ['12.8.1']\n"}
     plan = upgrade(files, "cuda@12.8..12.9").plan
-    assert (plan.changes, plan.notes[-1].endswith(".github/matrix.py:2")) == ((), True)
+    assert (plan.changes, [d.mention.line for d in plan.decisions]) == ((), [2])
 
 
 @pytest.mark.parametrize(
@@ -229,8 +225,7 @@ def test_places_that_are_easily_missed_or_mistaken(rule, path, old, new):
     ("rule", "text", "code"),
     [
         ("cuda@12.9.1..13.0.1", "image: acme/release:12.9.1_ubuntu24.04", "unclear"),
-        ("rocm@6.1..6.2", "image: acme/ci-rocm:6.1", "unclear"),
-        ("rocm@6.1..6.2", "kind: [rocm]\nshort_version: ['6.1']", "unclear"),
+        ("rocm@6.1..6.2", "matrix:\n  kind: [rocm]\n  short_version: ['6.1']", "unclear"),
         ("cuda@12.9", f"url: https://x/Cuda126/{'a1' * 20}/lib.tgz", "dated-name"),
         ("go@1.26.1", "url: https://x/releases/download/v1.3/doc.go1.12.6.tgz", "dated-name"),
         ("cuda@7.5", "CUDA_VERSION: 7.0-28", "component-version"),

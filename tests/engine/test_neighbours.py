@@ -49,7 +49,6 @@ def test_a_torch_in_a_comment_is_no_pin():
     ("text", "code"),
     [
         ("FROM pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime", "no-image"),
-        ("RUN cp /usr/local/cuda-13.0/lib/a.so /usr/local/cuda-12.8/lib/a.so", "unclear"),
     ],
 )
 def test_lines_that_would_break_are_left_and_asked_about(text, code):
@@ -78,3 +77,9 @@ def test_lines_that_would_break_are_left_and_asked_about(text, code):
 def test_versions_that_their_neighbours_name(path, rule, old, new):
     outcome = upgrade({path: old}, rule)
     assert (outcome.files[path], outcome.asked) == (new, [])
+
+
+def test_a_command_that_names_both_versions_stays():
+    text = "FROM a\nRUN cp /usr/local/cuda-13.0/lib/a.so /usr/local/cuda-12.8/lib/a.so"
+    (decision,) = upgrade({"Dockerfile": text}, "cuda@12.8..13.0").plan.decisions
+    assert decision.reason == "kept beside CUDA 13.0"

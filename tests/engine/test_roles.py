@@ -1,5 +1,7 @@
 """Flow, selectors, bounds, labels, identifiers and the second look."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.planning import plan_for, upgrade
@@ -18,7 +20,6 @@ def after(text, rule=RULE, path="a.sh"):
         pytest.param("CUDA_VERSION=11.80", id="a longer number"),
         pytest.param("# We used CUDA 11.8 once", id="a comment"),
         pytest.param('echo "Built with CUDA 11.8"', id="a label without a pin"),
-        pytest.param("pip install 'cuda-version>=11.8'", id="a bound"),
         pytest.param('echo "Give the CUDA version (e.g., 11.8)"', id="a number in a message"),
         pytest.param("accu118=1", id="inside another word"),
     ],
@@ -108,15 +109,23 @@ TABLE = """
 """
 
 
-@pytest.mark.parametrize(("row", "asked"), [("", [("missing-row", 3)]), ("12.4) true ;;", [])])
-def test_a_table_stays_and_needs_a_row_for_the_target(row, asked):
-    outcome = upgrade({"a.sh": TABLE % row}, RULE)
-    assert (outcome.asked, outcome.plan.changes) == (asked, ())
+def test_a_table_gains_a_row_and_loses_none():
+    row = "12.4) apt install cuda-nvcc-12-4 ;;"
+    assert after(TABLE % "*) ;;") == dedent(TABLE % f"{row}\n      *) ;;").lstrip()
+
+
+def test_a_table_that_has_the_target_stays():
+    assert upgrade({"a.sh": TABLE % "12.4) true ;;"}, RULE).plan.changes == ()
+
+
+def test_a_row_that_holds_other_versions_is_not_copied_unasked():
+    outcome = upgrade({"a.sh": TABLE.replace("cuda-nvcc-11-8", "foo=1.2") % ""}, RULE)
+    assert (outcome.asked, outcome.plan.changes) == ([("missing-row", 3)], ())
 
 
 def test_a_table_is_known_by_what_looks_it_up():
-    text = 'declare -A urls=(\n ["117"]=a\n ["118"]=b\n)\nget "${urls[$cuda_short]}"\n'
-    assert upgrade({"a.sh": text}, RULE).asked == [("missing-row", 3)]
+    text = 'declare -A tool=(\n ["117"]=a\n ["118"]=b\n)\nget "${tool[$cuda_short]}"\n'
+    assert after(text) == text.replace("=b\n", '=b\n ["124"]=b\n')
 
 
 def test_a_bound_that_shuts_the_target_out_is_asked():
@@ -149,16 +158,6 @@ def test_a_function_is_renamed_with_its_callers_or_not_at_all():
 def test_a_function_with_a_twin_for_the_target_stays():
     text = "setup_cu118() { cd /usr/local/cuda-11.8; }\nsetup_cu124() { :; }\n"
     assert after(text) == text
-
-
-def test_a_file_named_for_its_version():
-    files = {
-        "Dockerfile.gpu_cu118": "FROM a\nENV CUDA=11.8\n",
-        "a.sh": "build Dockerfile.gpu_cu118\n",
-    }
-    assert upgrade(files, RULE).asked == [("file-name", 2), ("file-name", 1)]
-    files["Dockerfile.gpu_cu124"] = "FROM a\nENV CUDA=12.4\n"
-    assert upgrade(files, RULE).files == files | {"a.sh": "build Dockerfile.gpu_cu124\n"}
 
 
 def test_a_machine_must_be_provisioned():

@@ -35,7 +35,7 @@ def test_as_people_type_them(data):
     ("text", "message"),
     [
         ("upgrade: {cuda: 12}\nexlude: [a]", "2: unknown key 'exlude'. Did you mean 'exclude'?"),
-        ("upgrade:\n  cudn: 8", "2: unknown toolkit 'cudn'. Did you mean 'cudnn'?"),
+        ("upgrade:\n  my tool: 8", "2: 'my tool' is no name"),
         ("upgrade:\n  cuda: {form: 11, to: 12}", "2: unknown key 'form'. Did you mean 'from'?"),
         ("upgrade:\n  cuda: {from: 11}", "2: 'cuda' lacks the key 'to'"),
         ("upgrade:\n  cuda: twelve", "2: 'twelve' is no version"),

@@ -119,15 +119,15 @@ def test_also_swaps_once_even_if_the_new_text_holds_the_old():
 @pytest.mark.parametrize(
     "path",
     [
-        "README.md",
-        "setup.py",
+        "CHANGELOG.md",
+        "src/kernel.cu",
         "uv.lock",
         "conda-lock.yml",
         "vendor/x/Dockerfile",
         "third_party/x/a.sh",
     ],
 )
-def test_prose_source_locks_and_vendored_code_are_never_edited(path):
+def test_history_locks_and_vendored_code_are_never_read(path):
     assert plan_for({path: "FROM nvidia/cuda:11.8.0\n"}, "cuda@12.4").decisions == ()
 
 

@@ -17,7 +17,7 @@ WORKFLOW = ".github/workflows/ci.yml"
         ("python@3.11.9", ".python-version", "3.10.4\n", "3.11.9\n"),
         ("python@3.13", "a.sh", "ls /opt/python/cp312-cp312", "ls /opt/python/cp313-cp313"),
         (
-            "python@3.9..3.12",
+            "python@3.12",
             "pyproject.toml",
             'requires-python = ">=3.9"\ntarget-version = "py39"',
             None,
@@ -40,7 +40,8 @@ WORKFLOW = ".github/workflows/ci.yml"
             "FROM ubuntu:focal\nRUN add 'deb https://x/ubuntu2004 focal main'",
             "FROM ubuntu:jammy\nRUN add 'deb https://x/ubuntu2204 jammy main'",
         ),
-        ("ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04", None),
+        ("ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04", "runs-on: ubuntu-24.04"),
+        ("image:ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04", None),
         (
             "runner-ubuntu@24.04",
             WORKFLOW,

@@ -67,7 +67,7 @@ class Attribution:
         document = self._document
         if len(document.text) < LARGE_FILE_BYTES // (4 if document.kind is Kind.OTHER else 1):
             return [(0, len(document.text))]
-        named = ((piece.start, piece.end) for piece in named_pieces(self._toolkit, document))
+        named = ((piece.start, piece.end) for piece in named_pieces(document, self._toolkit))
         return sorted({*named, *self._sources})
 
     @cached_property

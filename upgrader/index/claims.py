@@ -74,6 +74,7 @@ _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
+_NAME_AND_VERSION = re.compile(r"([a-z][\w-]*) +v?")
 _GO_MODULE = re.compile(r"([\w-]+\.[\w./-]+/[\w.-]+) v$")
 # A `v`, or the brace and earlier choices of `py{39,310}`.
 _BEFORE_NUMBER = re.compile(r"(?<![a-zA-Z])[vV]$|(?<=[\w-])\{(?:[\w.-]+,)*$")
@@ -92,6 +93,8 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     word = _BREAK.split(before)[-1].removeprefix("docker://").replace("\\", "/")
     if "://" not in word and after[:1] != "/" and (found := _IMAGE.search(word)):
         return tuple(_image(found["image"], found["tag"]))
+    if word.endswith("@") and (hosted := _HOSTED.search(word)):
+        return (_repository(hosted),)
     if "@" in word and (action := re.search(r"([\w.-]+)/([\w.-]+)[\w./-]*@[\w./-]*$", word)):
         return (Claim(Basis.ACTION, action[2], f"{action[1]}/{action[2]}"),)
     *folders, last = word.split("/")
@@ -109,6 +112,11 @@ def _requirement(found: re.Match[str]) -> Iterator[Claim]:
         )
     elif not (says_version(name) or name.isupper() or (operator == "=" and "-" not in name)):
         yield Claim(Basis.PACKAGE, name.lstrip("@"))
+
+
+def _repository(hosted: re.Match[str]) -> Claim:
+    name = hosted[2].removesuffix(".git")
+    return Claim(Basis.REPOSITORY, name, f"{hosted[1]}/{name}")
 
 
 def _module(path: str) -> Claim:
@@ -140,7 +148,7 @@ def _lead(text: str, basis: Basis) -> Iterator[Claim]:
 def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
     """A folder named for a version belongs to the file in it, or to the folders above."""
     if hosted := _HOSTED.search(word):
-        yield Claim(Basis.REPOSITORY, hosted[2], f"{hosted[1]}/{hosted[2]}")
+        yield _repository(hosted)
     if file := _FILE_AFTER.match(after):
         yield Claim(Basis.FOLDER, file[1])
     yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
@@ -180,6 +188,12 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     binding = value_binding(document, start)
     if document.kind is Kind.DOCS and before.lstrip().startswith("|"):
         yield from _headings(document, start, before)
+    if (
+        alone := _NAME_AND_VERSION.fullmatch(before)
+        if document.kind.builds and not binding
+        else None
+    ):
+        yield Claim(Basis.KEY, alone[1])  # as in `.tool-versions`
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
@@ -226,9 +240,7 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
         elif " " in name or basis is Basis.NEARBY:
             yield Claim(Basis.NEARBY, name)
         elif hosted := _HOSTED.search(name):
-            yield Claim(
-                Basis.REPOSITORY, hosted[2], f"{hosted[1]}/{hosted[2]}".removesuffix(".git")
-            )
+            yield _repository(hosted)
         else:
             path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
             yield Claim(Basis.SUBJECT, path.rpartition("/")[2], path)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.claims import Basis, Claim
 from upgrader.index.model import Grade
 from upgrader.index.owners import Owners
@@ -63,7 +63,7 @@ def surroundings(
     return before, text[end : end + _CONTEXT].partition("\n")[0].rstrip("\r")
 
 
-@lru_cache(maxsize=4096)
+@cached_on_first_argument
 def flows_from(variables: Variables, document: Document, start: int, end: int) -> list[Flow]:
     flows: list[Flow] = []
     seen: set[Reference] = set()
@@ -121,8 +121,8 @@ def sources_of(variables: Variables, toolkit: Toolkit, document: Document) -> se
     return {(source.start, source.end) for source in sources if source.document is document}
 
 
-@lru_cache(maxsize=1024)
-def named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
+@cached_on_first_argument
+def named_pieces(document: Document, toolkit: Toolkit) -> list[Piece]:
     """The lines that name a toolkit; in YAML, with the records that they are the subject of."""
     spans = set()
     for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
@@ -137,7 +137,7 @@ def named_pieces(toolkit: Toolkit, document: Document) -> list[Piece]:
 
 
 def _reading(variables: Variables, toolkit: Toolkit, document: Document) -> Iterator[Piece]:
-    yield from named_pieces(toolkit, document)
+    yield from named_pieces(document, toolkit)
     # `${BASE}:${TAG}` names the toolkit too, if BASE does.
     for name in (
         r for r in variables.references(document) if document.text.startswith(":$", r.end)

@@ -7,8 +7,9 @@ from functools import cache
 
 from upgrader.index.actions import ref_spans
 from upgrader.index.attribution import Attribution
+from upgrader.index.claims import Claim
 from upgrader.index.commits import commit_mentions
-from upgrader.index.flows import Flow, flows_from
+from upgrader.index.flows import Flow, Reach, flows_from, reach_of
 from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
 from upgrader.index.owners import Owners
@@ -50,6 +51,16 @@ class Index:
         """Where the variable that holds a mention is used."""
         return flows_from(
             self.variables, self.project.document(mention.path), mention.start, mention.end
+        )
+
+    def is_anothers(self, mention: Mention) -> bool:
+        """Whether its variable is used only in other owners' images, packages or downloads."""
+        owners = Owners(self.project.rulebook.toolkit(mention.toolkit), self.project.rulebook)
+        said = [
+            reach_of(owners, flow, mention.version, mention.version) for flow in self.flows(mention)
+        ]
+        return any(isinstance(each, Claim) and each.is_firm for each in said) and not any(
+            isinstance(each, Reach) for each in said
         )
 
     def is_named_in(self, toolkit: str, document: Document) -> bool:

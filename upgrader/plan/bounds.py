@@ -25,7 +25,11 @@ def replace_bounds(
         target.source is not None
         and not (pins or windows)
         and not any(
-            m.sets_version and versions.matches(m.version, target.source)
+            m.sets_version
+            and (
+                versions.matches(m.version, target.source)
+                or not versions.compare(m.version, target.to)
+            )
             for m in selection.mentions
         )
     )

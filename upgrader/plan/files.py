@@ -139,13 +139,15 @@ class Files:
         if question := self._unreadable(unit, marker):
             yield question
             return
+        taken = set()
         for path in unit.files:
             new_path = self._new_path(path, unit, target)
-            if new_path is None or new_path in self._paths:
+            if new_path is None or new_path in self._paths or new_path in taken:
                 fault = "taken" if new_path else "not known"
                 asked = f"This file is named for {unit.version}, and its new name is {fault}."
                 yield ask(marker, "file-name", asked, "Rename or remove one of the files by hand.")
                 return
+            taken.add(new_path)
             yield FileMove(marker, path, new_path, is_copy)
 
     def _unreadable(self, unit: Unit, marker: Mention) -> Outcome | None:

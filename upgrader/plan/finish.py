@@ -57,7 +57,7 @@ def finish(
         decisions=tuple(
             sorted(
                 (_presented(request, d) for d in shown),
-                key=lambda d: (d.mention.path, d.mention.start),
+                key=lambda d: (d.mention.path, d.mention.start, d.mention.toolkit),
             )
         ),
         changes=tuple(file_changes(request.project, _edits(decisions.values()), moves)),

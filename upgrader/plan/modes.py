@@ -97,7 +97,7 @@ class Modes:
                     )
                 leaving.append((family, oldest))
         for family, oldest in leaving:
-            yield from self._remove(family, oldest)
+            yield from self._remove(family, [m for m in oldest if self._may_go(family, m, oldest)])
         yield from bounds.raise_ceilings(self._request, self._selection)
 
     def drop(self, successor: Target | None) -> Iterator[Outcome]:
@@ -106,7 +106,9 @@ class Modes:
             leaving = [member for member in family.members if member.key in self.open]
             stays = any(member.key not in self.open for member in family.members)
             if family.is_exceptions or (stays and _has_several(family)):
-                yield from self._remove(family, [m for m in leaving if self._may_go(family, m)])
+                yield from self._remove(
+                    family, [m for m in leaving if self._may_go(family, m, leaving)]
+                )
         for mention in self._take(Role.SELECTOR):
             question = f"This tests for {mention.version}, which is dropped. Is it still needed?"
             yield ask(mention, "dropped-test", question)
@@ -318,12 +320,12 @@ class Modes:
         known = {m.start for m in between(self._old_in(family), member.item.start, member.item.end)}
         return [m for m in lockstep(self._target.toolkit, family, member) if m.start not in known]
 
-    def _may_go(self, family: Family, member: Member) -> bool:
+    def _may_go(self, family: Family, member: Member, leaving: list[Member]) -> bool:
         """A row that no other version has is a job of its own: it moves, and does not go."""
         if family.listing.layout is not Layout.ROWS or family.is_exceptions or family.is_table:
             return family.listing.editable
         if shape(family.text(member)) in (
-            shape(family.text(m)) for m in family.members if m.key not in self.open
+            shape(family.text(m)) for m in family.members if m not in leaving
         ):
             return True
         node = family.document.yaml.at(member.key.start)

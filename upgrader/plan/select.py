@@ -50,7 +50,9 @@ def select(request: Request, target: Target) -> Selection:
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
             is_likely = mention.grade is Grade.LIKELY and "." in mention.version
             is_unmatched = not olds and is_likely and document.kind.builds
-            if is_old(request, target, mention) and (is_unmatched or _agrees(mention, olds)):
+            is_unmatched |= mention.found_by.startswith("a chain")
+            is_alike = is_old(request, target, mention) and (is_unmatched or _agrees(mention, olds))
+            if is_alike and not (document.kind.builds and index.is_anothers(mention)):
                 objection = _unclear(request, document, mention, old)
                 selection.objections += [objection] if objection else []
                 old += [mention] if objection is None or objection.code else []
@@ -179,6 +181,13 @@ def _unclear(
     spans = [document.line_span(mention.line), *((scope.start, scope.end) for scope in scopes)]
     pins = [m for m in old if m.sets_version and not versions.compare(m.version, mention.version)]
     is_beside = any(start <= pin.start < end for pin in pins for start, end in spans)
+    words = request.toolkit(mention.toolkit).search_words
+    is_near_name = "." in mention.version and any(
+        word in document.lowered[start:end]
+        for start, end in spans
+        for word in words
+        if len(word) > 2
+    )
     is_full = mention.version.count(".") > 1
     if mention.grade is Grade.NAMESAKE:
         return keep(mention, "the version of something else with a similar name")
@@ -192,7 +201,9 @@ def _unclear(
         return (
             None if is_about_it else keep(mention, "nothing says that it is this toolkit's version")
         )
-    if mention.operator or (mention.grade is Grade.UNOWNED and not (is_beside or is_full)):
+    if mention.operator or (
+        mention.grade is Grade.UNOWNED and not (is_beside or is_full or is_near_name)
+    ):
         return keep(mention, "nothing says that it is this toolkit's version")
     if "." not in mention.version and mention.grade < Grade.LIKELY and not is_beside:
         return keep(mention, "nothing says that it is this toolkit's version")
