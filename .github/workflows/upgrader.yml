@@ -22,10 +22,10 @@ on:
   push:
     branches: ["main"]
   pull_request:
-    types: [labeled, closed]
+    types: [labeled, closed, edited]
+  # Commands. Ticking a box edits a pull request, a comment or the dashboard.
   issue_comment:
-    types: [created]
-  # Boxes ticked on the dashboard.
+    types: [created, edited]
   issues:
     types: [edited]
   # Verdicts, when one of these ends.
@@ -47,8 +47,11 @@ jobs:
       || github.actor != 'dependabot[bot]' && (
       github.event_name == 'push'
       || github.event.pull_request.head.repo.full_name == github.repository
-      && (github.event.pull_request.state == 'closed' || contains(github.event.label.name, 'backport'))
-      || github.event.issue.pull_request && contains(github.event.comment.body, '/backport')
+      && (github.event.action == 'closed' || contains(github.event.label.name, 'backport')
+      || github.event.action == 'edited' && contains(github.event.pull_request.body, '[x] <!-- upgrader:box'))
+      || github.event.issue.pull_request && (contains(github.event.comment.body, '[x] <!-- upgrader:box')
+      || !startsWith(github.event.comment.body, '<!-- upgrader:')
+      && (contains(github.event.comment.body, '/upgrader') || contains(github.event.comment.body, '/backport')))
       || github.event_name == 'issues' && github.event.sender.type != 'Bot'
       && contains(github.event.issue.body, '<!-- upgrader:dashboard')
       || github.event.workflow_run.head_repository.full_name == github.repository

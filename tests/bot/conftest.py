@@ -1,7 +1,8 @@
 import pytest
 
-from tests.bot.support import FILES
+from tests.bot.support import FILES, QUESTION, reply_to, writes
 from tests.github.fixtures import app, hub  # noqa: F401
+from tests.github.model import PERSON
 
 
 @pytest.fixture
@@ -29,3 +30,25 @@ def pull(run, project):
     """The rule's pull request, just opened."""
     run()
     return project.pulls[1]
+
+
+@pytest.fixture
+def asking(run, project):
+    """The rule's pull request, as a draft with a question about a runner's label."""
+    project.commit("main", QUESTION)
+    run()
+    return project.pulls[1]
+
+
+@pytest.fixture
+def say(run, project):
+    """Comment and run. Returns the one reply, after making sure that another run does nothing."""
+
+    def command(pull, text, who=PERSON):
+        comment = project.comment(pull, text, who)
+        run()
+        run()
+        assert writes(project.hub) == []
+        return reply_to(pull, comment)
+
+    return command

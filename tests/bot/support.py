@@ -1,6 +1,9 @@
 """A small GPU project for the bot to work on."""
 
+import re
+
 from tests.github.ci import Job
+from tests.github.model import PERSON
 
 RULE = ".github/upgrades/cuda.yml"
 SETTINGS = ".github/upgrader.yml"
@@ -50,3 +53,14 @@ def failed_job(step, *output):
     lines += ["##[error]Process completed with exit code 1.", "Post job cleanup."]
     log = "".join(f"2026-01-05T10:00:00.1234567Z {line}\n" for line in lines)
     return Job("failure", {"Set up": "success", step: "failure"}, log)
+
+
+def tick(project, thing, label, who=PERSON):
+    """As GitHub's page saves it, with CRLF."""
+    body, found = re.subn(rf"\[ \](?= <!--.*?--> {re.escape(label)})", "[x]", thing.body, count=1)
+    assert found, thing.body
+    project.edit(thing, re.sub(r"\r?\n", "\r\n", body), who)
+
+
+def reply_to(pull, comment):
+    return comment_on(pull, f"reply-{comment.id}")

@@ -195,8 +195,12 @@ def test_nineteen_outranked_jobs_and_one_failure_with_archived_logs(project, pul
 
 
 def test_a_run_cancelled_by_a_newer_one_with_fourteen_warnings(project, pull, verdict, hub):
+    project.commit(pull.branch, {"tool/action.yml": "steps: [{uses: actions/checkout@v2}]"})
     warnings = [
-        ("warning", f"{NODE_12}: actions/checkout@v2. See https://github.blog/changelog/."),
+        (
+            "warning",
+            f"{NODE_12}: actions/checkout@v2, nested/action@v1. See https://github.blog/changelog/.",
+        ),
         ("warning", "The `save-state` command is deprecated and will be disabled soon."),
     ]
     now = hub.now()

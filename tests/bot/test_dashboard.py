@@ -156,3 +156,9 @@ def test_a_refused_dashboard_stops_no_rule(project, hub, run, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", hub.add_token("upgrader[bot]", issues=None).value)
     assert "'issues: write'" in run(status=2).err
     assert branches(project) == ["upgrader/cuda"]
+
+
+def test_a_tick_by_someone_without_write_access_is_taken_back(board, project, run):
+    project.edit(board, re.sub(r"\[ \]", "[x]", board.body), "stranger")
+    assert "stranger has no write access" in run().err
+    assert (branches(project), any(boxes(board).values())) == (["upgrader/cuda"], False)

@@ -17,7 +17,8 @@ from itertools import count
 
 import pytest
 
-from tests.bot.support import QUESTION, RULE, SETTINGS, rule
+from tests.bot.support import BRANCH, QUESTION, RULE, SETTINGS, dockerfile, failed_job, rule, tick
+from tests.github.model import PERSON
 from tests.github.web import Response
 from upgrader.cli.main import main
 
@@ -60,6 +61,48 @@ def backporting(project, run):
     project.commit("main", {RULE: rule(rest="backport: [v1]")})
     run()
     project.merge(project.pulls[1])
+
+
+def answering(project, run):
+    project.commit("main", QUESTION)
+    run()
+    for text, who in (("keep", PERSON), ("recreate", "stranger"), ("to 12.6.3", PERSON)):
+        project.comment(project.pulls[1], f"/upgrader {text}", who)
+
+
+def ticking_beside_a_person(project, run):
+    project.commit("main", QUESTION)
+    run()
+    project.commit(BRANCH, {"Dockerfile.test": dockerfile("11.8.0")})
+    tick(project, project.pulls[1], "Keep it")
+    project.comment(project.pulls[1], "/upgrader to 12.6.3")
+
+
+def recreating(project, run):
+    run()
+    project.commit(BRANCH, {"fix.txt": "fix"})
+    project.comment(project.pulls[1], "/upgrader recreate")
+
+
+def mending_a_failure(project, run):
+    run()
+    line = "manifest for nvidia/cuda:12.4.1-devel-ubuntu22.04 not found: manifest unknown"
+    project.ci.run(project.pulls[1].head, {"build": failed_job("Build", line)})
+    run()
+    tick(project, project.pulls[1].comments[0], "Keep the old line")
+
+
+def ignoring(project, run):
+    run()
+    project.comment(project.pulls[1], "/upgrader ignore always")
+
+
+def proposing_again(project, run):
+    project.commit("main", {RULE: None})
+    run("cuda@12.4.1")
+    project.close(project.pulls[1])
+    run()
+    project.comment(project.pulls[1], "/upgrader recreate")
 
 
 class Names:
@@ -175,7 +218,13 @@ def _run_alone(command):
     sys.exit(main(command))
 
 
-@pytest.fixture(params=[opening, rebuilding, closing, rerunning, merging, backporting])
+STORIES = [
+    *(opening, rebuilding, closing, rerunning, merging, backporting, answering),
+    *(ticking_beside_a_person, recreating, mending_a_failure, ignoring, proposing_again),
+]
+
+
+@pytest.fixture(params=STORIES)
 def stage(request, project, run, tmp_path):
     request.param(project, run)
     return Stage(project, run, ["run", "--offline", "-C", str(tmp_path)])

@@ -132,6 +132,9 @@ def test_closed_by_a_person_until_the_target_changes(run, project, pull, hub):
     project.close(pull)
     project.commit("main", {RULE: rule(rest="title: Another title\n")})
     assert "#1 was closed by a person" in run().out
+    assert "To undo that, comment `/upgrader recreate`" in comment_on(pull, "note")
+    assert BRANCH not in project.heads
+    assert "#1 was closed by a person" in run().out
     assert writes(hub) == []
     project.commit("main", {RULE: rule("12.6.3")})
     run()
@@ -161,11 +164,14 @@ def test_a_persons_commit_is_kept(run, project, pull, amend):
         message = project.git("log", "-1", "--format=%B", f"{theirs}^")
         theirs = project.commit_tree(f"{theirs}^{{tree}}", ["main"], message, who="upgrader[bot]")
         project.set_branch(BRANCH, theirs)
-    for change in ({RULE: rule("12.6.3")}, {RULE: None}):
-        project.commit("main", change)
-        run()
-        assert (pull.head, pull.state) == (theirs, "open")
-        assert "other people's commits" in comment_on(pull, "note")
+    project.commit("main", {RULE: rule("12.6.3")})
+    run()
+    assert project.git("rev-parse", f"{pull.head}^") == theirs
+    assert project.read(BRANCH, "Dockerfile") == dockerfile("12.6.3")
+    project.commit("main", {RULE: None})
+    run()
+    assert (project.git("rev-parse", f"{pull.head}^"), pull.state) == (theirs, "open")
+    assert "other people's commits" in comment_on(pull, "note")
 
 
 def test_a_commit_pushed_during_the_run_is_kept(run, project, pull, hub):

@@ -28,7 +28,7 @@ def test_a_query_that_costs_too_much_is_halved(run, project, hub, answer):
     merged(project, {"fix.txt": "fix"}, labels=["backport v1"])
     rules = {f".github/upgrades/cuda-{n}.yml": rule() for n in range(2)}
     project.commit("main", rules | {SETTINGS: "dashboard: true"})
-    hub.most_pulls_per_query, hub.too_costly = 25, answer
+    hub.most_pulls_per_query, hub.too_costly = 35, answer
     run()
     assert (len(project.pulls), len(backports(project)), len(project.issues)) == (5, 1, 1)
 

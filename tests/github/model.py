@@ -36,6 +36,7 @@ class Comment:
     author: str
     body: str
     created: datetime
+    edits: list = field(default_factory=list)  # (editor, body, time), oldest first
 
 
 @dataclass
@@ -67,6 +68,9 @@ class Pull:
     milestone: int | None = None
     comments: list = field(default_factory=list)
     events: list = field(default_factory=list)
+    edits: list = field(default_factory=list)
+    closed_at: datetime | None = None
+    merged_by: str | None = None
     queued: bool = False
     stalls_queue: bool = False  # it was queued without starting the queue's checks
     test_merge: str | None = None  # set it to report checks on GitHub's trial merge

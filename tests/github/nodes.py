@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from tests.github.ci import status_and_conclusion
 from tests.github.executor import connection
-from tests.github.model import stamp
+from tests.github.model import PERSON, stamp
 from tests.github.web import RefusalError
 
 REPOSITORY_FIELDS = {}  # by name: function(request, project, **arguments)
@@ -29,6 +29,7 @@ def repository(request, project):
 
 def comment(request, comment):
     return {
+        "id": f"IC_{comment.id}",
         "fullDatabaseId": str(comment.id),
         "body": comment.body,
         "createdAt": stamp(comment.created),
@@ -37,11 +38,22 @@ def comment(request, comment):
     }
 
 
+def edits(thing):
+    """Newest first. Text that a test has set directly counts as a maintainer's edit."""
+    is_recorded = thing.edits and thing.edits[-1][1] == thing.body
+    last = thing.edits[-1][2] if thing.edits else thing.created
+    found = thing.edits + ([] if is_recorded else [(PERSON, thing.body, last)])
+    return [
+        {"editor": actor(who), "diff": body, "editedAt": stamp(time)}
+        for who, body, time in reversed(found)
+    ]
+
+
 def _one(request, project, number):
     request.require("pull-requests: read")
     if number not in project.pulls:
         raise RefusalError(404, f"Could not resolve to a PullRequest with the number of {number}.")
-    return _pull(request, project, project.pulls[number])
+    return pull_request(request, project, project.pulls[number])
 
 
 def _many(request, project, **arguments):
@@ -54,10 +66,10 @@ def _many(request, project, **arguments):
     if order["field"] == "UPDATED_AT":
         pulls.sort(key=lambda pull: pull.updated)
     pulls = pulls[::-1] if order["direction"] == "DESC" else pulls
-    return connection(pulls, partial(_pull, request, project), **arguments)
+    return connection(pulls, partial(pull_request, request, project), **arguments)
 
 
-def _pull(request, project, pull):
+def pull_request(request, project, pull):
     merge_state = cache(
         lambda: project.merge_state(pull) if project.knows_mergeability else "UNKNOWN"
     )
@@ -73,6 +85,8 @@ def _pull(request, project, pull):
         "isDraft": pull.draft,
         "updatedAt": stamp(pull.updated),
         "mergedAt": stamp(pull.merged_at),
+        "closedAt": stamp(pull.closed_at),
+        "mergedBy": pull.merged_by and actor(pull.merged_by),
         "mergeCommit": pull.merge_commit and {"oid": pull.merge_commit},
         "headRefName": pull.branch,
         "headRefOid": pull.head,

@@ -24,6 +24,7 @@ class Project(Bare):
         self.collaborators = {PERSON: "admin"}
         self.merge_methods = {"merge", "squash", "rebase"}
         self.signed = set()  # commits that GitHub made and signed
+        self.releases = {}  # notes by tag, oldest first
         self.archived = self.fork = False
         self.has_issues = True
         self.workflow_state = "active"
@@ -34,9 +35,11 @@ class Project(Bare):
 
     def set_branch(self, branch, commit):
         """Create, move or (with None) delete a branch. Its pull requests follow."""
-        ref = f"refs/heads/{branch}"
+        ref, before = f"refs/heads/{branch}", None if commit else self.heads.get(branch)
         self.git("update-ref", *((ref, commit) if commit else ("-d", ref)))
         for pull in self.pulls.values():
+            if not commit and (pull.branch, pull.head) == (branch, before) and not pull.from_fork:
+                pull.events.append(Event("HeadRefDeletedEvent", PERSON, self.hub.now()))
             if pull.state == "open" and pull.branch == branch and not pull.from_fork:
                 if commit:
                     self._set_head(pull, commit)
@@ -83,7 +86,27 @@ class Project(Bare):
         return pull
 
     def close(self, pull):
-        pull.state, pull.updated = "closed", self.hub.now()
+        pull.state, pull.closed_at = "closed", self.hub.now()
+        self.event(pull, "ClosedEvent")
+
+    def edit(self, thing, body, who=PERSON):
+        """Of a pull request, an issue or a comment."""
+        check_text("", body)
+        if body != thing.body:
+            thing.edits.append((who, body, self.hub.now()))
+            thing.body = body
+
+    def update_branch(self, pull, method="merge"):
+        """GitHub's "Update branch" button."""
+        base = self.heads[pull.base]
+        if method == "merge":
+            message = f"Merge branch '{pull.base}' into {pull.branch}\n"
+            head = self.commit_tree(self.merged_tree(base, pull.head), [pull.head, base], message)
+        else:
+            head = base
+            for commit in self.commits(pull):
+                head = self.replay(commit, head)
+        self.set_branch(pull.branch, head)
 
     def comment(self, thread, body, who=PERSON):
         check_text("", body)
@@ -139,7 +162,7 @@ class Project(Bare):
             return "BLOCKED"
         return "CLEAN" if good >= {name for name, _ in results} else "UNSTABLE"
 
-    def merge(self, pull, method="squash"):
+    def merge(self, pull, method="squash", who=PERSON):
         """As an admin would: protection is the route's business."""
         base = self.heads[pull.base]
         if not (tree := self.merged_tree(base, pull.head)):
@@ -163,7 +186,8 @@ class Project(Bare):
             commit,
             base,
         )
-        pull.merged_at = pull.updated = self.hub.now()
+        pull.merged_at = pull.closed_at = pull.updated = self.hub.now()
+        pull.merged_by = who
         self.set_branch(pull.base, commit)
         return commit
 

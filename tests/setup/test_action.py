@@ -158,3 +158,13 @@ def test_an_organisation_in_shards(action, project, hub):
     done = action("schedule", organisation="acme", shard="1/1", shared_rules=rules)
     assert len(json.loads(done.outputs["pull-requests"])) == 2
     assert "### acme/server\n\n- `artifacts` on `main`: nothing to do\n" in done.summary
+
+
+@pytest.mark.parametrize(("workflow", "runs"), [("upgrader.yml", True), ("check.yml", False)])
+def test_a_ticked_box_starts_a_run_only_in_the_bots_workflow(
+    action, project, monkeypatch, workflow, runs
+):
+    monkeypatch.setenv("GITHUB_WORKFLOW_REF", f"acme/trainer/.github/workflows/{workflow}@main")
+    project.commit("work", {"a.txt": "a"})
+    action("pull_request", pull_event(project, project.open_pull("work"), "edited"))
+    assert ("upgrader/cuda" in project.heads) == runs

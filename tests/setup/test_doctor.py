@@ -177,3 +177,11 @@ def test_enterprise_server_has_no_hosted_runners(upgrader, repo, monkeypatch):
     result = upgrader("doctor", "--offline", "-C", repo.path)
     assert (result.status, result.out.count("has no hosted runners")) == (1, 2)
     assert "actions/setup-python" in result.out
+
+
+def test_an_older_workflow_that_hears_no_answers(doctor, project, upgrader, repo):
+    upgrader("init", "--offline", "-C", repo.path, "--action", ACTION)
+    project.commit("main", {BOT: repo.read(BOT)})
+    assert "ticked boxes wait" not in doctor("warning")
+    project.commit("main", {BOT: repo.read(BOT).replace(", edited]", "]")})
+    assert "ticked boxes wait for the next scheduled run. To update" in doctor("warning")

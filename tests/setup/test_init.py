@@ -51,6 +51,20 @@ def test_it_writes_a_working_set_up(init, repo, upgrader):
     assert all(plan["diff"] for plan in plans if plan["rule"] in ("actions", "runner-ubuntu"))
 
 
+def test_its_rules_go_on_updating(init, repo):
+    repo.commit({"tox.yml": "python-version: ['3.8', '3.12']\n"})
+    init("--action", ACTION)
+
+    def upgrade(name):
+        return YAML().load(repo.read(f".github/upgrades/{name}"))["upgrade"]
+
+    assert set(upgrade("actions.yml").values()) == {"latest"}
+    assert upgrade("runner-ubuntu.yml") == {"runner-ubuntu": "latest"}
+    assert upgrade("cuda.yml.example") == {"cuda": "<13"}
+    assert upgrade("python.yml.example") == {"python": "latest"}
+    assert upgrade("python-retired.yml")["python"]["from"] == "3.8"
+
+
 def test_it_overwrites_nothing_and_a_second_run_adds_nothing(init, repo):
     mine = {
         BOT: "# mine\n",

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from upgrader.bot import logs, verdict
+from upgrader.bot.context import Bot
+from upgrader.bot.culprits import Culprit, Missing, culprits, missing_names, written_lines
 from upgrader.bot.verdict import GRACE, SETTLE, Item, State
 from upgrader.bot.workflows import is_workflow
 from upgrader.forge.checks import ACTIONS, CheckReader, Reported
@@ -28,12 +31,15 @@ class Failure:
     lines: tuple[str, ...] = ()
     gap: str = ""  # why there are no lines
     on_base: str = "unknown"  # or `fails` or `passes`
+    absent: tuple[Missing, ...] = ()  # names that the log says do not exist
+    culprits: tuple[Culprit, ...] = ()  # the lines of the pull request that wrote them
 
 
 @dataclass(frozen=True)
 class Deprecations:
     count: int
     actions: tuple[str, ...]  # those that the warnings name, with their refs
+    commands: bool = False  # some are about workflow commands
 
     @property
     def command(self) -> str:
@@ -83,7 +89,7 @@ def judge(forge: GitHubForge, pull: PullRequest) -> CheckVerdict:
         pull=pull,
         state=state,
         items=tuple(items),
-        failures=_failures(reader, pull, items, notes),
+        failures=_traced(forge, pull, _failures(reader, pull, items, notes)),
         missing=tuple(missing),
         unexercised=_unexercised(forge, pull, reported) if items else (),
         deprecations=deprecations(note for each in notes.values() for note in each),
@@ -92,10 +98,31 @@ def judge(forge: GitHubForge, pull: PullRequest) -> CheckVerdict:
     )
 
 
+@lru_cache(maxsize=32)  # every pull request of a run is compared with the same commits
+def items_on(forge: GitHubForge, commit: str) -> list[Item]:
+    return verdict.current_items(CheckReader(forge).reported(commit))
+
+
+def about_this_project(bot: Bot, verdict: CheckVerdict) -> CheckVerdict:
+    """A warning may be about an action or a command inside someone else's action."""
+    if not (warned := verdict.deprecations).count:
+        return verdict
+    bot.branches.fetch([head := verdict.pull.head])
+    paths = bot.project(head).tree.paths
+    wanted = [p for p in paths if is_workflow(p) or p.endswith(("action.yml", "action.yaml"))]
+    text = b"\n".join(bot.files(head, wanted).values()).decode(errors="replace").lower()
+    actions = tuple(action for action in warned.actions if action.lower() in text)
+    commands = warned.commands and any(
+        f"::{name}" in text for name in ("set-", "save-", "add-path")
+    )
+    return replace(verdict, deprecations=replace(warned, actions=actions, commands=commands))
+
+
 def deprecations(notes: Iterable[str]) -> Deprecations:
     warnings = [note for note in notes if re.search(r"(?i)(node|command).*deprecated", note)]
     actions = {action for warning in warnings for action in _ACTION.findall(warning)}
-    return Deprecations(len(warnings), tuple(sorted(actions)))
+    commands = any("command" in warning for warning in warnings)
+    return Deprecations(len(warnings), tuple(sorted(actions)), commands)
 
 
 def _annotations(reader: CheckReader, items: Sequence[Item]) -> dict[int, list[str]]:
@@ -135,10 +162,20 @@ def _failures(
             logs.cause(failure.lines, item.name),
             failure.gap,
             failure.on_base,
+            failure.absent,
         )
         first = groups.get(key)
         groups[key] = replace(first, jobs=(*first.jobs, item)) if first else failure
     return tuple(groups.values())
+
+
+def _traced(
+    forge: GitHubForge, pull: PullRequest, failures: tuple[Failure, ...]
+) -> tuple[Failure, ...]:
+    if not any(failure.absent for failure in failures):
+        return failures
+    written = [*written_lines(forge.patches(pull))]
+    return tuple(replace(each, culprits=culprits(each.absent, written)) for each in failures)
 
 
 def _explain(reader: CheckReader, item: Item, notes: Mapping[int, list[str]]) -> Failure:
@@ -155,4 +192,4 @@ def _explain(reader: CheckReader, item: Item, notes: Mapping[int, list[str]]) ->
         return replace(failure, gap="Its log has expired or cannot be read.")
     if (lines := logs.telling_lines(log, step)) is None:
         return replace(failure, gap="Its log is cut off before the failure.")
-    return replace(failure, lines=lines)
+    return replace(failure, lines=lines, absent=missing_names(logs.within(log, step)))

@@ -1,8 +1,4 @@
-"""The bot's commits, and how it tells them from anyone else's.
-
-Names prove nothing: an amended commit keeps its author. So a trailer seals the commit's tree,
-parents and message. Whoever amends, rebases or adds to it breaks the seal, and keeps the branch.
-"""
+"""Make the bot's commits. `ownership.py` tells them from anyone else's."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -19,8 +15,8 @@ from upgrader.git.repository import Identity
 from upgrader.report import escape
 
 SEAL = "Upgrader-Seal"
+COMMANDS = "Upgrader-Commands"
 
-_SEALED = re.compile(rf"(?s)(.*)\n{SEAL}: v{VERSION} (\w+) (\w+)\s*")
 _ENDS_IN_TRAILER = re.compile(r"\n([\w-]+: .+|\(cherry picked from .+)\Z")
 
 
@@ -31,6 +27,10 @@ class Step:
     tree: str
     message: str
     author: Identity | None = None
+    merges: str = ""  # its second parent
+
+    def parents(self, first: str) -> list[str]:
+        return [first, self.merges] if self.merges else [first]
 
 
 def commit_message(bot: Bot, title: str, rule_id: str) -> str:
@@ -45,12 +45,23 @@ def signed_off(bot: Bot, message: str) -> str:
     return message
 
 
-def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: str) -> None:
-    """Make the branch these commits on top of `base`. `recipe` is a digest of their origin."""
+def with_commands(message: str, comments: Sequence[int]) -> str:
+    """Name the comments whose commands the commit carries out, so that none is repeated."""
+    trailer = f"{COMMANDS}: {' '.join(map(str, comments))}"
+    return with_trailer(message, trailer) if comments else message
+
+
+def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: str = "") -> None:
+    """Make the branch these commits on top of `base`.
+
+    `recipe` is a digest of their origin. Without it they get no seal, and are never rebuilt.
+    """
 
     def write(step: Step, parent: str) -> str:
         repository = bot.branches.repository
-        return repository.write_commit(step.tree, [parent], step.message, bot.identity, step.author)
+        return repository.write_commit(
+            step.tree, step.parents(parent), step.message, bot.identity, step.author
+        )
 
     head = _chain(write, base, steps, recipe)
     if bot.settings.commit.verified and not bot.dry_run:
@@ -58,28 +69,13 @@ def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: 
     bot.move(branch, head)
 
 
-def may_replace(bot: Bot, branch: str) -> bool:
-    """Whether the branch is absent, merged as it stands, or as the bot left it."""
-    tip = bot.branches.heads.get(branch)
-    merged = any(pull.state == "merged" and pull.head == tip for pull in bot.pulls([branch]))
-    return not tip or merged or bool(recipe_of(bot, branch))
-
-
-def recipe_of(bot: Bot, branch: str) -> str | None:
-    """What the bot made the branch from, or None if someone else has changed it since."""
-    commit = bot.branches.repository.read_commit(bot.tip(branch))
-    found = _SEALED.fullmatch(commit.message)
-    if found and found[3] == digest(commit.tree, *commit.parents, found[1], found[2]):
-        return found[2]
-    return None
-
-
 def _chain(write: Callable[[Step, str], str], base: str, steps: Sequence[Step], recipe: str) -> str:
     """The last commit's seal covers those below it too."""
     *earlier, last = steps
     parent = reduce(lambda head, step: write(step, head), earlier, base)
     seal = f"{SEAL}: v{VERSION} {recipe} {digest(last.tree, parent, last.message, recipe)}"
-    return write(replace(last, message=with_trailer(last.message, seal) + "\n"), parent)
+    message = with_trailer(last.message, seal) if recipe else last.message
+    return write(replace(last, message=f"{message}\n"), parent)
 
 
 def _signed(bot: Bot, unsigned: str, base: str, steps: Sequence[Step], recipe: str) -> str:
@@ -89,7 +85,7 @@ def _signed(bot: Bot, unsigned: str, base: str, steps: Sequence[Step], recipe: s
         return unsigned
 
     def write(step: Step, parent: str) -> str:
-        return forge.signed_commit(step.tree, parent, step.message)
+        return forge.signed_commit(step.tree, step.parents(parent), step.message)
 
     # The spare ref takes the trees to GitHub, and then makes its commits reachable for the fetch.
     with branches.spare_ref(unsigned) as ref:

@@ -65,6 +65,12 @@ class Bot:
             self._projects[commit] = Project(self.branches.tree(commit), self.rulebook)
         return self._projects[commit]
 
+    def files(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
+        """Those of the files that the commit has, and that can be read."""
+        tree = self.project(commit).tree
+        found = tree.read([path for path in paths if path in tree.paths])
+        return {path: data for path, data in found.items() if isinstance(data, bytes)}
+
     def plan(self, rule: Rule, commit: str) -> Plan:
         return self.planner([rule], self.project(commit), self.settings)[0]
 
@@ -92,6 +98,18 @@ class Bot:
         return [
             pull for pull in self.pulls(self.own_branches) if pull.mine and pull.state == "open"
         ]
+
+    @property
+    def ended(self) -> list[PullRequest]:
+        """The bot's closed and merged pull requests that are at hand."""
+        known = {pull.number: pull for pull in self.pulls(self.own_branches)}
+        found = {pull.number: pull for pull in self.forge.lately_closed or ()} | known
+        own = (pull for pull in found.values() if pull.mine and pull.branch.startswith(PREFIX))
+        return [pull for pull in own if pull.state != "open"]
+
+    def current(self, pull: PullRequest) -> PullRequest:
+        """The pull request with what this run has written to it."""
+        return next((p for p in self.pulls([pull.branch]) if p.number == pull.number), pull)
 
     def remember(self, pull: PullRequest) -> PullRequest:
         """Keep `pulls` true after a write."""

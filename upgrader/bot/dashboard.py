@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from urllib.parse import quote, unquote
+from dataclasses import dataclass, replace
+from functools import partial
 
-from upgrader.bot import markers
+from upgrader.bot import boxes, markers
 from upgrader.bot.checks import deprecations
 from upgrader.bot.context import PREFIX, Bot
+from upgrader.bot.jobs import rule_file
 from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.watch import Watched
 from upgrader.catalog.catalog import Catalog
 from upgrader.errors import UpgraderError
 from upgrader.forge import issues
 from upgrader.forge.github import GitHubForge
-from upgrader.forge.issues import Survey
+from upgrader.forge.issues import Issue, Survey
 from upgrader.forge.model import MAX_BODY, PullRequest
 from upgrader.mentions.find import Finder
 from upgrader.mentions.project import Project
@@ -27,10 +28,10 @@ TITLE = "Upgrade dashboard"
 
 _KIND = "dashboard"
 _MARKER = f"<!-- upgrader:{_KIND} "
-_TICKED = re.compile(r"(?m)^[-*] \[[xX]\] <!-- upgrader:box (\S+) -->")
 _INLINE = re.compile(r"[\w./:-]+@[\w.,<>=!-]+(?<!\.yml)(?<!\.yaml)(?<!\.json)", re.ASCII | re.I)
 _COMMAND = re.compile(r"The `([a-z-]+)` command is (?:deprecated|disabled)")
 _COMMANDS_RULE = "workflow-commands"
+_OUTSIDER = "(someone without write access)"
 _FINISHED = (Outcome.DONE, Outcome.CLOSED)
 
 
@@ -55,13 +56,27 @@ def read(bot: Bot) -> Survey | None:
     if not survey.has_issues:
         bot.warnings.append("issues are turned off here, so there is no dashboard.")
         return None
-    return survey
+    return _vetted(bot, survey)
 
 
 def ticked(survey: Survey) -> list[str]:
-    """Ids of rules to retry, and inline rules to start. Only writers can edit the issue."""
-    body = "\n".join(issue.body for issue in survey.issues if issue.is_open)
-    return list(dict.fromkeys(map(unquote, _TICKED.findall(body))))
+    """Ids of rules to retry, and inline rules to start."""
+    return boxes.ticked("\n".join(issue.body for issue in survey.issues if issue.is_open))
+
+
+def _vetted(bot: Bot, survey: Survey) -> Survey:
+    """Without the ticks of people who lack write access."""
+
+    def vet(issue: Issue) -> Issue:
+        is_own = issue.editor == bot.forge.identity().name
+        if is_own or not (issue.is_open and boxes.ticked(issue.body)):
+            return issue
+        if not (outsiders := boxes.outsiders(bot, issue.node_id)):
+            return issue
+        bot.warnings.append(f"{outsiders[0]} has no write access, so their ticks do not count.")
+        return replace(issue, body=boxes.unticked(issue.body), editor=_OUTSIDER)
+
+    return replace(survey, issues=tuple(map(vet, survey.issues)))
 
 
 def starts(survey: Survey) -> list[str]:
@@ -79,9 +94,7 @@ def update(
 
     def body(old: str, ticks: Sequence[str]) -> str:
         def box(name: str) -> Markdown:
-            return Markdown(
-                f"- [{'x' if name in ticks else ' '}] <!-- upgrader:box {quote(name, '')} -->"
-            )
+            return boxes.box(name, name in ticks)
 
         marked = markers.read(_KIND, old)
         room = min(ROOM, MAX_BODY - 100 - size(marked.before + marked.after))
@@ -101,9 +114,10 @@ def update(
         return
     for twin in (twin for twin in twins if twin.is_open):  # two first runs at once
         issues.edit(bot.forge, twin, state="closed")
-    if markers.digest(body(issue.body, waiting)) != markers.digest(issue.body):
+    is_stale = markers.digest(body(issue.body, waiting)) != markers.digest(issue.body)
+    if is_stale or issue.editor == _OUTSIDER:
         # A box that was ticked during this run must stay so for the next.
-        now = issues.survey(bot.forge, _MARKER)
+        now = _vetted(bot, issues.survey(bot.forge, _MARKER))
         ticks = [name for name in ticked(now) if name in waiting or name not in handled]
         for current in (each for each in now.issues if each.number == issue.number):
             issues.edit(bot.forge, issue, body=body(current.body, ticks))
@@ -131,16 +145,15 @@ def _values(
     covered = {u.toolkit for each in active if each.plan for u in each.plan.rule.upgrades}
     covered |= {name for each in active if each.plan for name in each.plan.rule.migrate}
     offers = {offer.toolkit: offer for offer in _offers(project, stocks, survey.annotations)}
-    backports = [
-        p for p in bot.pulls(bot.own_branches) if p.branch.startswith(f"{PREFIX}backport-")
-    ]
+    backports = [p for p in bot.own_open_pulls() if p.branch.startswith(f"{PREFIX}backport-")]
     rows = [_row(bot, each, backports) for each in results]
     shown = [pull for row in rows for pull in row.backports]
     return {
         "rows": rows,
+        "rule_file": partial(rule_file, bot),
         "checks": {branch: each.state for branch, each in watched.items()},
         "many_bases": bool(bot.settings.base_branches),
-        "backports": [pull for pull in backports if pull.state == "open" and pull not in shown],
+        "backports": [pull for pull in backports if pull not in shown],
         "declined": sorted({each.rule for each in results if each.outcome is Outcome.DECLINED}),
         "ending": [
             (stock, use)

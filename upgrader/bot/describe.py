@@ -3,82 +3,131 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from upgrader.bot import history, workflows
-from upgrader.bot.context import PREFIX, Bot
+from upgrader.bot import boxes, history, reasons, workflows
+from upgrader.bot.answers.choices import offered
+from upgrader.bot.context import Bot
+from upgrader.bot.culprits import Written
+from upgrader.bot.jobs import Job
 from upgrader.bot.pulls import Proposal, state_of
+from upgrader.bot.revision import Revision
+from upgrader.bot.workbench import wish
 from upgrader.forge.checks import CheckReader
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, Routing
 from upgrader.mentions.model import Mention
-from upgrader.plan.model import Plan, Verdict
+from upgrader.plan.model import Decision, Plan, Verdict
 from upgrader.report import escape
+from upgrader.report.grouping import count
 from upgrader.rulebook.rule import Rule, rule_data
 
 _RIVALS = ("dependabot/", "renovate/")
 MOST_RIVALS = 50
 
 
-@dataclass(frozen=True)
-class Job:
-    """One rule on one base branch."""
-
-    rule: Rule
-    base: str
-    branch: str
-    listed: bool  # one of the repository's rules, not one that was started by hand
-
-
-def branch_for(bot: Bot, rule_id: str, base: str) -> str:
-    return f"{PREFIX}{rule_id}" + ("" if base == bot.branches.default else f"--{base}")
-
-
 def rival_branches(bot: Bot) -> list[str]:
     return [name for name in bot.branches.heads if name.startswith(_RIVALS)][:MOST_RIVALS]
 
 
-def default_routing(bot: Bot) -> Routing:
-    return Routing(bot.settings.labels, bot.settings.reviewers, bot.settings.assignees)
+def routing_for(bot: Bot, rule: Rule | None) -> Routing:
+    settings = bot.settings
+    labels, reviewers = (rule.labels, rule.reviewers) if rule else ((), ())
+    return Routing(labels or settings.labels, reviewers or settings.reviewers, settings.assignees)
 
 
-def propose(bot: Bot, job: Job, plan: Plan, recipe: str) -> Proposal:
-    renames = _renames(bot, job, plan, recipe)
+def propose(bot: Bot, job: Job, revision: Revision, recipe: str, read_up_to: int = 0) -> Proposal:
+    """`read_up_to` is the id of the last comment whose commands are dealt with."""
+    plan, pull = revision.plan, bot.open_pull(job.branch)
+    known = state_of(pull) if pull else {}
     data = {
         "kind": "upgrade",
         "id": job.rule.id,
         "rule": rule_data(history.recorded(plan)),
         "listed": job.listed,
+        "file": revision.file,
         "target": history.target(plan),
         "recipe": recipe,
         "traces": history.traces(plan),
-        "renames": renames,
+        "moves": [[move.toolkit, list(move.old), move.new] for move in reasons.moves(plan)],
+        "size": reasons.size(plan),
         "waits": _why_not_ready(plan),
     }
+    # These two cost requests, so the marker keeps them for as long as the edits stay the same.
+    same = known if known.get("recipe") == recipe else {}
+    forge = bot.forge if isinstance(bot.forge, GitHubForge) else None
+    renames = same["renames"] if "renames" in same else _renames(forge, job, plan)
+    reading = same["reading"] if "reading" in same else reasons.reading(forge, plan)
+    answered = revision.rule != job.rule
+    optional = {
+        "shared": job.shared,
+        "wish": job.listed and wish(revision.rule),
+        "commands": read_up_to,
+        # Without the answers, so that they can be discarded, and a close declines the rule too.
+        "started": answered and not job.listed and rule_data(job.rule),
+        "first_target": answered and known.get("first_target", known.get("target")),
+    }
+    data |= {"renames": renames, "reading": reading} | {k: v for k, v in optional.items() if v}
+    untriggered = workflows.untriggered(plan.changes)
+
+    def link(mention: Mention) -> escape.Markdown:
+        on_branch = revision.beside_people and any(q.mention == mention for q in plan.questions)
+        return place(bot.forge.url, job.branch if on_branch else job.base, mention)
+
     values = {
         "plan": plan,
         "base": job.base,
         "changed": plan.having(Verdict.CHANGE),
         "kept": plan.having(Verdict.KEEP),
-        "place": partial(place, bot.forge.url, job.base),
+        "place": link,
+        "reasons": reasons.reasons(plan),
+        "review": _to_review(plan, reading, untriggered),
+        "reading": reading,
+        "choices": offered(revision) if forge else {},
+        "box": boxes.box,
+        "advice": partial(_advice, has_boxes=bool(forge)),
+        "file": revision.file,
+        "answered": answered,
+        "on_github": bool(forge),
         "renames": renames,
-        "untriggered": workflows.untriggered(plan.changes),
+        "untriggered": untriggered,
         "rivals": [pull.number for pull in bot.pulls(rival_branches(bot)) if _rivals(pull, job)],
         "listed": job.listed,
         **_reproduction(job, plan),
     }
-    draft, routing = bool(plan.questions), default_routing(bot)
+    draft, routing = bool(plan.questions), routing_for(bot, revision.rule)
     return Proposal(job.branch, job.base, plan.title, "pull.md", values, data, draft, routing)
 
 
-def place(url: str, base: str, mention: Mention) -> escape.Markdown:
-    path = quote(f"{base}/{mention.path}", errors="surrogateescape")
-    label = escape.code(f"{mention.path}:{mention.line}")
-    return escape.link(label, url and f"{url}/blob/{path}#L{mention.line}")
+def place(url: str, ref: str, where: Mention | Written) -> escape.Markdown:
+    path = quote(f"{ref}/{where.path}", errors="surrogateescape")
+    label = escape.code(f"{where.path}:{where.line}")
+    return escape.link(label, url and f"{url}/blob/{path}#L{where.line}")
+
+
+def _to_review(plan: Plan, reading: Any, untriggered: Sequence[str]) -> list[str]:
+    questions = len({question.reason for question in plan.questions})
+    notes = sum(len(each["notes"]) for each in reading)
+    migrated = [d for d in plan.having(Verdict.CHANGE) if not d.mention.version]
+    points = {
+        f"{count(questions, 'question')} to answer": questions,
+        f"{count(len(plan.unverified), 'name')} that could not be confirmed": plan.unverified,
+        f"{count(len(migrated), 'edit')} to more than a version": migrated,
+        f"{count(len(untriggered), 'workflow')} that no pull request runs": untriggered,
+        f"the notes of {count(notes, 'release')} that may break something": notes,
+    }
+    return [text for text, applies in points.items() if applies] or [
+        "only versions change, so see that the checks pass"
+    ]
+
+
+def _advice(questions: Sequence[Decision], has_boxes: bool) -> list[str]:
+    """How to answer by hand, without what a box does."""
+    texts = (each.remedy if has_boxes and each.remedy else each.answer for each in questions)
+    return [text for text in dict.fromkeys(texts) if text]
 
 
 def _why_not_ready(plan: Plan) -> str:
@@ -89,15 +138,10 @@ def _why_not_ready(plan: Plan) -> str:
     return f"`{plan.unread[0][0]}` could not be searched" if plan.unread else ""
 
 
-def _renames(bot: Bot, job: Job, plan: Plan, recipe: str) -> Any:
-    """Asked once for each set of edits, and kept in the marker."""
-    pull = bot.open_pull(job.branch)
-    if pull and (state := state_of(pull)).get("recipe") == recipe:
-        return state.get("renames", [])
-    renamed = workflows.renamed_jobs(plan.changes)
-    if not (renamed and isinstance(bot.forge, GitHubForge)):
+def _renames(forge: GitHubForge | None, job: Job, plan: Plan) -> list[list[str]]:
+    if not (forge and (renamed := workflows.renamed_jobs(plan.changes))):
         return []
-    required = CheckReader(bot.forge).branch_rules(job.base).checks
+    required = CheckReader(forge).branch_rules(job.base).checks
     return workflows.requirements_to_rename(renamed, {check.name for check in required})
 
 

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
-from upgrader.bot.checks import CheckVerdict
+from upgrader.bot.checks import CheckVerdict, items_on
 from upgrader.bot.context import Bot
-from upgrader.bot.verdict import Item, State, current_items, is_in
+from upgrader.bot.verdict import Item, State, is_in
 from upgrader.bot.workflows import LINT_WORKFLOW, is_workflow, triggers_of
 from upgrader.forge.checks import ACTIONS, CheckReader, Surroundings
 from upgrader.forge.github import GitHubForge
@@ -31,7 +30,7 @@ def gaps(bot: Bot, forge: GitHubForge, verdict: CheckVerdict) -> Iterator[str]:
     due = {path for path, each in triggers.items() if each.start(pull.base, pull.branch, paths)}
     passed = verdict.having(State.PASSED)
     # Checks expire, so an old pull request may have none.
-    earlier = [items for each in around.merged if (items := _items(forge, each.commit))]
+    earlier = [items for each in around.merged if (items := items_on(forge, each.commit))]
     for path in sorted(due - {item.key[0] for item in passed}):
         if not any(item.key[0] == path for item in verdict.items):
             yield from () if reader.is_disabled(path) else [f"`{path}` did not start"]
@@ -39,17 +38,12 @@ def gaps(bot: Bot, forge: GitHubForge, verdict: CheckVerdict) -> Iterator[str]:
             yield f"every job of `{path}` was skipped"
     where = "pull requests here" if earlier else f"`{pull.base}`"
     done = set(map(_job, passed))
-    for item in _usual(earlier or [_items(forge, around.base.commit)]):
+    for item in _usual(earlier or [items_on(forge, around.base.commit)]):
         if _job(item) not in done and (not item.run or item.run.path in due):
             yield f"`{item.name}` normally runs on {where}, and has not passed on this commit"
     yield from (f"the app `{app}` has yet to report" for app in _awaited_apps(around))
     if not (any(map(_builds, passed)) or all(map(is_workflow, paths))):
         yield "none of the checks that passed builds or tests anything"
-
-
-@lru_cache(maxsize=32)  # every pull request of a run is compared with the same commits
-def _items(forge: GitHubForge, commit: str) -> list[Item]:
-    return current_items(CheckReader(forge).reported(commit))
 
 
 def _job(item: Item) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Many repositories in one run: shared rules, shards, and one result for each."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager
@@ -8,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from upgrader.bot.context import Bot
+from upgrader.bot.markers import digest
 from upgrader.bot.run import RunResult, run_repository
 from upgrader.errors import UpgraderError, explain
 from upgrader.forge.model import RateLimitedError
@@ -30,6 +32,7 @@ class Shared:
     rules: Mapping[str, Rule] = field(default_factory=dict)
     toolkits: Mapping[str, bytes] = field(default_factory=dict)
     settings: Mapping[str, bytes] = field(default_factory=dict)
+    name: str = ""  # tells its pull requests from those of another folder of shared rules
 
     def beneath(self, home: Tree) -> Tree:
         has_settings = any(path in home.paths for path in SETTINGS_PATHS)
@@ -59,7 +62,8 @@ def load_shared(folder: Path) -> Shared:
         message = str(error).replace(_SHARED, f"{folder}/")
         raise UpgraderError(message.replace(".github/upgrader.", f"{folder}/upgrader.")) from error
     toolkits = {root.path: files[root.path] for _, root in book.own_toolkit_files}
-    return Shared(rules, toolkits, settings)
+    name = digest(os.environ.get("GITHUB_REPOSITORY", ""), folder.resolve().name)
+    return Shared(rules, toolkits, settings, name)
 
 
 def shards(names: Sequence[str], size: int) -> list[str]:
@@ -107,4 +111,6 @@ def _run(bot: Bot, rules: Sequence[str], shared: Shared) -> RunResult:
         bot.home.read([*own, *filter(kind_of, bot.home.paths)])
     bot.home = shared.beneath(bot.home)
     lent = {name: rule for name, rule in shared.rules.items() if name not in bot.rulebook.rule_ids}
-    return run_repository(bot, [lent.get(name, name) for name in rules], [*lent.values()])
+    return run_repository(
+        bot, [lent.get(name, name) for name in rules], [*lent.values()], shared.name
+    )

@@ -1,27 +1,24 @@
 """What a plan comes to, in digests, and whether people have turned the same thing down."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from upgrader import versions
+from upgrader.bot import reasons
 from upgrader.bot.markers import digest
+from upgrader.bot.ownership import recipe_for
 from upgrader.bot.pulls import state_of
 from upgrader.forge.model import PullRequest
 from upgrader.plan.model import FileChange, Plan
-from upgrader.rulebook.rule import Rule, Upgrade
+from upgrader.rulebook.rule import LATEST, Rule, Upgrade, rule_data
 
 MOST_TRACES = 200
 
 
 def recipe(plan: Plan, message: str) -> str:
-    """The same for the same edits, wherever in their files a moving base has put them."""
-    edits = []
-    for change in sorted(plan.changes, key=lambda change: change.path):
-        old, new = _lines(change)
-        edits.append((change.path, sorted((old - new).items()), sorted((new - old).items())))
-    return digest(message, edits)
+    return recipe_for(plan.changes, message)
 
 
 def target(plan: Plan) -> str:
@@ -52,19 +49,84 @@ def traces(plan: Plan) -> dict[str, int]:
     return dict(sorted(found.items())[:MOST_TRACES])
 
 
-def declined(plan: Plan, pulls: Iterable[PullRequest]) -> str:
+def undone(change: FileChange, data: bytes) -> list[str]:
+    """The traces of the change that a later version of its file lacks."""
+    old, new = _lines(change)
+    now = Counter(data.splitlines())
+    lines = [x for x in new - old if now[x] < new[x]]
+    lines += [] if new - old else [x for x in old - new if now[x] > new[x]]
+    return [digest(change.path, line) for line in lines]
+
+
+def declined(plan: Plan, pulls: Sequence[PullRequest]) -> str:
     """Why this plan must not be proposed again; empty if it may be. `pulls` are newest first."""
+    for pull, state in _ignoring(pulls):
+        if state["ignored"] == "always":
+            return f"a person asked on #{pull.number} to ignore it always"
+        majors = {(move.toolkit, versions.cut(move.new, 1)) for move in reasons.moves(plan)}
+        if state["ignored"] == "major" and majors <= {*_majors(state, jumps_only=False).items()}:
+            return f"a person asked on #{pull.number} to ignore this major version"
     for pull in (pull for pull in pulls if pull.mine):
         state = state_of(pull)
-        same = state.get("target") == target(plan) if state else pull.title == plan.title
+        targets = (state.get("target"), state.get("first_target"))
+        same = target(plan) in targets if state else pull.title == plan.title
         # `latest` moves on with each patch release, also while the edit stays `@v7`.
         if not (same or state.get("traces") == traces(plan)):
             continue
         if pull.state == "merged":
             return f"#{pull.number} was merged and then reverted" if _undone(plan, state) else ""
         # The bot's own closing ends a retry too, so older refusals no longer count.
-        return "" if state.get("closed") else f"#{pull.number} was closed by a person"
+        is_open_to_it = state.get("closed") or (
+            pull.closed_by_deletion and not state.get("ignored")
+        )
+        return "" if is_open_to_it else f"#{pull.number} was closed by a person"
     return ""
+
+
+def without_ignored(rule: Rule, pulls: Sequence[PullRequest]) -> Rule:
+    """`latest` and ranges pass over an ignored major, and go on updating the one in use."""
+    ignored = [_majors(s, jumps_only=True) for _, s in _ignoring(pulls) if s["ignored"] == "major"]
+
+    def narrowed(upgrade: Upgrade) -> Upgrade:
+        clauses = sorted(
+            {f"!={each[upgrade.toolkit]}" for each in ignored if upgrade.toolkit in each}
+        )
+        if not (clauses and upgrade.to) or versions.is_version(upgrade.to):
+            return upgrade
+        return replace(upgrade, to=",".join([upgrade.to] * (upgrade.to != LATEST) + clauses))
+
+    return replace(rule, upgrades=tuple(map(narrowed, rule.upgrades)))
+
+
+def is_alike(rule: Rule, state: Mapping[str, Any]) -> bool:
+    """Whether the rule moves the same things in the same files as the one in this marker."""
+
+    def scope(data: Mapping[str, Any]) -> list[Any]:
+        sources = {name: each.get("from") for name, each in data.get("upgrade", {}).items()}
+        return [sources, *map(data.get, ("mode", "migrate", "paths", "exclude", "where"))]
+
+    return scope(rule_data(rule)) == scope(state["rule"])
+
+
+def overlaps(plan: Plan, state: Mapping[str, Any]) -> bool:
+    """Whether the plan makes some of the marker's edits, and moves all of its toolkits."""
+    moved = {upgrade.toolkit for upgrade in plan.rule.upgrades}
+    shares_edits = not traces(plan).keys().isdisjoint(state["traces"])
+    return shares_edits and moved >= set(state["rule"].get("upgrade", ()))
+
+
+def _ignoring(pulls: Sequence[PullRequest]) -> list[tuple[PullRequest, Mapping[str, Any]]]:
+    closed = ((pull, state_of(pull)) for pull in pulls if pull.state == "closed")
+    return [(pull, state) for pull, state in closed if state.get("ignored")]
+
+
+def _majors(state: Mapping[str, Any], jumps_only: bool) -> dict[str, str]:
+    moves = {toolkit: (old, versions.cut(new, 1)) for toolkit, old, new in state.get("moves", ())}
+    return {
+        toolkit: major
+        for toolkit, (old, major) in moves.items()
+        if not jumps_only or (major and major not in [versions.cut(each, 1) for each in old])
+    }
 
 
 def _undone(plan: Plan, state: Mapping[str, Any]) -> bool:

@@ -22,7 +22,7 @@ _INCIDENTAL = re.compile(r"\b[0-9a-f]{8,}\b|\b\d+(?:\.\d+)? ?m?s\b|/tmp/\S+|^#\d
 
 def telling_lines(log: str, step: Step | None) -> tuple[str, ...] | None:
     """None if the log does not reach the failure: then no line of it is evidence."""
-    lines = list(_within(log, step))
+    lines = list(within(log, step))
     errors = [number for number, line in enumerate(lines) if line.startswith(_ERROR)]
     if not errors:
         return None
@@ -55,7 +55,7 @@ def cause(lines: Iterable[str], job: str) -> str:
     return text
 
 
-def _within(log: str, step: Step | None) -> Iterable[str]:
+def within(log: str, step: Step | None) -> Iterable[str]:
     first, last = (step.started[:19], step.completed[:19]) if step else ("", "")
     time = ""
     for line in re.split(r"\r\n|[\r\n]", log):

@@ -4,8 +4,9 @@ import re
 
 from upgrader.bot import evidence, pulls
 from upgrader.bot.checks import judge
-from upgrader.bot.commits import recipe_of
 from upgrader.bot.context import Bot
+from upgrader.bot.ownership import recipe_of
+from upgrader.bot.reasons import SIZES
 from upgrader.bot.verdict import GRACE, State
 from upgrader.errors import UpgraderError
 from upgrader.forge.checks import CheckReader
@@ -25,7 +26,11 @@ _CHANGED = "it changed during this run"
 
 
 def is_wanted(bot: Bot, pull: PullRequest) -> bool:
-    return bot.settings.auto_merge
+    return _policy(bot, pull) not in ("", "false")
+
+
+def _policy(bot: Bot, pull: PullRequest) -> str:
+    return str(pulls.state_of(pull).get("rule", {}).get("auto-merge") or bot.settings.auto_merge)
 
 
 def obstacle(bot: Bot, forge: GitHubForge, pull: PullRequest) -> str:
@@ -36,8 +41,11 @@ def obstacle(bot: Bot, forge: GitHubForge, pull: PullRequest) -> str:
     content = state.get("waits", "" if state.get("ready") else "it needs a person's look")
     label = next((name for name in pull.labels if _HOLD_LABEL.search(name.replace("_", " "))), "")
     title = _HOLD_TITLE.search(pull.title)
+    policy, size = _policy(bot, pull), state.get("size", "major")
+    is_too_big = policy in SIZES and SIZES.index(size) > SIZES.index(policy)
     obstacles = {
         content: content,
+        f"it is a {size} upgrade, and `auto-merge` is set to `{policy}`": is_too_big,
         "it is a draft": pull.draft,
         f"it has the label `{label}`": label,
         f"its title says `{title and title[0].strip('[( ')}`": title,

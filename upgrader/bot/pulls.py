@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from upgrader.bot import markers
-from upgrader.bot.commits import recipe_of
+from upgrader.bot import boxes, markers
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.markers import Marked, digest
+from upgrader.bot.ownership import may_replace
 from upgrader.errors import UpgraderError
 from upgrader.forge.model import MAX_BODY, MAX_TITLE, Comment, PullRequest, RefusedError, Routing
 from upgrader.report import escape
@@ -77,9 +77,11 @@ def publish(bot: Bot, proposal: Proposal) -> PullRequest:
         except RefusedError as error:
             bot.warnings.append(f"#{pull.number}: {NO_DRAFTS if proposal.draft else error}")
     wanted = _written(bot, proposal, pull)
-    if wanted.title != pull.title or state_of(wanted) != known:
+    if wanted.title != pull.title or state_of(wanted) != known or boxes.ticked(text_of(pull)):
+        seen = set(boxes.ticked(pull.body))
         pull = _reread(bot, pull) if earlier else pull
-        if pull.state == "open":
+        # A box that was ticked during this run must stay so for the next.
+        if pull.state == "open" and seen.issuperset(boxes.ticked(pull.body)):
             pull = _written(bot, proposal, pull)
             bot.forge.edit_pull(pull)
     return bot.remember(pull)
@@ -90,22 +92,34 @@ def close(bot: Bot, pull: PullRequest, reason: str) -> PullRequest:
     pull = comment(bot, pull, "note", bot.templates.render("note.md", closed=True, reason=reason))
     if (pull := _reread(bot, pull)).state != "open":
         return bot.remember(pull)
-    marked = markers.read(_PULL, pull.body)
-    body = markers.write(_PULL, replace(marked, data={**marked.data, "closed": True}))
-    pull = replace(pull, body=body, state="closed")
-    if not bot.dry_run:
-        bot.forge.edit_pull(pull)
-    bot.remember(pull)
+    pull = _close(bot, pull, {"closed": True})
     tidy(bot, pull.branch)
     return pull
 
 
+def end(bot: Bot, pull: PullRequest, **data: Any) -> None:
+    """Close it if it is open, at a person's wish, and record these values in its marker."""
+    if (pull := _reread(bot, pull)).state != "merged":
+        _close(bot, pull, data)
+
+
 def tidy(bot: Bot, branch: str) -> None:
-    """Delete the branch of a pull request that the bot closed, if it holds only the bot's work."""
+    """Delete the branch of a pull request that has ended, unless that would lose someone's work."""
     last = next(iter(bot.pulls([branch])), None)
-    unused = last and last.state == "closed" and last.head == bot.branches.heads.get(branch)
-    if last and unused and state_of(last).get("closed") and recipe_of(bot, branch):
+    if not last or last.state == "open" or last.head != bot.branches.heads.get(branch):
+        return
+    # A person who restores a deleted branch wants it.
+    if state_of(last) and not last.branch_deleted and may_replace(bot, branch):
         bot.move(branch, None)
+
+
+def _close(bot: Bot, pull: PullRequest, data: Mapping[str, Any]) -> PullRequest:
+    marked = markers.read(_PULL, pull.body)
+    body = markers.write(_PULL, replace(marked, data={**marked.data, **data}))
+    pull = replace(pull, body=body, state="closed")
+    if not bot.dry_run:
+        bot.forge.edit_pull(pull)
+    return bot.remember(pull)
 
 
 def own_comments(pull: PullRequest, kind: str) -> list[tuple[Comment, Marked]]:
@@ -139,6 +153,12 @@ def remove_comment(bot: Bot, pull: PullRequest, kind: str) -> None:
         bot.forge.delete_comment(pull.number, each)
 
 
+def note(bot: Bot, pull: PullRequest, reason: str) -> None:
+    """Say what keeps the bot from looking after the pull request."""
+    text = bot.templates.render("note.md", closed=False, reason=reason)
+    bot.remember(comment(bot, bot.current(pull), "note", text))
+
+
 def _reread(bot: Bot, pull: PullRequest) -> PullRequest:
     """With what others have done since the run began, as an edit replaces all of it."""
     now = next((p for p in bot.forge.pulls_from([pull.branch]) if p.number == pull.number), pull)
@@ -165,8 +185,8 @@ def _written(bot: Bot, proposal: Proposal, pull: PullRequest, **extra: bool) -> 
     room = MAX_BODY - _SPARE - size(markers.write(_PULL, replace(old, data=data, text="")))
     if room < 0:
         raise UpgraderError("the rule and the description exceed GitHub's limit. Split the rule.")
-    if pull.body and digest(old.text) != old.data.get("text"):
-        text, data["text"] = old.text, "edited"
+    if pull.body and digest(boxes.unticked(old.text)) != old.data.get("text"):
+        text, data["text"] = boxes.unticked(old.text), "edited"
     else:
         text = bot.templates.render(proposal.template, room, **proposal.values)
         data["text"] = digest(text)

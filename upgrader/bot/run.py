@@ -1,15 +1,19 @@
 """One run on one repository. Whatever fails is recorded, and the rest goes on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from upgrader.bot import dashboard, pulls
+from upgrader.bot import dashboard, endings, inherited, pulls
+from upgrader.bot.answers.orders import Orders, collect, refuse
 from upgrader.bot.backport.model import Backport
 from upgrader.bot.backport.sweep import sweep
 from upgrader.bot.context import Bot
-from upgrader.bot.describe import Job, branch_for, rival_branches
+from upgrader.bot.describe import rival_branches
+from upgrader.bot.jobs import Job, adopting, job_for, job_of, settled, upgrades
 from upgrader.bot.reconcile import Outcome, RuleResult, reconcile, retire
+from upgrader.bot.update import update_backport
 from upgrader.bot.watch import Watched, watch
 from upgrader.errors import explain
 from upgrader.forge.github import GitHubForge
@@ -17,7 +21,7 @@ from upgrader.forge.issues import Survey
 from upgrader.forge.model import RateLimitedError
 from upgrader.git.branches import BranchMovedError
 from upgrader.plan.model import Plan
-from upgrader.rulebook.rule import Rule, rule_for_branch
+from upgrader.rulebook.rule import Rule
 
 _CURRENT = (Outcome.OPENED, Outcome.REBUILT, Outcome.UPDATED, Outcome.UNCHANGED)
 
@@ -31,35 +35,43 @@ class RunResult:
 
 
 def run_repository(
-    bot: Bot, rules: Sequence[str | Rule] = (), shared: Sequence[Rule] = ()
+    bot: Bot, rules: Sequence[str | Rule] = (), shared: Sequence[Rule] = (), folder: str = ""
 ) -> RunResult:
     """Run the named rules, or all of the repository's and those that were started by hand.
 
-    `shared` rules come from outside the repository, and count as its own.
+    `shared` rules come from outside the repository, from the folder that `folder` names.
     """
     result = RunResult()
     jobs = _jobs(bot, rules or [*bot.rulebook.rule_ids, *shared], result)
+    lent = {rule.id for rule in shared}
+    jobs = [replace(j, shared=folder * (j.rule.id in lent), urgent=bool(rules)) for j in jobs]
     ours = bot.own_branches
     bases = [job.base for job in jobs]
     bot.pulls([*ours, *(job.branch for job in jobs), *rival_branches(bot)])
     bot.branches.fetch(filter(None, map(bot.branches.heads.get, [*ours, *bases])))
-    board, retry = None, set[str]()
+    board = None
     if not rules:
         with _recording(result, "dashboard"):
             board = dashboard.read(bot)
-        retry = _add_ticked(bot, board, jobs, result) if board else retry
-        jobs += _adopt_or_retire(bot, jobs, result)
+        jobs = _with_ticked(bot, board, jobs, result) if board else jobs
+    orders = _listen(bot, result, {job.rule.id for job in jobs} if rules else None)
+    jobs = settled(bot, jobs)
     plans = _plan_together(bot, jobs)
+    for index, job in enumerate(jobs):
+        if plan := plans.get((job.rule.id, job.base)):
+            jobs[index] = adopting(bot, job, plan, jobs)
+    if not rules:
+        jobs += (others := _without_a_rule(bot, jobs, orders, folder, result))
+        plans = _plan_together(bot, others) | plans
     # Those with a pull request go first: one that closes makes room under `max-open`.
     for job in sorted(jobs, key=lambda job: bot.open_pull(job.branch) is None):
         with _recording(result, RuleResult(job.rule.id, job.base, job.branch)):
-            result.rules.append(reconcile(bot, job, plans.get(job.branch), job.rule.id in retry))
-    for branch in ours:
-        with _recording(result, branch):
-            pulls.tidy(bot, branch)
+            plan = plans.get((job.rule.id, job.base)) or bot.plan(job.rule, bot.tip(job.base))
+            result.rules.append(reconcile(bot, job, plan, orders.get(job.branch, Orders()), jobs))
     _watch(bot, result)
     if not rules:
         _backport(bot, result)
+    _wind_up(bot, result)
     result.rules.sort(key=lambda each: (each.rule, each.base))
     if board:
         with _recording(result, "dashboard"):
@@ -77,59 +89,98 @@ def _jobs(bot: Bot, rules: Sequence[str | Rule], result: RunResult) -> list[Job]
     for given in rules:
         with _recording(result, RuleResult(given if isinstance(given, str) else given.id)):
             rule = bot.rulebook.rule(given) if isinstance(given, str) else given
-            listed = rule.id in bot.rulebook.rule_ids
-            for base in bases:
-                branch = branch_for(bot, rule.id, base)
-                jobs[branch] = Job(rule_for_branch(rule, base), base, branch, listed)
+            jobs |= {job.branch: job for job in (job_for(bot, rule, base) for base in bases)}
     return list(jobs.values())
 
 
-def _add_ticked(bot: Bot, board: Survey, jobs: list[Job], result: RunResult) -> set[str]:
-    """Returns the ids of the rules to propose even though they were declined."""
+def _with_ticked(bot: Bot, board: Survey, jobs: list[Job], result: RunResult) -> list[Job]:
     started = _jobs(bot, dashboard.starts(board), result)
-    taken = {job.branch for job in jobs}
-    jobs += [job for job in started if job.branch not in taken]
-    return {*dashboard.ticked(board), *(job.rule.id for job in started)}
+    asked = {*dashboard.ticked(board), *(job.rule.id for job in started)}
+    jobs = [*({job.branch: job for job in [*started, *jobs]}).values()]
+    return [replace(j, retry=True, urgent=True) if j.rule.id in asked else j for j in jobs]
 
 
-def _plan_together(bot: Bot, jobs: Sequence[Job]) -> dict[str, Plan]:
+def _listen(bot: Bot, result: RunResult, only: set[str] | None) -> dict[str, Orders]:
+    """What people have asked for on open upgrades, by branch. All else is dealt with here."""
+    forge, found = bot.forge, {}
+    if not isinstance(forge, GitHubForge):
+        return {}
+    for pull in [*bot.own_open_pulls(), *bot.ended]:
+        with _recording(result, f"#{pull.number}"):
+            state = pulls.state_of(pull)
+            if not state or (only is not None and state.get("id") not in only):
+                continue
+            orders = collect(bot, forge, pull)
+            orders = replace(orders, comments=endings.obey(bot, pull, orders.comments))
+            if pull.state == "open":
+                orders = replace(orders, refresh=inherited.is_mended(bot, forge, pull))
+                if state["kind"] == "backport":
+                    update_backport(bot, pull, orders)
+                else:
+                    found[pull.branch] = orders
+    return found
+
+
+def _plan_together(bot: Bot, jobs: Sequence[Job]) -> dict[tuple[str, str], Plan]:
     """So that look-ups go in one batch. If that fails, each rule is planned again by itself."""
-    plans: dict[str, Plan] = {}
+    plans: dict[tuple[str, str], Plan] = {}
     for base in dict.fromkeys(job.base for job in jobs):
-        rules = {job.branch: job.rule for job in jobs if job.base == base}
+        rules = {(job.rule.id, base): job.rule for job in jobs if job.base == base}
         with suppress(Exception):
             found = bot.planner([*rules.values()], bot.project(bot.tip(base)), bot.settings)
             plans |= zip(rules, found, strict=True)
     return plans
 
 
-def _adopt_or_retire(bot: Bot, jobs: Sequence[Job], result: RunResult) -> list[Job]:
-    """Deal with open pull requests that no rule of the repository asks for."""
-    adopted = []
-    for pull in bot.own_open_pulls():
-        if any(job.branch == pull.branch for job in jobs):
+def _without_a_rule(
+    bot: Bot, jobs: Sequence[Job], orders: Mapping[str, Orders], folder: str, result: RunResult
+) -> list[Job]:
+    """Deal with pull requests that no rule asks for. Those started by hand become jobs."""
+    found = []
+    again = [pull for pull, state in upgrades(bot.ended) if state.get("again")]
+    again = [pull for pull in again if bot.pulls([pull.branch])[0].number == pull.number]
+    for pull, state in upgrades([*bot.own_open_pulls(), *again]):
+        if any(
+            job.branch == pull.branch or (job.rule.id, job.base) == (state["id"], pull.base)
+            for job in jobs
+        ):
             continue
         with _recording(result, f"#{pull.number}"):
-            state = pulls.state_of(pull)
-            if state.get("kind") != "upgrade":
-                continue
-            if not state["listed"]:
-                rule = bot.rulebook.from_data(state["id"], state["rule"])
-                adopted.append(Job(rule, pull.base, pull.branch, listed=False))
-            elif why := _why_unwanted(bot, state["id"], pull.base):
-                outcome, reason = retire(bot, pull, why)
-                pull = bot.pulls([pull.branch])[0]
+            why, asked = (
+                _why_unwanted(bot, state, pull.base, folder),
+                orders.get(pull.branch, Orders()),
+            )
+            if why and pull.state == "open":
+                outcome, reason = retire(bot, pull, why, asked)
                 result.rules.append(
-                    RuleResult(state["id"], pull.base, pull.branch, outcome, reason, pull)
+                    RuleResult(
+                        state["id"], pull.base, pull.branch, outcome, reason, bot.current(pull)
+                    )
                 )
-    return adopted
+            elif not (why or state["listed"]):
+                found.append(job_of(bot, pull))
+            else:
+                mistakes = (each.reason for each in result.rules if each.rule == state["id"])
+                refuse(bot, pull, asked.comments, f"the rule cannot be run. {next(mistakes, '')}")
+    return found
 
 
-def _why_unwanted(bot: Bot, rule_id: str, base: str) -> str:
+def _why_unwanted(bot: Bot, state: Mapping[str, Any], base: str, folder: str) -> str:
     """Empty for a rule that is there but broken: a typing mistake must close nothing."""
-    if rule_id not in bot.rulebook.rule_ids:
-        return f"the rule {rule_id} was removed"
+    if not (state["listed"] or (folder and state.get("shared") == folder)):
+        return ""
+    if state["id"] not in bot.rulebook.rule_ids:
+        return f"the {'' if state['listed'] else 'shared '}rule {state['id']} was removed"
     return "" if base in _bases(bot) else f"{base} is no longer one of the base branches"
+
+
+def _wind_up(bot: Bot, result: RunResult) -> None:
+    for pull in bot.ended:
+        with _recording(result, f"#{pull.number}"):
+            if isinstance(bot.forge, GitHubForge):
+                endings.acknowledge(bot, bot.forge, pull)
+            if pull.branch in bot.branches.heads:
+                pulls.tidy(bot, pull.branch)
 
 
 def _backport(bot: Bot, result: RunResult) -> None:

@@ -1,19 +1,28 @@
 """Look after an open pull request: its verdict comment, and reruns and merging if asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from upgrader import __version__
-from upgrader.bot import merging, pulls
-from upgrader.bot.checks import CheckVerdict, judge
+from upgrader.bot import boxes, inherited, merging, pulls
+from upgrader.bot.answers.choices import Choice
+from upgrader.bot.checks import CheckVerdict, about_this_project, judge
 from upgrader.bot.context import Bot
+from upgrader.bot.culprits import Culprit
+from upgrader.bot.describe import place
 from upgrader.bot.markers import digest
+from upgrader.bot.revision import place_of
 from upgrader.bot.verdict import State
 from upgrader.forge.checks import CheckReader
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, RefusedError
+from upgrader.report.markdown import Templates
+from upgrader.rulebook.amend import Answer
+
+MOST_OFFERS = 5  # lines with boxes, whose answers must fit in the marker
 
 _MERGE_NOTE = "\n\n<!-- upgrader:merge -->\n"  # what follows is not part of the verdict
 
@@ -43,12 +52,15 @@ def watch(bot: Bot, forge: GitHubForge, pull: PullRequest, may_merge: bool) -> W
         pull = forge.pull(pull.number)
     if pull.head != bot.branches.heads.get(pull.branch):
         return Watched(pull, State.NONE)  # GitHub has yet to notice the push
-    report = _remembered(bot, forge, pull)
+    report, verdict = _remembered(bot, forge, pull), None
     if report is None:
         verdict = judge(forge, pull)
         if _rerun(bot, forge, verdict):
             verdict = judge(forge, forge.pull(pull.number))
         report, pull = _report(bot, verdict), verdict.pull
+    data = {key: value for key, value in report.data.items() if key != "inherited"}
+    memo = inherited.memo(bot, forge, pull, verdict)
+    report = replace(report, data=data | ({"inherited": memo} if memo else {}))
     wanted = may_merge and report.state is State.PASSED and merging.is_wanted(bot, pull)
     waits = ""
     if wanted:
@@ -60,10 +72,47 @@ def watch(bot: Bot, forge: GitHubForge, pull: PullRequest, may_merge: bool) -> W
     text = report.text
     if waits and waits != merging.QUEUED:
         text += _MERGE_NOTE + bot.templates.render("merge.md", reason=waits)
-    pull = bot.remember(pulls.comment(bot, pull, "checks", text, report.data))
+    if not (verdict and _was_just_ticked(forge, pull)):
+        pull = pulls.comment(bot, pull, "checks", text, report.data)
+    bot.remember(pull)
     if wanted and not waits:
         waits = merging.merge(bot, forge, pull)
+        if waits == merging.MERGED:
+            bot.remember(replace(pull, state="merged"))
     return Watched(pull, report.state, waits)
+
+
+def verdict_text(
+    templates: Templates,
+    url: str,
+    verdict: CheckVerdict,
+    choices: Mapping[Culprit, list[Choice]] | None = None,
+) -> str:
+    link = partial(place, url, verdict.pull.head)
+    return templates.render(
+        "checks.md", verdict=verdict, place=link, box=boxes.box, choices=choices or {}
+    )
+
+
+def _was_just_ticked(forge: GitHubForge, pull: PullRequest) -> bool:
+    """A box that was ticked during this run must stay so for the next."""
+    for comment, _ in pulls.own_comments(pull, "checks")[:1]:
+        if boxes.MARK in comment.body:
+            now = "".join(c.body for c in forge.comments(pull.number) if c.id == comment.id)
+            return not set(boxes.ticked(now)) <= set(boxes.ticked(comment.body))
+    return False
+
+
+def _ways_out(culprit: Culprit) -> list[Choice]:
+    written, found = culprit.written, []
+    if not written.before:
+        return []
+    topic = f"{written.path} {written.before}"
+    if culprit.mended:
+        swap = Answer("also", {"replace": written.before, "with": culprit.mended})
+        found.append(Choice(f"Use `{culprit.missing.nearest}`", (swap,), topic))
+    keep = Answer("keep", place_of(written.path, written.before))
+    return [*found, Choice(f"Keep the old line, `{written.before}`", (keep,), topic)]
 
 
 def _inputs(bot: Bot, pull: PullRequest) -> str:
@@ -87,12 +136,18 @@ def _report(bot: Bot, verdict: CheckVerdict) -> _Report:
         bot.warnings.append(
             f"#{verdict.pull.number}: give the token '{lacking}' to see all checks."
         )
-    data = {
+    data: dict[str, Any] = {
         "state": verdict.state.value,
         "inputs": "" if verdict.unreadable else _inputs(bot, verdict.pull),
         "expires": verdict.expires and verdict.expires.isoformat(),
     }
-    return _Report(bot.templates.render("checks.md", verdict=verdict), data)
+    is_upgrade = pulls.state_of(verdict.pull).get("kind") == "upgrade"
+    choices = {c: _ways_out(c) for each in verdict.failures for c in each.culprits if is_upgrade}
+    choices = dict([*choices.items()][:MOST_OFFERS])
+    if offered := [asdict(choice) for each in choices.values() for choice in each]:
+        data["choices"] = offered
+    text = verdict_text(bot.templates, bot.forge.url, about_this_project(bot, verdict), choices)
+    return _Report(text, data)
 
 
 def _rerun(bot: Bot, forge: GitHubForge, verdict: CheckVerdict) -> bool:

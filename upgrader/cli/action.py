@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from upgrader.bot.workflows import BOT_WORKFLOW
 from upgrader.cli import main as command_line
 from upgrader.cli.checking import findings
 from upgrader.cli.connect import github_bot
@@ -42,7 +43,7 @@ def main() -> int:
     try:
         if name == "merge_group":
             return _check(event[name]["base_sha"], event[name]["head_sha"])
-        if pull and event["action"] not in ("labeled", "closed"):
+        if pull and event["action"] not in ("labeled", "closed") and not _is_tick(event):
             return _check(pull["base"]["sha"], pull["head"]["sha"])
         if pull and name != "pull_request_target" and _is_from_fork(pull):
             print("A fork's event has a read-only token. The next run takes this up.")
@@ -51,6 +52,12 @@ def main() -> int:
     except UpgraderError as error:
         print_problems("error", [str(error)])
         return 2
+
+
+def _is_tick(event: Any) -> bool:
+    """Another workflow may run the check on `edited`, so only the bot's own counts."""
+    in_bot = f"/{BOT_WORKFLOW}@" in os.environ.get("GITHUB_WORKFLOW_REF", "")
+    return in_bot and event["action"] == "edited"
 
 
 def _is_from_fork(pull: Any) -> bool:

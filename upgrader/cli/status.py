@@ -6,8 +6,9 @@ from dataclasses import asdict
 from time import monotonic, sleep
 from typing import Any
 
-from upgrader.bot.checks import CheckVerdict, judge
+from upgrader.bot.checks import CheckVerdict, about_this_project, judge
 from upgrader.bot.verdict import GRACE, State
+from upgrader.bot.watch import verdict_text
 from upgrader.cli import options
 from upgrader.cli.connect import add_repo, find_forge, github_bot, pull_number
 from upgrader.errors import UpgraderError
@@ -43,6 +44,9 @@ def run(args: Namespace) -> int:
     numbers = [pull_number(forge, text) for text in args.pulls] or _own_numbers(forge)
     deadline = monotonic() + (args.timeout * 60 if args.wait else 0)
     verdicts = [_await(forge, number, deadline) for number in dict.fromkeys(numbers)]
+    if any(verdict.deprecations.count for verdict in verdicts):
+        with github_bot(forge, offline=True, dry_run=True) as bot:
+            verdicts = [about_this_project(bot, verdict) for verdict in verdicts]
     if args.format == "json":
         print_json({"pulls": [*map(_data, verdicts)]})
     elif verdicts:
@@ -80,7 +84,7 @@ def _may_change(forge: GitHubForge, verdict: CheckVerdict) -> bool:
 
 
 def _text(templates: Templates, verdict: CheckVerdict, style: str) -> str:
-    markdown = templates.render("checks.md", verdict=verdict)
+    markdown = verdict_text(templates, verdict.pull.url.rpartition("/pull/")[0], verdict)
     heading = f"#{verdict.pull.number} {verdict.pull.title}"
     return markdown if style == "markdown" else f"{heading}\n{as_plain(markdown)}"
 

@@ -31,6 +31,9 @@ class GitHubForge:
         self.path = f"/repos/{name}"
         self._last: Any = None  # every answer tells who we are and how the repository merges
         self._denied: set[str] = set()
+        self._writers: dict[str, bool] = {}
+        self._ended: list[PullRequest] | None = None
+        self.lately_closed: list[PullRequest] | None = None  # comes with the first `pulls_from`
         self._branches_per_query = BRANCHES_PER_QUERY
         self._recent: tuple[int, Any] = (-1, None)  # a page read early, good until the next write
 
@@ -108,6 +111,14 @@ class GitHubForge:
                 break
         return list(pulls.values())
 
+    def ended_pulls(self, prefix: str) -> list[PullRequest]:
+        """The last 50 closed or merged ones whose branches have this prefix, by the search."""
+        if self._ended is None:
+            words = f"repo:{self.name} is:pr is:closed head:{prefix} sort:updated-desc"
+            call = partial(self.api.graphql, queries.SEARCH, {"words": words}, queries.OPTIONAL)
+            self._ended = [*map(self._read, queries.nodes(self.api.read(call, _READ), "search"))]
+        return self._ended
+
     def comments(self, number: int, after: str | None = None) -> tuple[Comment, ...]:
         page = self.query(queries.COMMENTS, number=number, after=after)["pullRequest"]["comments"]
         return self._comments(number, page)
@@ -116,9 +127,13 @@ class GitHubForge:
         """Oldest first. GitHub lists at most 250."""
         return [c["sha"] for c in self.api.pages(f"{self.path}/pulls/{pull.number}/commits", _READ)]
 
-    def changed_paths(self, pull: PullRequest) -> list[str]:
+    def patches(self, pull: PullRequest) -> dict[str, str]:
+        """The hunks of each added or changed file. GitHub gives none for a huge one."""
         files = self.api.pages(f"{self.path}/pulls/{pull.number}/files", _READ)
-        return [file["filename"] for file in files if file["status"] != "removed"]
+        return {f["filename"]: f.get("patch", "") for f in files if f["status"] != "removed"}
+
+    def changed_paths(self, pull: PullRequest) -> list[str]:
+        return list(self.patches(pull))
 
     def merge_base(self, base: str, head: str) -> str:
         """A shallow clone cannot know it."""
@@ -126,13 +141,15 @@ class GitHubForge:
         return str(compared["merge_base_commit"]["sha"])
 
     def can_write(self, login: str) -> bool:
-        try:
-            level = self.get(f"collaborators/{quote(login)}/permission", _READ)["permission"]
-        except RefusedError as error:
-            if error.status != 404:
-                raise
-            return False
-        return level in ("admin", "write")
+        if login not in self._writers:
+            try:
+                level = self.get(f"collaborators/{quote(login)}/permission", _READ)["permission"]
+            except RefusedError as error:
+                if error.status != 404:
+                    raise
+                level = "none"
+            self._writers[login] = level in ("admin", "write")
+        return self._writers[login]
 
     def open_pull(self, pull: PullRequest) -> PullRequest:
         def existing() -> int | None:
@@ -218,8 +235,8 @@ class GitHubForge:
             if not done():
                 raise
 
-    def signed_commit(self, tree: str, parent: str, message: str) -> str:
-        body = {"message": message, "tree": tree, "parents": [parent]}
+    def signed_commit(self, tree: str, parents: list[str], message: str) -> str:
+        body = {"message": message, "tree": tree, "parents": parents}
         return str(self.send("POST", "git/commits", body, _CONTENTS)["sha"])
 
     def set_ref(self, ref: str, commit: str) -> None:
@@ -229,7 +246,10 @@ class GitHubForge:
         pulls: dict[int, PullRequest] = {}
         variables = {f"b{n}": name for n, name in enumerate(branches)}
         while True:
-            answer = self.query(queries.from_branches(len(branches)), **variables)
+            text = queries.from_branches(len(branches), self.lately_closed is None)
+            answer = self.query(text, **variables)
+            if closed := answer.pop("closed", None):
+                self.lately_closed = [*map(self._read, filter(None, closed["nodes"]))]
             lists = {alias: page for alias, page in answer.items() if isinstance(page, dict)}
             pulls |= {n["number"]: self._read(n) for p in lists.values() for n in p["nodes"]}
             cursors = {a: c for a, page in lists.items() if (c := queries.next_cursor(page))}

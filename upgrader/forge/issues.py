@@ -10,7 +10,7 @@ from upgrader.forge.model import UnansweredError
 
 _NEEDS = "issues: write"
 _EARLY = 30  # a short page of pull requests, since GitHub ends a query after ten seconds
-_ISSUES = f"{queries.PAGE} nodes {{ number url state body }}"
+_ISSUES = f"{queries.PAGE} nodes {{ id number url state body editor {{ __typename login }} }}"
 # An issue opened with GITHUB_TOKEN stays ours after the move to an App or a personal token.
 _FIELDS = f"""hasIssuesEnabled
   mine: issues(filterBy: {{createdBy: $login}}, first: 50, after: $after, {queries.LATEST}) {{
@@ -34,6 +34,8 @@ class Issue:
     url: str
     is_open: bool
     body: str
+    node_id: str
+    editor: str  # who edited it last; empty if nobody has
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,7 @@ def _survey(forge: GitHubForge, marker: str, extras: str, fragments: str) -> Sur
         answer = forge.query(query, _NEEDS, **variables)
         for node in answer["mine"]["nodes"] + answer["earlier"]["nodes"]:
             if node and marker in node["body"]:
-                is_open = node["state"] == "OPEN"
-                found[node["number"]] = Issue(node["number"], node["url"], is_open, node["body"])
+                found[node["number"]] = _issue(node)
         variables["after"] = queries.next_cursor(answer["mine"])
         if not variables["after"] or any(issue.is_open for issue in found.values()):
             issues = sorted(found.values(), key=lambda issue: (not issue.is_open, issue.number))
@@ -75,6 +76,12 @@ def create(forge: GitHubForge, title: str, body: str, marker: str) -> None:
 
 def edit(forge: GitHubForge, issue: Issue, **fields: str) -> None:
     forge.send("PATCH", f"issues/{issue.number}", fields, _NEEDS)
+
+
+def _issue(node: Any) -> Issue:
+    editor = queries.login(node["editor"]) if node["editor"] else ""
+    is_open = node["state"] == "OPEN"
+    return Issue(node["number"], node["url"], is_open, node["body"], node["id"], editor)
 
 
 def _messages(node: Any) -> Iterator[str]:

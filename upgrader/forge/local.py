@@ -11,6 +11,7 @@ from upgrader.git.repository import Identity, Repository
 class LocalForge:
     repository: Repository
     url: str = ""
+    lately_closed: None = None
 
     def identity(self) -> Identity:
         return self.repository.configured_identity()

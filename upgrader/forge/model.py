@@ -35,6 +35,7 @@ class Comment:
     author: str
     mine: bool
     created_at: datetime
+    node_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ class PullRequest:
     comments: tuple[Comment, ...] = ()  # oldest first
     merged_at: datetime | None = None
     merge_commit: str = ""  # the merge commit, the squash, or the last rebased commit
+    merged_by: str = ""
+    # These are not known for `recent_pulls`.
+    commits: tuple[str, ...] = ()  # those that the base lacks; empty if there are too many
+    closed_at: datetime | None = None
+    branch_deleted: bool = False  # at some time; a person may have restored it since
+    closed_by_deletion: bool = False  # nobody closed it: GitHub did, as its branch was deleted
     # The rest is known only for the open ones of `pulls_from`, and from `pull`.
     conflicting: bool = False
     merge_state: str = "unknown"  # GitHub's word: clean, blocked, behind, ...
@@ -68,6 +75,7 @@ class PullRequest:
     pushed_at: datetime | None = None
     test_merge: str = ""  # GitHub's trial merge commit, if anything reported on it
     activity: str = ""  # changes whenever the checks may have; empty if that cannot be seen
+    base_activity: str = ""  # the same for the base's newest commit
 
     @property
     def must_catch_up(self) -> bool:
@@ -89,6 +97,10 @@ class Forge(Protocol):
     @property
     def url(self) -> str:
         """The repository's page; empty if it has none."""
+
+    @property
+    def lately_closed(self) -> list[PullRequest] | None:
+        """Anyone's closed pull requests that changed last. None until `pulls_from` was asked."""
 
     def identity(self) -> Identity: ...
 

@@ -21,12 +21,13 @@ PAGE = "pageInfo { hasNextPage endCursor }"
 LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
 NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
 _COMMENTS = f"""{PAGE} nodes {{
-  fullDatabaseId body createdAt viewerDidAuthor author {{ __typename login }} }}"""
+  id fullDatabaseId body createdAt viewerDidAuthor author {{ __typename login }} }}"""
 
 _PULL = f"""fragment Pull on PullRequest {{
   id number url state title body isDraft updatedAt mergedAt mergeCommit {{ oid }}
   headRefName headRefOid baseRefName isCrossRepository
-  viewerDidAuthor author {{ __typename login }} milestone {{ number }}
+  viewerDidAuthor author {{ __typename login }} mergedBy {{ __typename login }}
+  milestone {{ number }}
   labels(first: 100) {{ nodes {{ name }} }}
   labelled: timelineItems(last: 50, itemTypes: [LABELED_EVENT]) {{
     nodes {{ ... on LabeledEvent {{ createdAt label {{ name }} }} }} }}
@@ -34,6 +35,14 @@ _PULL = f"""fragment Pull on PullRequest {{
   latestOpinionatedReviews(first: 50) {{ nodes {{ state author {{ __typename login }} }} }}
   comments(first: 100) {{ {_COMMENTS} }}
 }}"""
+
+_STORY = """fragment Story on PullRequest {
+  closedAt
+  own: commits(last: 50) { totalCount nodes { commit { oid } } }
+  endings: timelineItems(last: 10, itemTypes: [
+    CLOSED_EVENT, HEAD_REF_DELETED_EVENT, HEAD_REF_RESTORED_EVENT
+  ]) { nodes { __typename } }
+}"""
 
 # Counts stand in for the checks, so that their number adds no request.
 _LIVE = """fragment Live on PullRequest {
@@ -47,6 +56,8 @@ _LIVE = """fragment Live on PullRequest {
     ... on ConvertToDraftEvent { actor { login } }
     ... on RemovedFromMergeQueueEvent { createdAt }
   } }
+  base: baseRef { target { ... on Commit { oid statusCheckRollup { contexts(first: 1) {
+    checkRunCountsByState { state count } statusContextCountsByState { state count } } } } } }
   baseRef {
     refUpdateRule { requiredStatusCheckContexts }
     branchProtectionRule { requiredStatusCheckContexts }
@@ -65,7 +76,9 @@ _LIVE = """fragment Live on PullRequest {
 def query(variables: str = "", fields: str = "") -> str:
     """`fields` of the repository, with who we are and the fragments that they use."""
     fragments = [
-        text for name, text in (("Pull", _PULL), ("Live", _LIVE)) if f"...{name}" in fields
+        text
+        for name, text in (("Pull", _PULL), ("Story", _STORY), ("Live", _LIVE))
+        if f"...{name}" in fields
     ]
     return f"""query($owner: String!, $name: String! {variables}) {{
   viewer {{ login databaseId }}
@@ -77,8 +90,11 @@ def query(variables: str = "", fields: str = "") -> str:
 """ + "\n".join(fragments)
 
 
-def from_branches(count: int) -> str:
-    """The open and the ended pull requests from `$b0`, `$b1`, ..., as `open0`, `ended0`, ..."""
+def from_branches(count: int, with_closed: bool) -> str:
+    """The open and the ended pull requests from `$b0`, `$b1`, ..., as `open0`, `ended0`, ...
+
+    `closed` lists the closed ones that changed last, whose branches may be gone.
+    """
     variables = (f"$b{n}: String!, $open{n}: String, $ended{n}: String" for n in range(count))
     fields = (
         f"""{alias}{n}: pullRequests(
@@ -86,11 +102,13 @@ def from_branches(count: int) -> str:
         ) {{ {PAGE} nodes {{ {parts} }} }}"""
         for n in range(count)
         for alias, states, size, parts in (
-            ("open", "[OPEN]", 3, "...Pull ...Live"),
-            ("ended", "[CLOSED, MERGED]", 20, "...Pull"),
+            ("open", "[OPEN]", 3, "...Pull ...Story ...Live"),
+            ("ended", "[CLOSED, MERGED]", 20, "...Pull ...Story"),
         )
     )
-    return query(", ".join(variables), "\n".join(fields))
+    closed = f"""closed: pullRequests(states: [CLOSED], first: 10, {LATEST}) {{
+      nodes {{ ...Pull ...Story }} }}"""
+    return query(", ".join(variables), "\n".join([*fields, closed * with_closed]))
 
 
 def recent_field(size: int, cursor: str = "") -> str:
@@ -98,7 +116,12 @@ def recent_field(size: int, cursor: str = "") -> str:
     return f"pullRequests({arguments}) {{ {PAGE} nodes {{ ...Pull }} }}"
 
 
-ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Live }")
+ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Story ...Live }")
+SEARCH = f"""query($words: String!) {{
+  search(query: $words, type: ISSUE, first: 50) {{ nodes {{ ...Pull ...Story }} }}
+}}
+{_PULL}
+{_STORY}"""
 COMMENTS = query(
     "$number: Int!, $after: String",
     f"pullRequest(number: $number) {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }}",
@@ -120,14 +143,21 @@ def next_cursor(connection: Any) -> str | None:
 
 def read_comment(node: Any) -> Comment:
     created = datetime.fromisoformat(node["createdAt"])
-    return Comment(int(node["fullDatabaseId"]), node["body"], _login(node), _is_mine(node), created)
+    return Comment(
+        int(node["fullDatabaseId"]),
+        node["body"],
+        login(node["author"]),
+        _is_mine(node),
+        created,
+        node["id"],
+    )
 
 
 def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str]) -> PullRequest:
     asked = [
         (each["requestedReviewer"] or {}).get("login") for each in nodes(node, "reviewRequests")
     ]
-    reviewed = [_login(each) for each in nodes(node, "latestOpinionatedReviews")]
+    reviewed = [login(each["author"]) for each in nodes(node, "latestOpinionatedReviews")]
     return PullRequest(
         number=node["number"],
         title=node["title"],
@@ -138,7 +168,7 @@ def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str])
         state=node["state"].lower(),
         url=node["url"],
         node_id=node["id"],
-        author=_login(node),
+        author=login(node["author"]),
         mine=_is_mine(node) and not node["isCrossRepository"],
         from_fork=node["isCrossRepository"],
         draft=node["isDraft"],
@@ -152,8 +182,25 @@ def read_pull(node: Any, comments: tuple[Comment, ...], denied: Collection[str])
         comments=comments,
         merged_at=datetime.fromisoformat(node["mergedAt"]) if node["mergedAt"] else None,
         merge_commit=(node["mergeCommit"] or {}).get("oid", ""),
+        merged_by=login(node["mergedBy"]) if node["mergedBy"] else "",
+        **(_story(node) if "endings" in node else {}),
         **(_live(node, denied) if "mergeable" in node else {}),
     )
+
+
+def _story(node: Any) -> dict[str, Any]:
+    commits = tuple(each["commit"]["oid"] for each in nodes(node, "own"))
+    events = [each["__typename"] for each in nodes(node, "endings")]
+    return {
+        "commits": commits if len(commits) == node["own"]["totalCount"] else (),
+        "closed_at": datetime.fromisoformat(node["closedAt"]) if node["closedAt"] else None,
+        "branch_deleted": "HeadRefDeletedEvent" in events,
+        "closed_by_deletion": events[-2:] == ["HeadRefDeletedEvent", "ClosedEvent"],
+    }
+
+
+def _fingerprint(seen: Any) -> str:
+    return sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
@@ -188,9 +235,8 @@ def _live(node: Any, denied: Collection[str]) -> dict[str, Any]:
         "queue": "queued" if node["isInMergeQueue"] else queue,
         "pushed_at": datetime.fromisoformat(pushed) if pushed else None,
         "test_merge": trial["oid"] if trial.get("statusCheckRollup") else "",
-        "activity": sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:16]
-        if _CHECK_FIELDS.isdisjoint(denied)
-        else "",
+        "activity": _fingerprint(seen) if _CHECK_FIELDS.isdisjoint(denied) else "",
+        "base_activity": _fingerprint(node["base"]),
     }
 
 
@@ -198,12 +244,12 @@ def nodes(node: Any, field: str) -> list[Any]:
     return [each for each in (node.get(field) or {}).get("nodes") or () if each]
 
 
-def _login(node: Any) -> str:
+def login(actor: Any) -> str:
     """As REST spells it: GraphQL leaves `[bot]` off."""
-    author = node["author"] or {"__typename": "User", "login": "ghost"}
-    return f"{author['login']}{'[bot]' if author['__typename'] == 'Bot' else ''}"
+    actor = actor or {"__typename": "User", "login": "ghost"}
+    return f"{actor['login']}{'[bot]' if actor['__typename'] == 'Bot' else ''}"
 
 
 def _is_mine(node: Any) -> bool:
     """Work done with GITHUB_TOKEN stays ours after the move to an App or a personal token."""
-    return node["viewerDidAuthor"] or _login(node) == ACTIONS_BOT
+    return node["viewerDidAuthor"] or login(node["author"]) == ACTIONS_BOT

@@ -85,6 +85,12 @@ class Rulebook:
         text = json.dumps(data, ensure_ascii=False)
         return self._parse(rule_id, read_yaml(text.encode(errors="replace"), rule_id))
 
+    def from_file(self, rule_id: str, data: bytes, path: str) -> Rule:
+        return self._parse(rule_id, read_yaml(data, path))
+
+    def path_of(self, rule_id: str) -> str | None:
+        return self._rule_paths.get(rule_id)
+
     def toolkit(self, name: str) -> Toolkit:
         if name.startswith("image:"):
             return self._toolkits.setdefault(name, image_toolkit(name))

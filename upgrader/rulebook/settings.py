@@ -66,7 +66,8 @@ class Settings:
     commit: CommitSettings = CommitSettings()
     templates: str = ".github/upgrades/templates"
     cooldown: timedelta | None = None  # for rules that give none
-    auto_merge: bool = False
+    schedule: tuple[str, ...] = ()  # the days on which pull requests open; by default, all
+    auto_merge: str = ""  # empty for off, else `true`, `minor` or `patch`
     merge_method: str = ""  # by default, the first of MERGE_METHODS that is allowed
     reruns: int = 0
     dashboard: bool = False
@@ -138,7 +139,8 @@ KEYS: Mapping[type, Mapping[str, Callable[[Entry], object]]] = {
         "commit": partial(_section, CommitSettings),
         "templates": lambda entry: entry.text().replace("\\", "/").removeprefix("./").rstrip("/"),
         "cooldown": Entry.duration,
-        "auto-merge": Entry.flag,
+        "schedule": delivery.parse_schedule,
+        "auto-merge": lambda entry: delivery.parse_auto_merge(entry).replace("false", ""),
         "merge-method": lambda entry: entry.choice(MERGE_METHODS),
         "reruns": partial(_number, 0, MAX_RERUNS),
         "dashboard": Entry.flag,

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from upgrader.bot.context import PREFIX, Bot
+from upgrader.bot.triggers import Triggers
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows, is_workflow, plain
 from upgrader.catalog.runners import is_hosted
 from upgrader.errors import UpgraderError
@@ -127,6 +128,7 @@ def _workflow_remarks(project: Project) -> Iterator[Remark]:
     if not (root := read_workflow(project.tree, BOT_WORKFLOW)):
         yield Remark(Level.PROBLEM, "workflow", f"{BOT_WORKFLOW} is not valid YAML. Mend it.")
         return
+    yield from _answer_remarks(project.tree)
     listed = root.get("on", "workflow_run", "workflows")
     watched = {plain(item).replace("\\", "") for item in listed.items} if listed else set()
     if unwatched := [name for name in ci_workflows(project) if name not in watched]:
@@ -137,6 +139,21 @@ def _workflow_remarks(project: Project) -> Iterator[Remark]:
         yield Remark(Level.WARNING, "workflow", text)
     else:
         yield Remark(Level.OK, "workflow", f"{BOT_WORKFLOW} is there.")
+
+
+def _answer_remarks(tree: Tree) -> Iterator[Remark]:
+    data = tree.read([BOT_WORKFLOW])[BOT_WORKFLOW]
+    if not isinstance(data, bytes):
+        return
+    events = Triggers.read(data).events
+    hears_edits = "edited" in events.get("pull_request", {}).get("types", ())
+    turns_away = b"'/backport'" in data and b"'/upgrader'" not in data
+    if turns_away or not (hears_edits and "issue_comment" in events):
+        text = (
+            "'/upgrader' comments and ticked boxes wait for the next scheduled run. To update "
+            f"{BOT_WORKFLOW}, delete it and run 'upgrader init', then restore your own changes."
+        )
+        yield Remark(Level.WARNING, "workflow", text)
 
 
 def _job_remarks(tree: Tree) -> Iterator[Remark]:

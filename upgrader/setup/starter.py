@@ -9,13 +9,15 @@ from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from upgrader import versions
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows
+from upgrader.catalog.catalog import Catalog
 from upgrader.host import Host
 from upgrader.mentions.project import Project
 from upgrader.plan.inventory import Standing, Stock
 from upgrader.report.inventory import why_due
 from upgrader.rulebook.book import RULES_FOLDER
-from upgrader.rulebook.rule import Mode, Upgrade, is_action
+from upgrader.rulebook.rule import LATEST, Mode, Upgrade, is_action
 from upgrader.rulebook.settings import SETTINGS_PATHS
 
 INACTIVE = ".example"
@@ -81,16 +83,45 @@ def starters(
         Starter(LINT_WORKFLOW, render("check"), "finds half-done upgrades in pull requests"),
         Starter(SETTINGS_PATHS[0], render("settings"), "settings"),
     ]
-    for name, group in _groups(project, stocks):
-        upgrades = [_upgrade(project, stock) for stock in group]
-        active = any(map(_is_urgent, group))
+    for name, group, upgrades, active in _rules(project, stocks):
         reasons = [why_due(stock) for stock in group]
-        text = render("rule", upgrades=upgrades, reasons=reasons, active=active, name=name)
+        undated = any(map(_lacks_dates, upgrades))
+        text = render("rule", upgrades=upgrades, reasons=reasons, active=active, name=name, undated=undated)
         purpose = reasons[0] if len(group) == 1 else f"{len(group)} actions are out of date"
         files.append(
             Starter(f"{RULES_FOLDER}{name}.yml{'' if active else INACTIVE}", text, purpose)
         )
     return files
+
+
+def _rules(
+    project: Project, stocks: Sequence[Stock]
+) -> Iterator[tuple[str, list[Stock], list[Upgrade], bool]]:
+    """Each with its name, what it is for, its upgrades, and whether it starts at once."""
+    for name, group in _groups(project, stocks):
+        active = any(map(_is_urgent, group))
+        # `latest` moves only the newest of a list, so a retired member needs a rule of its own.
+        if active and not is_action(group[0].toolkit) and len(group[0].uses) > 1:
+            yield f"{name}-retired", group, [_upgrade(project, group[0])], True
+            active = False
+        yield name, group, [_lasting(_upgrade(project, stock)) for stock in group], active
+
+
+def _lasting(upgrade: Upgrade) -> Upgrade:
+    """It goes on updating. Where the advice is to stay below the next major, so does the rule."""
+    if is_action(upgrade.toolkit) or not versions.is_version(to := upgrade.to or ""):
+        return Upgrade(upgrade.toolkit, LATEST)
+    known = {versions.series(each) for each in Catalog().releases(upgrade.toolkit)}
+    majors = [versions.major(each) for each in known if versions.is_version(each)]
+    major = versions.major(to)
+    has_steps = majors.count(major) > 1 and max(majors) > major
+    return Upgrade(upgrade.toolkit, f"<{major + 1}" if has_steps else LATEST)
+
+
+def _lacks_dates(upgrade: Upgrade) -> bool:
+    releases = Catalog().releases(upgrade.toolkit).values()
+    is_chosen = not versions.is_version(upgrade.to or "")
+    return is_chosen and bool(releases) and not any(facts.get("date") for facts in releases)
 
 
 def _groups(project: Project, stocks: Sequence[Stock]) -> Iterator[tuple[str, list[Stock]]]:

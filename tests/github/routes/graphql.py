@@ -13,6 +13,8 @@ def answer(request):
     root = {
         "viewer": {"login": login, "databaseId": shapes.user_id(login)},
         "repository": partial(_repository, request),
+        "node": partial(_node, request),
+        "search": partial(_search, request),
         "repositoryOwner": partial(_owner, request),
         "markPullRequestReadyForReview": partial(_set_draft, request, False),
         "convertPullRequestToDraft": partial(_set_draft, request, True),
@@ -34,6 +36,29 @@ def _repository(request, owner, name):
             404, f"Could not resolve to a Repository with the name '{owner}/{name}'."
         )
     return nodes.repository(request, project)
+
+
+def _node(request, id):
+    kind, _, name = id.partition("_")
+    for project in request.hub.projects.values():
+        for thread in (project.pulls | project.issues).values():
+            things = {str(each.id): each for each in thread.comments}
+            if thing := (things | {f"{project.name}#{thread.number}": thread}).get(name):
+                typename = {"PR": "PullRequest", "I": "Issue", "IC": "IssueComment"}[kind]
+                edits = partial(connection, nodes.edits(thing))
+                return {"__typename": typename, "userContentEdits": edits}
+    raise RefusalError(404, f"Could not resolve to a node with the global id of '{id}'")
+
+
+def _search(request, query, type, first):
+    """Only for pull requests that have ended. `head:` matches the start of a branch's name."""
+    words = dict(word.split(":") for word in query.split())
+    assert (words["is"], words["sort"]) == ("closed", "updated-desc")
+    project = request.hub.projects[words["repo"]]
+    found = [p for p in project.pulls.values() if p.state != "open"]
+    found = [pull for pull in found if pull.branch.startswith(words["head"])]
+    found.sort(key=lambda pull: pull.updated, reverse=True)
+    return connection(found, partial(nodes.pull_request, request, project), first)
 
 
 def _owner(request, login):

@@ -20,6 +20,7 @@ class Issue:
     state: str = "open"
     labels: list = field(default_factory=list)
     comments: list = field(default_factory=list)
+    edits: list = field(default_factory=list)
 
 
 def open_issue(project, title, body, who):
@@ -43,6 +44,8 @@ def _issues(request, project, **arguments):
     def node(issue):
         url = f"{project.url}/issues/{issue.number}"
         return {
+            "id": f"I_{project.name}#{issue.number}",
+            "editor": nodes.edits(issue)[0]["editor"],
             "number": issue.number,
             "url": url,
             "state": issue.state.upper(),

@@ -21,10 +21,11 @@ def create(request):
 def edit(request, number):
     given, pull = request.json, request.project.thread(number)
     check_text(given.get("title"), given.get("body"))
-    pull.title, pull.body = given.get("title", pull.title), given.get("body", pull.body)
+    pull.title = given.get("title", pull.title)
+    request.project.edit(pull, given.get("body", pull.body), request.token.login)
     pull.updated = request.hub.now()
-    if pull.state != "merged":
-        pull.state = given.get("state", pull.state)
+    if pull.state == "open" and given.get("state") == "closed":
+        request.project.close(pull)
     return shapes.pull(request.project, pull)
 
 
@@ -39,10 +40,15 @@ def commits(request, number):
 def files(request, number):
     rest = dict.fromkeys(("additions", "changes", "deletions"), 0) | {"sha": None}
     rest |= shapes.links(request.project.url, "blob contents raw")
-    changed = request.project.files(request.project.thread(number)).items()
-    return request.page(
-        [{"filename": p, "status": _STATUS.get(s, "modified")} | rest for p, s in changed]
-    )
+    project, pull = request.project, request.project.thread(number)
+    span = f"{pull.base_at_merge or 'refs/heads/' + pull.base}...{pull.head}"
+
+    def file(path, status):
+        _, start, hunks = project.git("diff", span, "--", f":(literal){path}").partition("\n@@")
+        patch = {"patch": start[1:] + hunks} if hunks else {}
+        return {"filename": path, "status": _STATUS.get(status, "modified")} | patch | rest
+
+    return request.page([file(*each) for each in project.files(pull).items()])
 
 
 @route("POST", PULL + "/requested_reviewers", "pull-requests: write")
@@ -78,5 +84,5 @@ def merge(request, number):
     for path in project.files(pull):
         if reason := workflow_objection(request.token, path):
             raise RefusalError(403, reason)
-    sha = project.merge(pull, method)
+    sha = project.merge(pull, method, request.token.login)
     return {"sha": sha, "merged": True, "message": "Pull Request successfully merged"}

@@ -52,3 +52,18 @@ def rules(request, name):
         }
         found.append({"type": "pull_request", "parameters": options})
     return request.page(found)
+
+
+@route("GET", REPO + "/releases", "contents: read")
+def releases(request):
+    project = request.project
+    found = [
+        shapes.ids(number)
+        | shapes.links(f"{project.api}/releases/{number}", "assets upload tarball zipball")
+        | shapes.times(request.hub, "created published")
+        | {"html_url": f"{project.url}/releases/tag/{tag}", "tag_name": tag, "name": tag}
+        | {"body": notes, "draft": False, "prerelease": "-" in tag, "assets": []}
+        | {"target_commitish": project.default, "author": shapes.user(request.hub, "ana")}
+        for number, (tag, notes) in enumerate(project.releases.items(), 1)
+    ]
+    return request.page(found[::-1])

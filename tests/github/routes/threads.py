@@ -18,8 +18,7 @@ def add_comment(request, number):
 @route("PATCH", REPO + "/issues/comments/{number}", WRITE)
 def edit_comment(request, number):
     thread, comment = _comment(request.project, number)
-    check_text("", request.json["body"])
-    comment.body = request.json["body"]
+    request.project.edit(comment, request.json["body"], request.token.login)
     return shapes.comment(request.project, thread, comment)
 
 
@@ -50,7 +49,8 @@ def assign(request, number):
 def edit(request, number):
     thread = request.project.thread(number)
     check_text(request.json.get("title"), request.json.get("body"))
-    for key in request.json.keys() & {"title", "body", "state", "milestone"}:
+    request.project.edit(thread, request.json.get("body", thread.body), request.token.login)
+    for key in request.json.keys() & {"title", "state", "milestone"}:
         setattr(thread, key, request.json[key])
     return shapes.issue(request.project, thread)
 

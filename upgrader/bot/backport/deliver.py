@@ -7,19 +7,20 @@ from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
 
-from upgrader.bot import pulls
+from upgrader.bot import pulls, reasons
 from upgrader.bot.backport import rules
 from upgrader.bot.backport.asks import label_targets
 from upgrader.bot.backport.carry import carry, with_markers
 from upgrader.bot.backport.earlier import picked_before
-from upgrader.bot.backport.model import Backport, Carried, Outcome, Work
-from upgrader.bot.commits import may_replace, push_steps, recipe_of
+from upgrader.bot.backport.model import Backport, Carried, Outcome, Work, person_behind
+from upgrader.bot.commits import push_steps
 from upgrader.bot.context import PREFIX, Bot
-from upgrader.bot.describe import default_routing, place
+from upgrader.bot.describe import place, routing_for
 from upgrader.bot.markers import digest
+from upgrader.bot.ownership import may_replace, recipe_of
 from upgrader.errors import suggest
 from upgrader.forge.model import PullRequest, Routing
-from upgrader.rulebook.rule import rule_data
+from upgrader.rulebook.rule import Rule, rule_data
 
 
 def branch_for(names: Sequence[str], target: str) -> str:
@@ -110,6 +111,7 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
         "kind": "backport",
         "pulls": [work.pull.number for work in works if work.pull],
         "waits": _why_not_ready(carried, by_rule),
+        "size": _size(works, carried),
         **({"id": rule.id, "rule": rule_data(rules.given_rule(rule, target))} if rule else {}),
     }
     titles = [carried.title or works[0].title] if len(works) == 1 else [w.title for w in works]
@@ -118,13 +120,22 @@ def _publish(bot: Bot, works: Sequence[Work], branch: str, result: Backport) -> 
         carried.conflicts or carried.needs or carried.dropped or (by_rule and carried.left)
     )
     values = {"backport": result, "works": works, "place": partial(place, bot.forge.url, target)}
-    routing = _routing(bot, [work.pull for work in works if work.pull])
+    routing = _routing(bot, rule, [work.pull for work in works if work.pull])
     proposal = pulls.Proposal(branch, target, title, "backport.md", values, data, draft, routing)
     pull = pulls.publish(bot, proposal)
     if carried.conflicts and not pull.draft:
         pulls.close(bot, pull, "it holds conflict markers, and GitHub refused to make it a draft")
         return replace(result, pull=None)
     return replace(result, pull=pull)
+
+
+def _size(works: Sequence[Work], carried: Carried) -> str:
+    """A pick is as big an upgrade as its original. An edit by the rule may start further back."""
+    sizes = [reasons.size(plan) for plan in carried.plans if plan.changes]
+    sizes += [pulls.state_of(w.pull).get("size", "major") if w.pull else "major" for w in works]
+    return (
+        "major" if carried.reapplied and not carried.plans else max(sizes, key=reasons.SIZES.index)
+    )
 
 
 def _why_not_ready(carried: Carried, by_rule: bool) -> str:
@@ -141,8 +152,10 @@ def _why_not_ready(carried: Carried, by_rule: bool) -> str:
     return next((reason for reason, applies in reasons.items() if applies), "")
 
 
-def _routing(bot: Bot, originals: Sequence[PullRequest]) -> Routing:
-    routing, settings = default_routing(bot), bot.settings.backport
+def _routing(bot: Bot, rule: Rule | None, originals: Sequence[PullRequest]) -> Routing:
+    routing, settings = routing_for(bot, rule), bot.settings.backport
+    authors = filter(None, map(person_behind, originals))
+    routing = replace(routing, assignees=tuple(dict.fromkeys([*routing.assignees, *authors])))
     if "labels" in settings.copy:  # but for those that would start a backport of the backport
         labels = [n for p in originals for n in p.labels if not label_targets(settings, n)]
         routing = replace(routing, labels=tuple(dict.fromkeys([*routing.labels, *labels])))

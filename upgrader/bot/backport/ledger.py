@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from upgrader.bot import pulls
-from upgrader.bot.backport.model import Backport, Outcome
+from upgrader.bot.backport.model import Backport, Outcome, person_behind
 from upgrader.bot.context import Bot
 from upgrader.forge.model import PullRequest
 from upgrader.report.markdown import ROOM
@@ -32,8 +32,11 @@ def read(pull: PullRequest) -> dict[str, Entry]:
     return {}
 
 
-def entry_for(bot: Bot, result: Backport, asked: str, inputs: str) -> Entry:
-    text = bot.templates.render("backport-result.md", ROOM // 12, backport=result)
+def entry_for(bot: Bot, pull: PullRequest, result: Backport, asked: str, inputs: str) -> Entry:
+    mention = (
+        person_behind(pull) if result.outcome is Outcome.CONFLICT and not result.forecast else ""
+    )
+    text = bot.templates.render("backport-result.md", ROOM // 12, backport=result, mention=mention)
     return Entry(result.outcome.value, result.forecast, asked, inputs, text)
 
 

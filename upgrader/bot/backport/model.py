@@ -1,5 +1,6 @@
 """What is backported, and what comes of it."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -45,6 +46,19 @@ class Work:
     whole: Commit  # all of them as one
     rule: Rule | None = None  # the rule that it was made from
     pull: PullRequest | None = None
+
+    @property
+    def description(self) -> list[str]:
+        """The lines that people wrote in the pull request, without comments and the bot's part."""
+        body = self.pull.body if self.pull else ""
+        body = re.sub(r"(?s)<!-- upgrader:pull .*?<!-- upgrader:end -->|<!--.*?-->", "", body)
+        return [line[:2000] for line in body.strip().splitlines()]
+
+
+def person_behind(pull: PullRequest) -> str:
+    """Its author, or for a bot's whoever merged it. Empty if that was a bot too."""
+    names = (pull.author, pull.merged_by)
+    return next((name for name in names if name not in ("", "ghost") and name[-1] != "]"), "")
 
 
 @dataclass(frozen=True)

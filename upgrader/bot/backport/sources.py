@@ -24,6 +24,28 @@ def rule_of(bot: Bot, pull: PullRequest) -> Rule | None:
 
 
 def pull_work(bot: Bot, forge: GitHubForge, pull: PullRequest) -> Work:
+    """Answers that were recorded in the rule's file stay behind: they come along in `rule`."""
+    work = _pull_work(bot, forge, pull)
+    if not (path := state_of(pull).get("file")):
+        return work
+    repository = bot.branches.repository
+
+    def without_rule(commit: Commit) -> Commit:
+        before = bot.files(commit.parents[0], [path]).get(path)
+        if before == bot.files(commit.tree, [path]).get(path):
+            return commit
+        stand_in = repository.write_commit(commit.tree, [], "stand-in")
+        return replace(commit, tree=repository.write_tree(stand_in, {path: before}))
+
+    commits = [
+        commit
+        for commit in map(without_rule, work.commits)
+        if commit.tree != repository.read_commit(commit.parents[0]).tree
+    ]
+    return replace(work, commits=tuple(commits) or work.commits, whole=without_rule(work.whole))
+
+
+def _pull_work(bot: Bot, forge: GitHubForge, pull: PullRequest) -> Work:
     listed = forge.commits(pull)
     landed = [pull.merge_commit] if pull.state == "merged" else []
     bot.branches.fetch([*listed, *landed])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cache
 
 from upgrader.bot import pulls
 from upgrader.bot.backport import ledger
@@ -12,9 +11,9 @@ from upgrader.bot.backport.deliver import branch_for, deliver, refusal
 from upgrader.bot.backport.local import merged_upgrades
 from upgrader.bot.backport.model import Backport, Outcome, Work
 from upgrader.bot.backport.sources import pull_work
-from upgrader.bot.commits import recipe_of
 from upgrader.bot.context import Bot
 from upgrader.bot.markers import digest
+from upgrader.bot.ownership import recipe_of
 from upgrader.errors import UpgraderError, explain
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, RateLimitedError, RefusedError
@@ -43,7 +42,7 @@ def backport_pulls(
     if closed := [pull.number for pull in named if pull.state == "closed"]:
         raise UpgraderError(f"#{closed[0]} was closed without being merged. Name another.")
     sweeper = _Sweep(bot, forge)
-    asks = {pull.number: asked_for(bot, pull, sweeper.may_ask) for pull in named}
+    asks = {pull.number: asked_for(bot, pull, forge.can_write) for pull in named}
     if not (wanted := targets or sorted({name for each in asks.values() for name in each})):
         raise UpgraderError("no label, comment or rule names a target. Add --to BRANCH.")
     results = []
@@ -62,9 +61,6 @@ class _Sweep:
     forge: GitHubForge
     _ledgers: dict[int, tuple[PullRequest, dict[str, ledger.Entry]]] = field(default_factory=dict)
     _works: dict[int, Work] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.may_ask = cache(self.forge.can_write)
 
     def run(self) -> list[Backport]:
         settings = self.bot.settings.backport
@@ -105,7 +101,7 @@ class _Sweep:
 
     def note(self, pull: PullRequest, result: Backport, asked: datetime) -> None:
         inputs = self._inputs(pull, result.branch, result.outcome)
-        entry = ledger.entry_for(self.bot, result, asked.isoformat(), inputs)
+        entry = ledger.entry_for(self.bot, pull, result, asked.isoformat(), inputs)
         self._entries(pull)[result.branch] = entry
 
     def write_comments(self) -> None:
@@ -121,7 +117,7 @@ class _Sweep:
         return self._ledgers[pull.number][1]
 
     def _due(self, pull: PullRequest, since: datetime) -> list[tuple[PullRequest, str, datetime]]:
-        asks, entries = asked_for(self.bot, pull, self.may_ask), self._entries(pull)
+        asks, entries = asked_for(self.bot, pull, self.forge.can_write), self._entries(pull)
         for target in [t for t, entry in entries.items() if entry.forecast and t not in asks]:
             del entries[target]
         due = []

@@ -1,0 +1,1 @@
+"""What people tell the bot on a pull request: commands in comments, and ticked boxes."""
