@@ -1,6 +1,7 @@
 """However a run is interrupted, the next one reaches the same end, with nothing doubled or lost.
 
-By default each write and push is tried. With EVERY_REQUEST=1, as in CI, each read is too.
+By default each write and push is tried. With EVERY_REQUEST=1, as in CI, each read is too,
+and the stories about commands meet every kind of interruption, not only a kill.
 """
 
 import copy
@@ -218,13 +219,14 @@ def _run_alone(command):
     sys.exit(main(command))
 
 
-STORIES = [
-    *(opening, rebuilding, closing, rerunning, merging, backporting, answering),
-    *(ticking_beside_a_person, recreating, mending_a_failure, ignoring, proposing_again),
+STORIES = [opening, rebuilding, closing, rerunning, merging, backporting]
+COMMANDS = [
+    *(answering, ticking_beside_a_person, recreating),
+    *(mending_a_failure, ignoring, proposing_again),
 ]
 
 
-@pytest.fixture(params=STORIES)
+@pytest.fixture(params=STORIES + COMMANDS * bool(os.environ.get("EVERY_REQUEST")))
 def stage(request, project, run, tmp_path):
     request.param(project, run)
     return Stage(project, run, ["run", "--offline", "-C", str(tmp_path)])
@@ -255,6 +257,7 @@ def test_an_outage(stage, upgrader):
         stage.check_next_run(point)
 
 
+@pytest.mark.parametrize("stage", STORIES + COMMANDS, indirect=True)
 def test_being_killed(stage):
     for point, acts in stage.moments:
         with stage.paused(point, acts, resumes=False) as process:

@@ -103,6 +103,8 @@ class Bot:
     def ended(self) -> list[PullRequest]:
         """The bot's closed and merged pull requests that are at hand."""
         known = {pull.number: pull for pull in self.pulls(self.own_branches)}
+        if self.forge.lately_closed is None:
+            self.forge.pulls_from([])
         found = {pull.number: pull for pull in self.forge.lately_closed or ()} | known
         own = (pull for pull in found.values() if pull.mine and pull.branch.startswith(PREFIX))
         return [pull for pull in own if pull.state != "open"]

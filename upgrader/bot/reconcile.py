@@ -47,7 +47,9 @@ class RuleResult:
     plan: Plan | None = None
 
 
-def reconcile(bot: Bot, job: Job, plan: Plan, orders: Orders, jobs: Sequence[Job]) -> RuleResult:
+def reconcile(
+    bot: Bot, job: Job, plan: Plan, orders: Orders | None, jobs: Sequence[Job]
+) -> RuleResult:
     pull = bot.open_pull(job.branch)
     # These two pass, so commands wait for the next run.
     if plan.incomplete and (pull or not plan.changes):
@@ -56,8 +58,10 @@ def reconcile(bot: Bot, job: Job, plan: Plan, orders: Orders, jobs: Sequence[Job
         outcome, reason = Outcome.HELD, str(BranchMovedError(job.branch))
     elif pull and (obstacle := _obstacle(bot, job, plan, pull)):
         outcome, reason = Outcome.HELD, obstacle
-        refuse(bot, pull, orders.comments, obstacle)
-    elif pull:
+        refuse(bot, pull, orders.comments if orders else (), obstacle)
+    elif pull and not orders:  # an update would take back ticks that nobody has read
+        outcome, reason = Outcome.HELD, "its commands and boxes could not be read"
+    elif pull and orders:
         outcome, reason, plan = _update(bot, job, plan, pull, orders)
     elif not plan.changes:
         outcome, reason = Outcome.QUESTIONS if plan.questions else Outcome.DONE, ""

@@ -67,7 +67,7 @@ def run_repository(
     for job in sorted(jobs, key=lambda job: bot.open_pull(job.branch) is None):
         with _recording(result, RuleResult(job.rule.id, job.base, job.branch)):
             plan = plans.get((job.rule.id, job.base)) or bot.plan(job.rule, bot.tip(job.base))
-            result.rules.append(reconcile(bot, job, plan, orders.get(job.branch, Orders()), jobs))
+            result.rules.append(reconcile(bot, job, plan, orders.get(job.branch), jobs))
     _watch(bot, result)
     if not rules:
         _backport(bot, result)
@@ -102,13 +102,17 @@ def _with_ticked(bot: Bot, board: Survey, jobs: list[Job], result: RunResult) ->
 
 def _listen(bot: Bot, result: RunResult, only: set[str] | None) -> dict[str, Orders]:
     """What people have asked for on open upgrades, by branch. All else is dealt with here."""
-    forge, found = bot.forge, {}
+    forge, found = bot.forge, dict[str, Orders]()
     if not isinstance(forge, GitHubForge):
         return {}
     for pull in [*bot.own_open_pulls(), *bot.ended]:
         with _recording(result, f"#{pull.number}"):
             state = pulls.state_of(pull)
-            if not state or (only is not None and state.get("id") not in only):
+            if not state and pull.state == "open":  # a person has removed the marker
+                found[pull.branch] = Orders()
+            # A named rule may adopt one whose rule is gone.
+            is_anothers = state.get("id") in {*bot.rulebook.rule_ids, None} - (only or set())
+            if not state or (only is not None and is_anothers):
                 continue
             orders = collect(bot, forge, pull)
             orders = replace(orders, comments=endings.obey(bot, pull, orders.comments))

@@ -86,7 +86,7 @@ class GitHubForge:
     def pulls_from(self, branches: Iterable[str]) -> list[PullRequest]:
         names = sorted(set(branches))
         pulls: dict[int, PullRequest] = {}
-        while batch := names[: self._branches_per_query]:
+        while (batch := names[: self._branches_per_query]) or self.lately_closed is None:
             try:
                 pulls |= self._pulls_from(batch)
                 del names[: len(batch)]
@@ -280,7 +280,7 @@ class GitHubForge:
 
 
 def _halved(size: int, error: UnansweredError) -> int:
-    if size == 1:
+    if size <= 1:
         raise error
     return size // 2
 

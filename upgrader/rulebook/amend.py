@@ -14,7 +14,9 @@ LISTS = ("keep", "change", "also", "accept")
 
 Data = Mapping[str, Any]  # as `rule_data` gives it
 
-_PLAIN = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)(?:[a-z/]|\.\w+/)[\w./-]*", re.ASCII | re.I)
+_PLAIN = re.compile(
+    r"(?!(?:null|true|false|yes|no|on|off)$)(?:[a-z/]|\.\w+/)[\w./-]*", re.ASCII | re.I
+)
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,9 @@ def starters(
     for name, group, upgrades, active in _rules(project, stocks):
         reasons = [why_due(stock) for stock in group]
         undated = any(map(_lacks_dates, upgrades))
-        text = render("rule", upgrades=upgrades, reasons=reasons, active=active, name=name, undated=undated)
+        text = render(
+            "rule", upgrades=upgrades, reasons=reasons, active=active, name=name, undated=undated
+        )
         purpose = reasons[0] if len(group) == 1 else f"{len(group)} actions are out of date"
         files.append(
             Starter(f"{RULES_FOLDER}{name}.yml{'' if active else INACTIVE}", text, purpose)
