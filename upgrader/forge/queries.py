@@ -118,7 +118,7 @@ def recent_field(size: int, cursor: str = "") -> str:
 
 ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Story ...Live }")
 SEARCH = f"""query($words: String!) {{
-  search(query: $words, type: ISSUE, first: 50) {{ nodes {{ ...Pull ...Story }} }}
+  search(query: $words, type: ISSUE, first: 50) {{ nodes {{ __typename ...Pull ...Story }} }}
 }}
 {_PULL}
 {_STORY}"""
