@@ -19,6 +19,7 @@ from itertools import count
 import pytest
 
 from tests.bot.support import BRANCH, QUESTION, RULE, SETTINGS, dockerfile, failed_job, rule, tick
+from tests.bot.test_finish import BEFORE, BUMP
 from tests.github.model import PERSON
 from tests.github.web import Response
 from upgrader.cli.main import main
@@ -104,6 +105,12 @@ def proposing_again(project, run):
     project.close(project.pulls[1])
     run()
     project.comment(project.pulls[1], "/upgrader recreate")
+
+
+def finishing(project, run):
+    project.commit("main", BEFORE | {SETTINGS: "finish: dependabot"})
+    project.commit("dependabot/cuda", BUMP)
+    project.open_pull("dependabot/cuda", who="dependabot[bot]")
 
 
 class Names:
@@ -222,7 +229,7 @@ def _run_alone(command):
 STORIES = [opening, rebuilding, closing, rerunning, merging, backporting]
 COMMANDS = [
     *(answering, ticking_beside_a_person, recreating),
-    *(mending_a_failure, ignoring, proposing_again),
+    *(mending_a_failure, ignoring, proposing_again, finishing),
 ]
 
 

@@ -51,8 +51,8 @@ def with_commands(message: str, comments: Sequence[int]) -> str:
     return with_trailer(message, trailer) if comments else message
 
 
-def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: str = "") -> None:
-    """Make the branch these commits on top of `base`.
+def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: str = "") -> str:
+    """Make the branch these commits on top of `base`, and return the last.
 
     `recipe` is a digest of their origin. Without it they get no seal, and are never rebuilt.
     """
@@ -67,6 +67,7 @@ def push_steps(bot: Bot, branch: str, base: str, steps: Sequence[Step], recipe: 
     if bot.settings.commit.verified and not bot.dry_run:
         head = _signed(bot, head, base, steps, recipe)
     bot.move(branch, head)
+    return head
 
 
 def _chain(write: Callable[[Step, str], str], base: str, steps: Sequence[Step], recipe: str) -> str:

@@ -10,7 +10,8 @@ from upgrader.git.branches import Branches
 from upgrader.git.repository import Identity
 from upgrader.git.tree import Tree
 from upgrader.mentions.project import Project
-from upgrader.plan.model import Plan
+from upgrader.plan.findings.model import Finding
+from upgrader.plan.model import FileChange, Plan
 from upgrader.report.markdown import Templates
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.rule import Rule
@@ -19,6 +20,8 @@ from upgrader.rulebook.settings import Settings, load_settings
 PREFIX = "upgrader/"
 
 Planner = Callable[[Sequence[Rule], Project, Settings], list[Plan]]
+# As `check --since --fix`: from a tree and an earlier one to the findings, and their sure edits.
+Checker = Callable[[Tree, Tree, Rulebook, Settings], tuple[list[Finding], list[FileChange]]]
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Bot:
     branches: Branches
     home: Tree  # holds the rules, settings and templates
     planner: Planner
+    checker: Checker
     dry_run: bool = False
     warnings: list[str] = field(default_factory=list)  # what went wrong without stopping a job
     _pulls: dict[str, list[PullRequest]] = field(default_factory=dict)
@@ -73,6 +77,10 @@ class Bot:
 
     def plan(self, rule: Rule, commit: str) -> Plan:
         return self.planner([rule], self.project(commit), self.settings)[0]
+
+    def check(self, commit: str, since: str) -> tuple[list[Finding], list[FileChange]]:
+        after, before = self.branches.tree(commit), self.branches.tree(since)
+        return self.checker(after, before, self.rulebook, self.settings)
 
     def move(self, branch: str, commit: str | None) -> None:
         if (clash := PREFIX.rstrip("/")) in self.branches.heads:

@@ -24,8 +24,9 @@ from upgrader.plan.model import Decision, Plan, Verdict
 from upgrader.report import escape
 from upgrader.report.grouping import count
 from upgrader.rulebook.rule import Rule, rule_data
+from upgrader.rulebook.settings import OTHER_BOTS
 
-_RIVALS = ("dependabot/", "renovate/")
+_RIVALS = tuple(f"{name}/" for name in OTHER_BOTS)
 MOST_RIVALS = 50
 
 

@@ -11,6 +11,7 @@ from upgrader.bot.backport.model import Backport
 from upgrader.bot.backport.sweep import sweep
 from upgrader.bot.context import Bot
 from upgrader.bot.describe import rival_branches
+from upgrader.bot.finish import Finished, candidates, finish
 from upgrader.bot.jobs import Job, adopting, job_for, job_of, settled, upgrades
 from upgrader.bot.reconcile import Outcome, RuleResult, reconcile, retire
 from upgrader.bot.update import update_backport
@@ -31,6 +32,7 @@ class RunResult:
     rules: list[RuleResult] = field(default_factory=list)
     watched: dict[str, Watched] = field(default_factory=dict)  # by branch
     backports: list[Backport] = field(default_factory=list)
+    finished: list[Finished] = field(default_factory=list)  # other bots' pull requests
     errors: list[str] = field(default_factory=list)  # any of these means exit status 2
 
 
@@ -71,6 +73,7 @@ def run_repository(
     _watch(bot, result)
     if not rules:
         _backport(bot, result)
+        _finish(bot, result)
     _wind_up(bot, result)
     result.rules.sort(key=lambda each: (each.rule, each.base))
     if board:
@@ -176,6 +179,14 @@ def _why_unwanted(bot: Bot, state: Mapping[str, Any], base: str, folder: str) ->
     if state["id"] not in bot.rulebook.rule_ids:
         return f"the {'' if state['listed'] else 'shared '}rule {state['id']} was removed"
     return "" if base in _bases(bot) else f"{base} is no longer one of the base branches"
+
+
+def _finish(bot: Bot, result: RunResult) -> None:
+    if isinstance(bot.forge, GitHubForge):
+        for pull in candidates(bot):
+            with _recording(result, f"#{pull.number}"):
+                if (finished := finish(bot, bot.forge, pull)).added or finished.left:
+                    result.finished.append(finished)
 
 
 def _wind_up(bot: Bot, result: RunResult) -> None:

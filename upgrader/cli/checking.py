@@ -13,6 +13,7 @@ from upgrader.mentions.project import Project
 from upgrader.plan.findings.fix import fixes
 from upgrader.plan.findings.model import Finding
 from upgrader.plan.findings.search import search
+from upgrader.plan.model import FileChange
 from upgrader.report.console import listed, print_problems
 from upgrader.report.findings import print_findings
 from upgrader.rulebook.book import Rulebook
@@ -54,6 +55,19 @@ def findings(
     if warn:
         print_problems("warning", _warnings(project, settings))
     return found
+
+
+def findings_and_fixes(
+    tree: Tree, before: Tree, book: Rulebook, settings: Settings, *, offline: bool
+) -> tuple[list[Finding], list[FileChange]]:
+    """What `check --since --fix` would find and write, for the bot to commit."""
+    from upgrader.cli.guards import as_saved
+
+    found = findings(tree, before, book, settings, offline, warn=False)
+    if not (sure := [finding for finding in found if finding.edits]):
+        return found, []
+    _refuse_typos(tree, book, settings, with_rules=True)
+    return found, list(as_saved(fixes(sure, Project(tree, book)), tree))
 
 
 def _warnings(project: Project, settings: Settings) -> Iterator[str]:

@@ -4,10 +4,12 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from upgrader.bot.context import Bot, Planner
+from upgrader.bot.context import Bot, Checker, Planner
+from upgrader.cli.checking import findings_and_fixes
 from upgrader.cli.planning import plan_rules
 from upgrader.errors import UpgraderError
 from upgrader.forge.address import find_repository
@@ -75,7 +77,14 @@ def open_bot(args: Namespace) -> Iterator[Bot]:
 
 def local_bot(folder: Path, *, offline: bool, dry_run: bool) -> Bot:
     home, branches = open_tree(folder), LocalBranches(folder)
-    return Bot(LocalForge(branches.repository), branches, home, _planner(offline), dry_run)
+    return Bot(
+        LocalForge(branches.repository),
+        branches,
+        home,
+        _planner(offline),
+        _checker(offline),
+        dry_run,
+    )
 
 
 @contextmanager
@@ -87,7 +96,9 @@ def github_bot(forge: GitHubForge, *, offline: bool, dry_run: bool) -> Iterator[
             branches.remove_spare_refs()
         tip = branches.heads[branches.default]
         branches.fetch([tip])
-        yield Bot(forge, branches, branches.tree(tip), _planner(offline), dry_run)
+        yield Bot(
+            forge, branches, branches.tree(tip), _planner(offline), _checker(offline), dry_run
+        )
 
 
 def _planner(offline: bool) -> Planner:
@@ -95,3 +106,7 @@ def _planner(offline: bool) -> Planner:
         return plan_rules(rules, project, settings, offline=offline, verify=True)
 
     return plan
+
+
+def _checker(offline: bool) -> Checker:
+    return partial(findings_and_fixes, offline=offline)

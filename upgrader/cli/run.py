@@ -67,16 +67,23 @@ def _data(result: RunResult) -> dict[str, Any]:
         "rules": [*map(_rule_data, result.rules)],
         "checks": checks,
         "backports": [*map(backport_data, result.backports)],
+        "finished": [
+            {"pull": each.pull.number, "files": each.added, "left": each.left}
+            for each in result.finished
+        ],
         "errors": result.errors,
     }
 
 
 def _lines(result: RunResult, local: bool) -> Iterator[str]:
-    if not (result.rules or result.backports):
+    if not (result.rules or result.backports or result.finished):
         yield f"There is no rule in {RULES_FOLDER}. Name one, as in 'upgrader run cuda@12.4'."
     for each in result.rules:
         yield from _rule_lines(each, local)
     yield from backport_lines(result.backports)
+    for other in result.finished:
+        added = f"finished {', '.join(other.added)}" if other.added else "nothing added"
+        yield f"#{other.pull.number}: {added}; {other.left} left for a person"
     yield from map(_checks_line, result.watched.values())
 
 

@@ -15,6 +15,7 @@ from upgrader.rulebook.rule import Keep, parse_keep
 
 SETTINGS_PATHS = (".github/upgrader.yml", ".github/upgrader.yaml")
 MERGE_METHODS = ("squash", "merge", "rebase")
+OTHER_BOTS = ("dependabot", "renovate")  # as their branches start
 MAX_RERUNS = 5
 
 _ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
@@ -71,6 +72,7 @@ class Settings:
     merge_method: str = ""  # by default, the first of MERGE_METHODS that is allowed
     reruns: int = 0
     dashboard: bool = False
+    finish: tuple[str, ...] = ()  # of OTHER_BOTS: those whose pull requests get what they left out
     check: CheckSettings = CheckSettings()
     backport: BackportSettings = BackportSettings()
     lookups: LookupSettings = LookupSettings()
@@ -144,6 +146,7 @@ KEYS: Mapping[type, Mapping[str, Callable[[Entry], object]]] = {
         "merge-method": lambda entry: entry.choice(MERGE_METHODS),
         "reruns": partial(_number, 0, MAX_RERUNS),
         "dashboard": Entry.flag,
+        "finish": lambda entry: tuple(item.choice(OTHER_BOTS) for item in entry.items()),
         "check": partial(_section, CheckSettings),
         "backport": partial(_section, BackportSettings),
         "lookups": partial(_section, LookupSettings),
