@@ -215,11 +215,12 @@ def test_an_upgrade_without_a_rule_file_gets_one(run, project, say):
 
 def test_an_answer_on_another_base_is_permanent_too(run, project, say):
     project.commit("main", QUESTION | {SETTINGS: "base-branches: [v1]"})
-    project.set_branch("v1", project.heads["main"])
+    project.commit("v1", {RULE: rule(rest="also: {replace: make, with: stale}\n")})
     run()
     say(project.pulls[1], "/upgrader keep")
     project.merge(project.pulls[1])
     assert "nothing to do" in run().out
+    assert "stale" not in project.read("v1", "ci/build.sh")
 
 
 def test_a_backport_takes_the_answers_but_not_the_rules_file(run, project, say):

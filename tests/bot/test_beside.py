@@ -138,3 +138,25 @@ def test_red_only_because_the_base_was(run, project, pull, hub, has_persons_comm
     project.ci.run(project.commit("main", {"more.txt": "yes"}), {"build": "success"})
     run()
     assert pull.head == head
+
+
+def test_commits_on_top_of_peoples_are_signed_too(project, pull, settle, say):
+    project.commit("main", {SETTINGS: "commit: {verified: true}"})
+    settle({"Dockerfile.test": dockerfile("11.8.0")})
+    added = pull.head
+    say(pull, "/upgrader rebase")
+    assert {added, pull.head} <= project.signed
+    assert project.git("log", "-1", "--format=%P", BRANCH) == f"{added} {project.heads['main']}"
+
+
+def test_a_file_saved_as_utf16_with_crlf(run, project, settle, say):
+    def script(version, more=""):
+        return f'$env:CUDA_PATH = "C:\\CUDA\\v{version}"\r\n{more}'.encode("utf-16")
+
+    project.commit("main", {"env.ps1": script("11.8")})
+    run()
+    settle({"env.ps1": script("12.4", "nmake\r\n")})
+    say(project.pulls[1], "/upgrader to 12.6.3")
+    assert project.run("show", f"{BRANCH}:env.ps1").stdout == script("12.6", "nmake\r\n")
+    say(project.pulls[1], "/upgrader keep env.ps1")
+    assert project.run("show", f"{BRANCH}:env.ps1").stdout == script("11.8", "nmake\r\n")

@@ -23,6 +23,7 @@ from upgrader.mentions.model import Mention
 from upgrader.plan.model import Decision, Plan, Verdict
 from upgrader.report import escape
 from upgrader.report.grouping import count
+from upgrader.rulebook.amend import answers_in
 from upgrader.rulebook.rule import Rule, rule_data
 from upgrader.rulebook.settings import OTHER_BOTS
 
@@ -63,10 +64,12 @@ def propose(bot: Bot, job: Job, revision: Revision, recipe: str, read_up_to: int
     renames = same["renames"] if "renames" in same else _renames(forge, job, plan)
     reading = same["reading"] if "reading" in same else reasons.reading(forge, plan)
     answered = revision.rule != job.rule
+    answers = answers_in(rule_data(revision.rule), rule_data(job.rule))
     optional = {
         "shared": job.shared,
         "wish": job.listed and wish(revision.rule),
         "commands": read_up_to,
+        "answers": job.base != bot.branches.default and [[a.key, a.value] for a in answers],
         # Without the answers, so that they can be discarded, and a close declines the rule too.
         "started": answered and not job.listed and rule_data(job.rule),
         "first_target": answered and known.get("first_target", known.get("target")),

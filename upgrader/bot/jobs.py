@@ -31,10 +31,7 @@ class Job:
 
 def job_for(bot: Bot, rule: Rule, base: str) -> Job:
     branch = f"{PREFIX}{rule.id}" + ("" if base == bot.branches.default else f"--{base}")
-    listed = rule.id in bot.rulebook.rule_ids
-    if listed and base != bot.branches.default:
-        rule = _with_answers_on(bot, rule, base)
-    return Job(rule_for_branch(rule, base), base, branch, listed)
+    return Job(rule_for_branch(rule, base), base, branch, rule.id in bot.rulebook.rule_ids)
 
 
 def job_of(bot: Bot, pull: PullRequest) -> Job:
@@ -61,7 +58,7 @@ def upgrades(pulls: Sequence[PullRequest]) -> list[tuple[PullRequest, Mapping[st
 
 
 def settled(bot: Bot, jobs: Sequence[Job]) -> list[Job]:
-    """The jobs on the branches that they have adopted, and without the majors to be ignored."""
+    """The jobs on the branches that they have adopted, with what earlier pull requests decided."""
     taken = {job.branch for job in jobs}
     adopted = {
         (state["id"], pull.base): pull.branch
@@ -74,9 +71,12 @@ def settled(bot: Bot, jobs: Sequence[Job]) -> list[Job]:
         else replace(job, branch=adopted.get((job.rule.id, job.base), job.branch))
         for job in jobs
     ]
-    return [
-        replace(job, rule=history.without_ignored(job.rule, past(bot, job, jobs))) for job in jobs
-    ]
+    decided = []
+    for job in jobs:
+        earlier = [pull for pull, _ in upgrades(past(bot, job, jobs))]
+        rule = history.without_ignored(_with_merged_answers(bot, job, earlier), earlier)
+        decided.append(replace(job, rule=rule))
+    return decided
 
 
 def adopting(bot: Bot, job: Job, plan: Plan, jobs: Sequence[Job]) -> Job:
@@ -113,15 +113,20 @@ def past(bot: Bot, job: Job, jobs: Sequence[Job], search: bool = False) -> list[
     return [found[number] for number in sorted(found, reverse=True)]
 
 
-def _with_answers_on(bot: Bot, rule: Rule, base: str) -> Rule:
-    """A merge records answers in the base's own copy of the rule, which is otherwise not read."""
-    path = rule_file(bot, rule.id)
-    if base not in bot.branches.heads or not (file := bot.files(bot.tip(base), [path]).get(path)):
-        return rule
+def _with_merged_answers(bot: Bot, job: Job, earlier: Sequence[PullRequest]) -> Rule:
+    """Rules are read from the default branch, but a merge into another base records answers there.
+
+    That base's copy of the rule may be years old, so only what a pull request added to it counts.
+    """
+    merged = (state_of(pull) for pull in earlier if pull.state == "merged")
+    given = [amend.Answer(*each) for state in merged for each in state.get("answers", ())]
+    if not given or job.base not in bot.branches.heads:
+        return job.rule
+    path, data = rule_file(bot, job.rule.id), rule_data(job.rule)
+    file = bot.files(bot.tip(job.base), [path]).get(path, b"")
     try:
-        copy = bot.rulebook.from_file(rule.id, file, path)
-    except UpgraderError:  # an old copy need not be valid today
-        return rule
-    data = rule_data(rule)
-    answers = [each for each in amend.answers_in(rule_data(copy), data) if each.key != "to"]
-    return bot.rulebook.from_data(rule.id, amend.answered(data, answers))
+        copy = rule_data(bot.rulebook.from_file(job.rule.id, file, path))
+    except UpgraderError:  # a person has removed it since, or broken it
+        return job.rule
+    answers = [each for each in amend.answers_in(copy, data) if each in given]
+    return bot.rulebook.from_data(job.rule.id, amend.answered(data, answers))

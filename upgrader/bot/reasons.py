@@ -20,7 +20,7 @@ from upgrader.rulebook.rule import Mode, is_action
 
 SIZES = ("patch", "minor", "major")
 MOST_NOTES = 6
-LONGEST_NOTE = 1500
+LONGEST_NOTE = 1500  # bytes. The marker holds each note too
 
 _TAG = re.compile(r"[vV]?(\d+(?:\.\d+)*)")
 
@@ -158,7 +158,8 @@ def _has_notes(release: Release) -> bool:
 
 def _note(release: Release) -> dict[str, str]:
     text = release.notes.replace("\r", "").strip()
-    cut = text[:LONGEST_NOTE] + "\n…" if len(text) > LONGEST_NOTE else text
+    cut = text.encode(errors="replace")[:LONGEST_NOTE].decode(errors="ignore")
+    cut += "\n…" * (len(cut) < len(text))
     return {"tag": release.tag, "url": release.url, "text": cut}
 
 

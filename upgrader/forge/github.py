@@ -113,10 +113,15 @@ class GitHubForge:
 
     def ended_pulls(self, prefix: str) -> list[PullRequest]:
         """The last 50 closed or merged ones whose branches have this prefix, by the search."""
-        if self._ended is None:
-            words = f"repo:{self.name} is:pr is:closed head:{prefix} sort:updated-desc"
-            call = partial(self.api.graphql, queries.SEARCH, {"words": words}, queries.OPTIONAL)
-            self._ended = [*map(self._read, queries.nodes(self.api.read(call, _READ), "search"))]
+        words, size = f"repo:{self.name} is:pr is:closed head:{prefix} sort:updated-desc", 50
+        while self._ended is None:
+            variables = {"words": words, "size": size}
+            call = partial(self.api.graphql, queries.SEARCH, variables, queries.OPTIONAL)
+            try:
+                found = queries.nodes(self.api.read(call, _READ), "search")
+                self._ended = [*map(self._read, found)]
+            except UnansweredError as error:
+                size = _halved(size, error)
         return self._ended
 
     def comments(self, number: int, after: str | None = None) -> tuple[Comment, ...]:

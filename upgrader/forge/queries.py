@@ -117,8 +117,8 @@ def recent_field(size: int, cursor: str = "") -> str:
 
 
 ONE = query("$number: Int!", "pullRequest(number: $number) { ...Pull ...Story ...Live }")
-SEARCH = f"""query($words: String!) {{
-  search(query: $words, type: ISSUE, first: 50) {{ nodes {{ __typename ...Pull ...Story }} }}
+SEARCH = f"""query($words: String!, $size: Int!) {{
+  search(query: $words, type: ISSUE, first: $size) {{ nodes {{ __typename ...Pull ...Story }} }}
 }}
 {_PULL}
 {_STORY}"""
