@@ -47,7 +47,8 @@ jobs:
       || github.actor != 'dependabot[bot]' && (
       github.event_name == 'push'
       || github.event.pull_request.head.repo.full_name == github.repository
-      && (github.event.action == 'closed' || contains(github.event.label.name, 'backport')
+      && (github.event.action != 'edited' && github.event.pull_request.state == 'closed'
+      || contains(github.event.label.name, 'backport')
       || github.event.action == 'edited' && contains(github.event.pull_request.body, '[x] <!-- upgrader:box'))
       || github.event.issue.pull_request && (contains(github.event.comment.body, '[x] <!-- upgrader:box')
       || !startsWith(github.event.comment.body, '<!-- upgrader:')

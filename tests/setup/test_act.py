@@ -9,7 +9,7 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
-from tests.bot.support import FILES, SETTINGS, dockerfile, writes
+from tests.bot.support import FILES, QUESTION, SETTINGS, dockerfile, reply_to, tick, writes
 from tests.github.model import ACTIONS_BOT
 from tests.setup.support import ACTION, BOT, CHECK, ROOT
 
@@ -63,6 +63,8 @@ def act(hub, project, repo, tmp_path):
             *("--local-repository", f"{ACTION}={ours}"),
             *("--local-repository", f"{setup_python}={stand_in}"),
             *(f"--env={key}={value}" for key, value in env.items()),
+            # A runner sets this, and act does not.
+            f"--env=GITHUB_WORKFLOW_REF={project.name}/{workflow}@refs/heads/main",
         ]
         home = {"HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
         outer = {key: value for key, value in os.environ.items() if not key.startswith("GITHUB_")}
@@ -108,6 +110,23 @@ def test_dispatch_with_an_inline_upgrade(act, project, hub):
     assert [pull.branch for pull in project.pulls.values()] == ["upgrader/cuda-12.1.1"]
 
 
+def test_a_command_and_a_ticked_box(act, project):
+    project.commit("main", QUESTION)
+    act("schedule")
+    pull = project.pulls[1]
+    comment = project.comment(pull, "/upgrader help")
+    act(
+        "issue_comment",
+        {"issue": {"pull_request": {"url": "x"}}, "comment": {"body": comment.body}},
+    )
+    assert "/upgrader rebase" in reply_to(pull, comment)
+    tick(project, pull, "Keep it")
+    event = pull_event(project, pull, "edited")
+    event["pull_request"]["body"] = pull.body
+    act("pull_request", event)
+    assert not pull.draft
+
+
 def test_check_on_a_pull_request(act, project):
     project.commit("half", {"Dockerfile": dockerfile("12.4.1")})
     event = pull_event(project, project.open_pull("half"), "opened")
@@ -123,6 +142,13 @@ def labelled(source, label):
     ("name", "event"),
     [
         ("issue_comment", {"issue": {"pull_request": {"url": "x"}}, "comment": {"body": "Thanks"}}),
+        (
+            "issue_comment",
+            {
+                "issue": {"pull_request": {"url": "x"}},
+                "comment": {"body": "<!-- upgrader:reply-1 --> `/upgrader help`"},
+            },
+        ),
         ("issues", {"issue": {"body": "A bug"}, "sender": {"type": "User"}}),
         ("pull_request", labelled("someone/trainer", "backport v1.x")),
         ("pull_request", labelled("acme/trainer", "bug")),
