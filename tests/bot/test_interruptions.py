@@ -1,6 +1,7 @@
 """However a run is interrupted, the next one reaches the same end, with nothing doubled or lost.
 
-By default each write and push is tried. With EVERY_REQUEST=1, as in CI, each read is too.
+By default each write and push is tried. With EVERY_REQUEST=1, as in CI, each read is too,
+and the stories about commands meet every kind of interruption, not only a kill.
 """
 
 import copy
@@ -17,7 +18,9 @@ from itertools import count
 
 import pytest
 
-from tests.bot.support import QUESTION, RULE, SETTINGS, rule
+from tests.bot.support import BRANCH, QUESTION, RULE, SETTINGS, dockerfile, failed_job, rule, tick
+from tests.bot.test_finish import BEFORE, BUMP
+from tests.github.model import PERSON
 from tests.github.web import Response
 from upgrader.cli.main import main
 
@@ -60,6 +63,54 @@ def backporting(project, run):
     project.commit("main", {RULE: rule(rest="backport: [v1]")})
     run()
     project.merge(project.pulls[1])
+
+
+def answering(project, run):
+    project.commit("main", QUESTION)
+    run()
+    for text, who in (("keep", PERSON), ("recreate", "stranger"), ("to 12.6.3", PERSON)):
+        project.comment(project.pulls[1], f"/upgrader {text}", who)
+
+
+def ticking_beside_a_person(project, run):
+    project.commit("main", QUESTION)
+    run()
+    project.commit(BRANCH, {"Dockerfile.test": dockerfile("11.8.0")})
+    tick(project, project.pulls[1], "Keep it")
+    project.comment(project.pulls[1], "/upgrader to 12.6.3")
+
+
+def recreating(project, run):
+    run()
+    project.commit(BRANCH, {"fix.txt": "fix"})
+    project.comment(project.pulls[1], "/upgrader recreate")
+
+
+def mending_a_failure(project, run):
+    run()
+    line = "manifest for nvidia/cuda:12.4.1-devel-ubuntu22.04 not found: manifest unknown"
+    project.ci.run(project.pulls[1].head, {"build": failed_job("Build", line)})
+    run()
+    tick(project, project.pulls[1].comments[0], "Keep the old line")
+
+
+def ignoring(project, run):
+    run()
+    project.comment(project.pulls[1], "/upgrader ignore always")
+
+
+def proposing_again(project, run):
+    project.commit("main", {RULE: None})
+    run("cuda@12.4.1")
+    project.close(project.pulls[1])
+    run()
+    project.comment(project.pulls[1], "/upgrader recreate")
+
+
+def finishing(project, run):
+    project.commit("main", BEFORE | {SETTINGS: "finish: dependabot"})
+    project.commit("dependabot/cuda", BUMP)
+    project.open_pull("dependabot/cuda", who="dependabot[bot]")
 
 
 class Names:
@@ -175,7 +226,14 @@ def _run_alone(command):
     sys.exit(main(command))
 
 
-@pytest.fixture(params=[opening, rebuilding, closing, rerunning, merging, backporting])
+STORIES = [opening, rebuilding, closing, rerunning, merging, backporting]
+COMMANDS = [
+    *(answering, ticking_beside_a_person, recreating),
+    *(mending_a_failure, ignoring, proposing_again, finishing),
+]
+
+
+@pytest.fixture(params=STORIES + COMMANDS * bool(os.environ.get("EVERY_REQUEST")))
 def stage(request, project, run, tmp_path):
     request.param(project, run)
     return Stage(project, run, ["run", "--offline", "-C", str(tmp_path)])
@@ -206,6 +264,7 @@ def test_an_outage(stage, upgrader):
         stage.check_next_run(point)
 
 
+@pytest.mark.parametrize("stage", STORIES + COMMANDS, indirect=True)
 def test_being_killed(stage):
     for point, acts in stage.moments:
         with stage.paused(point, acts, resumes=False) as process:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from upgrader.check.model import Finding
 from upgrader.errors import UpgraderError
 from upgrader.forge.model import Forge, PullRequest
 from upgrader.git.branches import Branches
 from upgrader.git.repository import Identity
 from upgrader.git.tree import Tree
 from upgrader.index.project import Project
-from upgrader.plan.model import Plan
+from upgrader.plan.model import FileChange, Plan
 from upgrader.report.markdown import Templates
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.rule import Rule
@@ -19,6 +20,8 @@ from upgrader.rulebook.settings import Settings, load_settings
 PREFIX = "upgrader/"
 
 Planner = Callable[[Sequence[Rule], Project, Settings], list[Plan]]
+# As `check --since --fix`: from a tree and an earlier one to the findings, and their sure edits.
+Checker = Callable[[Tree, Tree, Rulebook, Settings], tuple[list[Finding], list[FileChange]]]
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Bot:
     branches: Branches
     home: Tree  # holds the rules, settings and templates
     planner: Planner
+    checker: Checker
     dry_run: bool = False
     warnings: list[str] = field(default_factory=list)  # what went wrong without stopping a job
     _pulls: dict[str, list[PullRequest]] = field(default_factory=dict)
@@ -65,8 +69,18 @@ class Bot:
             self._projects[commit] = Project(self.branches.tree(commit), self.rulebook)
         return self._projects[commit]
 
+    def files(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
+        """Those of the files that the commit has, and that can be read."""
+        tree = self.project(commit).tree
+        found = tree.read([path for path in paths if path in tree.paths])
+        return {path: data for path, data in found.items() if isinstance(data, bytes)}
+
     def plan(self, rule: Rule, commit: str) -> Plan:
         return self.planner([rule], self.project(commit), self.settings)[0]
+
+    def check(self, commit: str, since: str) -> tuple[list[Finding], list[FileChange]]:
+        after, before = self.branches.tree(commit), self.branches.tree(since)
+        return self.checker(after, before, self.rulebook, self.settings)
 
     def move(self, branch: str, commit: str | None) -> None:
         if (clash := PREFIX.rstrip("/")) in self.branches.heads:
@@ -92,6 +106,20 @@ class Bot:
         return [
             pull for pull in self.pulls(self.own_branches) if pull.mine and pull.state == "open"
         ]
+
+    @property
+    def ended(self) -> list[PullRequest]:
+        """The bot's closed and merged pull requests that are at hand."""
+        known = {pull.number: pull for pull in self.pulls(self.own_branches)}
+        if self.forge.lately_closed is None:
+            self.forge.pulls_from([])
+        found = {pull.number: pull for pull in self.forge.lately_closed or ()} | known
+        own = (pull for pull in found.values() if pull.mine and pull.branch.startswith(PREFIX))
+        return [pull for pull in own if pull.state != "open"]
+
+    def current(self, pull: PullRequest) -> PullRequest:
+        """The pull request with what this run has written to it."""
+        return next((p for p in self.pulls([pull.branch]) if p.number == pull.number), pull)
 
     def remember(self, pull: PullRequest) -> PullRequest:
         """Keep `pulls` true after a write."""

@@ -15,6 +15,7 @@ from upgrader.rulebook.rule import Keep, parse_keep
 
 SETTINGS_PATHS = (".github/upgrader.yml", ".github/upgrader.yaml")
 MERGE_METHODS = ("squash", "merge", "rebase")
+OTHER_BOTS = ("dependabot", "renovate")  # as their branches start
 MAX_RERUNS = 5
 
 _ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
@@ -66,10 +67,12 @@ class Settings:
     commit: CommitSettings = CommitSettings()
     templates: str = ".github/upgrades/templates"
     cooldown: timedelta | None = None  # for rules that give none
-    auto_merge: bool = False
+    schedule: tuple[str, ...] = ()  # the days on which pull requests open; by default, all
+    auto_merge: str = ""  # empty for off, else `true`, `minor` or `patch`
     merge_method: str = ""  # by default, the first of MERGE_METHODS that is allowed
     reruns: int = 0
     dashboard: bool = False
+    finish: tuple[str, ...] = ()  # of OTHER_BOTS: those whose pull requests get what they left out
     check: CheckSettings = CheckSettings()
     backport: BackportSettings = BackportSettings()
     lookups: LookupSettings = LookupSettings()
@@ -138,10 +141,12 @@ KEYS: Mapping[type, Mapping[str, Callable[[Entry], object]]] = {
         "commit": partial(_section, CommitSettings),
         "templates": lambda entry: entry.text().replace("\\", "/").removeprefix("./").rstrip("/"),
         "cooldown": Entry.duration,
-        "auto-merge": Entry.flag,
+        "schedule": delivery.parse_schedule,
+        "auto-merge": lambda entry: delivery.parse_auto_merge(entry).replace("false", ""),
         "merge-method": lambda entry: entry.choice(MERGE_METHODS),
         "reruns": partial(_number, 0, MAX_RERUNS),
         "dashboard": Entry.flag,
+        "finish": lambda entry: tuple(item.choice(OTHER_BOTS) for item in entry.items()),
         "check": partial(_section, CheckSettings),
         "backport": partial(_section, BackportSettings),
         "lookups": partial(_section, LookupSettings),
