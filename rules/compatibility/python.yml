@@ -9,21 +9,25 @@ hazards:
   # GoogleContainerTools/distroless@cd080764af31, python3/python.bzl and its history
   - code: distroless-python
     crossing: 3.8
+    copied: true
     matches: distroless/python3-debian10
     says: This distroless image runs Python 3.7, not {new}.
     remedy: Use a base image that has Python {new}, or stay on 3.7.
   - code: distroless-python
     crossing: 3.10
+    copied: true
     matches: distroless/python3-debian11
     says: This distroless image runs Python 3.9, not {new}.
     remedy: Use a base image that has Python {new}, or stay on 3.9.
   - code: distroless-python
     crossing: 3.12
+    copied: true
     matches: distroless/python3-debian12
     says: This distroless image runs Python 3.11, not {new}.
     remedy: Use a base image that has Python {new}, or stay on 3.11.
   - code: distroless-python
     crossing: 3.14
+    copied: true
     matches: distroless/python3-debian13
     says: This distroless image runs Python 3.13, not {new}.
     remedy: Use a base image that has Python {new}, or stay on 3.13.

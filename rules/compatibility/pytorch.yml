@@ -2,12 +2,17 @@ fits:
   - with: cuda
     code: torch-wheel
     built-in: torch-index
-    where: {cuda: wheel index}
+    where: {cuda: [wheel index, "cu{compact}"]}
+    unless: [whl/nightly, whl/test]
+    # From an extra index, pip falls back on its usual one.
+    checked: ["--index-url", "pip * -i", "+cu{version}"]
     says: PyTorch {version} has no wheels for CUDA {other}.
   - with: rocm
     code: torch-wheel
     built-in: torch-index
     where: {rocm: wheel index}
+    unless: [whl/nightly, whl/test]
+    checked: ["--index-url", "pip * -i", "+rocm{version}"]
     says: PyTorch {version} has no wheels for ROCm {other}.
   - with: cuda
     code: no-image

@@ -10,6 +10,7 @@ short-versions: newest
 spellings:
   - {text: "llvmorg-{dotted}", kind: download}
   - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
+  - {text: "(ccbin|cudahostcxx|host_compiler)(=| )(|/usr/bin/)clang(|++)-{version}", kind: host compiler}
   - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
   - "llvm.sh {version}"
 ignore:

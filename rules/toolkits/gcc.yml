@@ -9,6 +9,7 @@ spellings:
   - {text: "gcc:{version}", kind: image}
   - {text: "gcc-{dotted}(.tar|/)", kind: download}
   - {text: "devtoolset-{major}", until: 12}
+  - {text: "(ccbin|cudahostcxx|host_compiler)(=| )(|/usr/bin/)(gcc|g++)-{version}", kind: host compiler}
   - "/gcc/*-linux-gnu/{major}"
   - "(gcc|g++|gfortran|gcov|gcc-toolset|libstdc++|libgcc)-{version}"
 ignore:

@@ -92,7 +92,7 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
             "cuda@12.4",
             "FROM a\nRUN pip install torch==2.1.0 -i https://x/whl/cu118",
             "torch-wheel",
-            "torch to 2.4.0 and torchvision to 0.19.0",
+            "to move pytorch 2.4.1 too. Or: Use PyTorch 2.4.0",
         ),
         (
             "cuda@12.4",
@@ -104,7 +104,7 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
             "cuda@12.4",
             "FROM a\nENV CUDA=11.8\nENV CUDNN_VERSION=8.6.0.163",
             "library-build",
-            "cudnn: 8",
+            "Use cuDNN 8.8",
         ),
         (
             "cuda@12.4",
@@ -119,7 +119,7 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
             "12.9",
         ),
         (
-            "gcc@13",
+            "gcc@12",
             "FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\nRUN apt install g++-11",
             "compiler",
             "GCC 11",
@@ -187,7 +187,10 @@ def test_latest_says_what_holds_back_a_newer_release():
     outcome = upgrade({"Dockerfile": "FROM nvidia/cuda:11.8.0-devel-ubuntu20.04\n"}, "cuda@latest")
     assert outcome.files["Dockerfile"] == "FROM nvidia/cuda:12.9.1-devel-ubuntu20.04\n"
     assert outcome.plan.resolved.upgrades[0].to == "12.9.1"
-    assert "is held back: There is no image nvidia/cuda:13.0.0" in outcome.plan.notes[0]
+    assert (
+        "is held back: nvidia/cuda 13.0.0 has no such image for Ubuntu 20.04"
+        in outcome.plan.notes[0]
+    )
 
 
 def test_a_range_picks_the_newest_that_has_the_pinned_torch():

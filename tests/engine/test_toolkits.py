@@ -80,7 +80,9 @@ def test_edits(rule, path, old, new):
 def test_latest_of_an_image_comes_from_its_registry():
     files = {"Dockerfile": "FROM nginx:1.25\n"}
     assert plan_for(files, "image:nginx@latest").incomplete
-    answers = {Query(Source.IMAGE_TAGS, "nginx"): {"tags": ["1.9.1", "1.27.2", "1.28.0-rc", "new"]}}
+    answers = {
+        Query(Source.IMAGE_TAGS, "nginx"): {"tags": ["1.9", "1.27", "1.28.1", "1.28-rc", "new"]}
+    }
     assert upgrade(files, "image:nginx@latest", answers).files["Dockerfile"] == "FROM nginx:1.27\n"
 
 

@@ -8,6 +8,7 @@ from upgrader.plan.solve import solve
 from upgrader.rulebook.compatibility import parse_compatibility
 from upgrader.rulebook.located import read_yaml
 
+IMAGE = "nvidia/cuda:12.4.1-devel"
 TODAY = date(2027, 1, 4)
 
 
@@ -16,7 +17,7 @@ def stack(*uses, name="job", text=""):
 
     def use(words):
         toolkit, version, kind = [*words.split(" ", 2), ""][:3]
-        return Use(toolkit, version, f"{name}: {words}", kind)
+        return Use(toolkit, version, f"{name}: {words}", kind, artifact=IMAGE)
 
     return Stack(name, tuple(use(each) if isinstance(each, str) else each for each in uses), text)
 

@@ -104,7 +104,7 @@ def test_the_order_of_keys_does_not_matter():
 def test_a_release_that_is_held_back_is_explained():
     solution = solved([stack("python 3.10", "pytorch 2.4.1")], {"python": "latest"})
     assert solution.held_back == (
-        "python 3.12.14 is chosen. 3.13.15 is held back: PyTorch 2.4.1 has no wheels for Python 3.13.15.",
+        "python 3.13.15 is held back: PyTorch 2.4.1 has no wheels for Python 3.13.15.",
     )
 
 

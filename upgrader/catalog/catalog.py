@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from typing import Any
@@ -34,6 +34,10 @@ class Catalog:
         """What is known of each release, by version. A missing entry means unknown, not absent."""
         releases: dict[str, Release] = self.data(toolkit).get("releases", {})
         return releases
+
+    def apart(self) -> "Catalog":
+        """The same knowledge, for work whose open questions are not worth a look-up."""
+        return replace(self, needed=set(), advisable=set())
 
     def live(self, query: Query, *, needed: bool) -> Answer | None:
         """None until the query has been looked up with success."""

@@ -9,12 +9,14 @@ from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.patterns import find_patterns
 from upgrader.catalog.stack import Fit, Stack, Use
 from upgrader.catalog.vendors import BUILT_IN
+from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.compatibility import (
     Compatibility,
     Follower,
     Row,
     Table,
     bundled_compatibility,
+    bundled_naming,
 )
 
 _CLAUSE = re.compile(r"([<>=!]+)([\d.]+)")
@@ -47,7 +49,7 @@ class Knowledge:
 
     catalog: Catalog
     own: Mapping[str, Compatibility] = field(default_factory=dict)  # by toolkit
-    _answers: dict[tuple[Table, str, str, str], Fit] = field(default_factory=dict, repr=False)
+    _answers: dict[tuple[Table, str, str, str, str], Fit] = field(default_factory=dict, repr=False)
 
     def of(self, toolkit: str) -> Compatibility:
         """An own entry replaces the bundled ones that have its code, or name its follower."""
@@ -72,11 +74,43 @@ class Knowledge:
         """The toolkits that this one's tables and followers name."""
         return {table.other for table in self.tables(toolkit)}
 
+    def around(self, toolkits: set[str]) -> set[str]:
+        """Those of these that any table or hazard is about, and all that share a table with one."""
+        found = {name for name in toolkits if self.of(name).hazards}
+        naming = {other for name in toolkits for other in bundled_naming(name)}
+        for table in (t for name in {*toolkits, *naming, *self.own} for t in self.tables(name)):
+            if table.toolkit in toolkits or table.other in toolkits:
+                found |= {table.toolkit, table.other}
+        return found
+
+    def followers_of(self, toolkits: Iterable[str]) -> set[str]:
+        """With the followers' own followers."""
+        found: set[str] = set()
+        queue = list(toolkits)
+        for name in queue:
+            new = {follower.toolkit for follower in self.of(name).followers} - found
+            found |= new
+            queue += new
+        return found
+
+    def follows(self, follower: Follower, leader: Use, use: Use) -> bool:
+        pair = Pair(_follower_table(follower), leader, use, ())
+        return self.fit(pair, leader.version, use.version) is Fit.YES
+
+    def named_versions(self, toolkit: str) -> list[str]:
+        """For a toolkit without release data: those that the repository's own tables name."""
+        tables = [table for name in self.own for table in self.tables(name)]
+        named = [row.versions for t in tables if t.toolkit == toolkit for row in t.rows]
+        named += [v for t in tables if t.other == toolkit for row in t.rows for v in row.works]
+        return versions.ascending(filter(versions.is_version, named))
+
     def pairs(self, stacks: Iterable[Stack]) -> list[Pair]:
         met: dict[tuple[Table, Use, Use], set[str]] = {}
         for stack in stacks:
             for key in self._pairs_in(stack):
-                met.setdefault(key, set()).add(stack.name)
+                now = (Pair(*key, ()), key[1].version, key[2].version)
+                if stack.is_sure or self.fit(*now) is not Fit.NO:
+                    met.setdefault(key, set()).add(stack.name)
         pairs = (Pair(*key, tuple(sorted(names))) for key, names in met.items())
         return sorted(pairs, key=lambda p: (p.own.site, p.other.site, p.table.code, p.table.says))
 
@@ -89,7 +123,7 @@ class Knowledge:
 
     def fit(self, pair: Pair, version: str, other: str) -> Fit:
         """Whether the pair would work at these versions."""
-        key = (pair.table, version, other, pair.own.artifact)
+        key = (pair.table, version, other, pair.own.artifact, pair.own.kind)
         if key not in self._answers:
             self._answers[key] = self._ask(pair, version, other)
         return self._answers[key]
@@ -144,6 +178,18 @@ class Knowledge:
         return found
 
 
+def knowledge_of(rulebook: Rulebook, catalog: Catalog) -> Knowledge:
+    """A repository's tables may call a toolkit by any of its names."""
+
+    def own(name: str) -> Compatibility:
+        given, canonical = rulebook.toolkit(name).compatibility, rulebook.canonical
+        fits = tuple(replace(each, other=canonical(each.other)) for each in given.fits)
+        followers = tuple(replace(f, toolkit=canonical(f.toolkit)) for f in given.followers)
+        return Compatibility(fits, followers, given.hazards)
+
+    return Knowledge(catalog, {name: own(name) for name, _ in rulebook.own_toolkit_files})
+
+
 _FOLLOWER = "follower"
 
 
@@ -157,7 +203,7 @@ def _applies(table: Table, own: Use, other: Use) -> bool:
         other.toolkit == table.other
         and (not table.kinds or own.kind in table.kinds)
         and (not table.other_kinds or other.kind in table.other_kinds)
-        and (not table.same_artifact or own.artifact == other.artifact)
+        and (not table.same_artifact or own.artifact == other.artifact != "")
     )
 
 

@@ -33,15 +33,30 @@ class Breakage:
     mend: Mend | None  # only where it is sure
 
 
-def find_hazards(knowledge: Knowledge, use: Use, new: str, text: str) -> list[Breakage]:
-    """`text` is the job or stage of `use`, best with the versions already changed."""
+def find_hazards(
+    knowledge: Knowledge,
+    use: Use,
+    new: str,
+    text: str,
+    around: str = "",
+    *,
+    is_copied: bool = False,
+) -> list[Breakage]:
+    """`text` is a job or stage where `use` holds. `around` adds the stages that it is built on.
+
+    `is_copied`: the stage has not that version itself, but copies files from one that has.
+    """
     values = {"old": use.version, "new": new}
     for side, version in list(values.items()):
         for release, facts in knowledge.catalog.releases(use.toolkit).items():
             if versions.within(version, release):
                 values |= {f"{side}.{k}": v for k, v in facts.items() if isinstance(v, str)}
-    hazards = (h for h in knowledge.of(use.toolkit).hazards if _applies(h, use, new, values))
-    found = {breakage for hazard in hazards for breakage in _find(hazard, values, text)}
+    hazards = (
+        hazard
+        for hazard in knowledge.of(use.toolkit).hazards
+        if (hazard.copied or not is_copied) and _applies(hazard, use, new, values)
+    )
+    found = {each for hazard in hazards for each in _find(hazard, values, text, around or text)}
     return sorted(found, key=lambda breakage: (breakage.start, breakage.code))
 
 
@@ -63,11 +78,11 @@ def _applies(hazard: Hazard, use: Use, new: str, values: Mapping[str, str]) -> b
     return versions.compare(use.version, new) != 0
 
 
-def _find(hazard: Hazard, values: Mapping[str, str], text: str) -> Iterator[Breakage]:
+def _find(hazard: Hazard, values: Mapping[str, str], text: str, around: str) -> Iterator[Breakage]:
     def fill(template: str) -> str:
         return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
 
-    if any(find_patterns(map(fill, hazard.unless), text)):
+    if any(find_patterns(map(fill, hazard.unless), around)):
         return
     for found in find_patterns(map(fill, hazard.matches), text):
         start, end = found.span()

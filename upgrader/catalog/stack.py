@@ -21,7 +21,7 @@ class Use:
     version: str
     site: str  # names the place, as in `Dockerfile:3:17`; the same in every stack that it reaches
     kind: str = ""  # that of its mention, such as `image` or `wheel index`
-    artifact: str = ""  # the image or package name that it is part of, with variables expanded
+    artifact: str = ""  # the image or requirement that it is part of, with variables expanded
     movable: bool = True  # False if the rule does not select it, or keeps it
     # Whether this place can have a release, where that is not true of every release.
     can_have: Callable[[str], Fit] | None = field(default=None, compare=False)
@@ -34,6 +34,9 @@ class Stack:
     name: str
     uses: tuple[Use, ...]
     text: str = ""  # of the job or stage, for a table's `unless`
+    # False if its versions are only near each other. Two of them that do not fit as they are
+    # written are then taken to serve different ends, as `python2.7` beside a new torch does.
+    is_sure: bool = True
 
 
 def one_of(releases: Collection[str]) -> Callable[[str], Fit]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from upgrader import versions
 from upgrader.catalog import cuda
@@ -41,6 +42,20 @@ def cuda_image_fit(catalog: Catalog, image: str, version: str, system: str = "")
         return _fit(cuda.Status.LISTED in statuses)
     answer = catalog.live(Query(Source.IMAGE_TAGS, "nvidia/cuda"), needed=False)
     return _fit(not tags.isdisjoint(answer["tags"])) if answer else Fit.UNKNOWN
+
+
+def image_can_have(catalog: Catalog, use: Use) -> Callable[[str], Fit] | None:
+    """For an nvidia/cuda image on a system that has no table, and so cannot be carried."""
+    is_tabled = "ubuntu" in use.artifact
+    return (
+        partial(cuda_image_fit, catalog, use.artifact)
+        if _is_nvidias(use) and not is_tabled
+        else None
+    )
+
+
+def _is_nvidias(image: Use) -> bool:
+    return "/nvidia/cuda:" in f"/{image.artifact}"
 
 
 def _torch_indexes(catalog: Catalog, toolkit: str) -> dict[str, str]:
@@ -91,6 +106,8 @@ def _torch_image(catalog: Catalog, torch: Use, platform: Use) -> Fit:
 
 
 def _cuda_image(catalog: Catalog, toolkit: Use, system: Use) -> Fit:
+    if not _is_nvidias(toolkit):
+        return Fit.UNKNOWN
     name = f"{system.toolkit}{versions.series(system.version)}"
     return cuda_image_fit(catalog, toolkit.artifact, toolkit.version, name)
 
@@ -116,6 +133,8 @@ def _cudnn_architecture(catalog: Catalog, library: Use, architecture: Use) -> Fi
 
 
 def _library_build(catalog: Catalog, library: Use, toolkit: Use) -> Fit:
+    if library.kind == "image suffix":
+        return Fit.YES  # the `cudnn8` of a tag becomes whichever the new image has
     if cuda.lacks_build(catalog, library.toolkit, library.version, toolkit.version):
         return Fit.NO
     majors = cuda.cuda_majors(catalog, library.toolkit, library.version)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.check import gpu, images
+from upgrader.check import gpu, images, stacks
 from upgrader.check.actions import find_action_conflicts, find_missing_pythons
 from upgrader.check.changes import Changes, Move, read_changes
 from upgrader.check.diff import Diff
@@ -21,7 +21,7 @@ from upgrader.index.index import Index
 from upgrader.plan.model import Plan, Verdict
 from upgrader.plan.planner import make_plan
 from upgrader.plan.reach import covers, kept_by
-from upgrader.rulebook.rule import LATEST, Mode, Rule, is_action
+from upgrader.rulebook.rule import CHOICES, LATEST, Mode, Rule, is_action
 from upgrader.rulebook.settings import CheckSettings
 
 
@@ -57,7 +57,10 @@ def _contradictions(index: Index, catalog: Catalog) -> Iterator[Finding]:
     yield from images.find_wrong_folders(index)
     yield from gpu.find_wrong_wheels(index)
     yield from gpu.find_wrong_packages(index)
-    yield from gpu.find_incompatibilities(index, catalog)
+    yield from (unpublished := list(gpu.find_unpublished_images(index, catalog)))
+    said = {(each.code, each.place.path, each.place.line) for each in unpublished}
+    misfits = stacks.find_misfits(index, catalog)
+    yield from (f for f in misfits if (f.code, f.place.path, f.place.line) not in said)
     yield from find_action_conflicts(index.project, catalog)
     yield from find_missing_pythons(index.project, catalog)
     yield from find_missing_rows(index.project)
@@ -116,7 +119,7 @@ def _aimed(rule: Rule, moves: list[Move]) -> Rule | None:
     for upgrade in rule.upgrades:
         to = upgrade.to or LATEST
         reached = (move.new.version for move in moves if move.new.toolkit == upgrade.toolkit)
-        chosen = versions.newest(v for v in reached if to == LATEST or versions.matches(v, to))
+        chosen = versions.newest(v for v in reached if to in CHOICES or versions.matches(v, to))
         if chosen:
             upgrades.append(upgrade if versions.is_version(to) else replace(upgrade, to=chosen))
     return replace(rule, upgrades=tuple(upgrades)) if upgrades else None

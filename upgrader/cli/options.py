@@ -35,10 +35,24 @@ def add_rules(parser: ArgumentParser) -> None:
         choices=[mode.value for mode in Mode],
         help="the mode of inline rules: python@3.9 --mode drop (default: replace)",
     )
+    parser.add_argument(
+        "--carry",
+        action="store_true",
+        help="with inline rules, also move whatever the new version does not fit",
+    )
 
 
 def apply_mode(args: Namespace) -> None:
-    """Write `--mode` into each inline rule, so that the rule's name says all about it."""
+    """Write `--mode` and `--carry` into each inline rule, so that its name says all about it."""
+    if getattr(args, "carry", False):
+        from upgrader.rulebook.book import CARRY, is_inline
+
+        if not args.rules or not all(map(is_inline, args.rules)):
+            raise UpgraderError(
+                "--carry is for inline rules, as in 'cuda@13.0 --carry'. "
+                "In a rule's file, write 'carry: true'."
+            )
+        args.rules = [rule.removesuffix(CARRY) + CARRY for rule in args.rules]
     if mode := getattr(args, "mode", None):
         from upgrader.rulebook.book import is_inline
 

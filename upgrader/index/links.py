@@ -9,6 +9,7 @@ from upgrader.syntax.document import Document
 _FILE_ENDINGS = (
     re.compile(r"\.(?:sh|bash|ya?ml|docker|ps1|bat|cmd|cmake|mk|env)(?![\w-])"),
     re.compile(r"erfile[\w.-]{0,80}"),
+    re.compile(r"equirements[\w./-]{0,80}\.txt"),
 )
 _OWN_ACTION = re.compile(r"uses: *[\"']?\./([\w./-]+)")
 _PATH_BACKWARDS = re.compile(r"[\w./\\-]*")

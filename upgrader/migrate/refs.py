@@ -12,7 +12,7 @@ from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, doubt, hazard, keep
 from upgrader.rulebook.migration import Migration
-from upgrader.rulebook.rule import LATEST, Mode, Rule, Upgrade
+from upgrader.rulebook.rule import CHOICES, MINOR, PATCH, Mode, Rule, Upgrade
 from upgrader.syntax.document import Document
 
 _AT_TARGET = "it is already at the target"
@@ -38,7 +38,7 @@ def resolve(upgrade: Upgrade, rule: Rule, catalog: Catalog) -> str | None:
     """The version that `latest` or a range stands for; None if nothing known fits."""
     if upgrade.to is None or versions.is_version(upgrade.to):
         return upgrade.to
-    wanted = "" if upgrade.to == LATEST else upgrade.to
+    wanted = "" if upgrade.to in CHOICES else upgrade.to
     # The bundled tags lag, so only the live ones can say what is newest.
     tags = action_tags(catalog, upgrade.toolkit, needed=True)
     newest = tags.newest(wanted, _cooled_until(rule, catalog))
@@ -76,11 +76,14 @@ def _target(request: Request, wanted: Target, mention: Mention) -> _Target:
     if prefix := tag_prefix(_ref(request, mention)):
         tags = tags.under(prefix)
         if not versions.is_version(asked):  # each part of such a repository has its own newest
-            to = tags.newest("" if asked == LATEST else asked, until) or mention.version
+            to = tags.newest("" if asked in CHOICES else asked, until) or mention.version
+    if asked in (MINOR, PATCH) and mention.version:
+        line = versions.cut(mention.version, 1 if asked == MINOR else 2)
+        to = tags.newest(line, until) or mention.version
     last_of_major = tags.newest(versions.cut(to, 1)) or to
     allows_major = versions.is_range(asked) and versions.matches(last_of_major, asked)
     # `==7,<=7.0.1` is how a pull request remembers "v7, which was 7.0.1 then".
-    floats = asked == LATEST or allows_major or asked.startswith(f"=={versions.major(to)},")
+    floats = asked in CHOICES or allows_major or asked.startswith(f"=={versions.major(to)},")
     return _Target(to, tags, until, floats, prefix)
 
 

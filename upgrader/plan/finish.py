@@ -13,7 +13,7 @@ from upgrader.plan.model import Decision, Edit, Plan, Verdict
 from upgrader.plan.proposal import KEEP_ANSWER, Copy, FileMove, Outcome, Proposal, Request, Target
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.verify import damage, file_changes
-from upgrader.rulebook.rule import Mode, Upgrade, is_action
+from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade, is_action
 
 _ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
 _PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")
@@ -107,7 +107,7 @@ def _unsafe(request: Request, decisions: list[Decision]) -> Iterator[Decision]:
 def _resolved(request: Request, upgrade: Upgrade) -> Upgrade:
     """A chosen action release stays a range: `==7.0.1` lets `@v3` become `@v7`; 7.0.1 would not."""
     target = request.targets.get(upgrade.toolkit)
-    if target is None or (target.to or None) == upgrade.to:
+    if target is None or upgrade.to in (target.to or None, MINOR, PATCH):
         return upgrade
     return replace(upgrade, to=f"=={target.to}" if is_action(upgrade.toolkit) else target.to)
 

@@ -1,6 +1,6 @@
 """Apply a rule to an index: choose releases, propose changes, judge them, and verify the result."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from upgrader import vendors
@@ -11,7 +11,11 @@ from upgrader.index.model import Mention
 from upgrader.migrate.commits import move_commits
 from upgrader.plan import checks, checksums
 from upgrader.plan.also import ALSO, is_swapped, swap_literals
+from upgrader.plan.breakage import find_breakage, mend_breakage
+from upgrader.plan.conflicts import Conflicts, with_offer
+from upgrader.plan.exclusions import exclusions
 from upgrader.plan.finish import finish
+from upgrader.plan.globs import with_names
 from upgrader.plan.judge import decision_for, judge
 from upgrader.plan.model import Plan, Verdict
 from upgrader.plan.proposal import (
@@ -30,9 +34,10 @@ from upgrader.plan.proposal import (
 from upgrader.plan.propose import propose
 from upgrader.plan.reach import admission, out_of_reach
 from upgrader.plan.select import select
-from upgrader.plan.targets import choose_targets
+from upgrader.plan.targets import wishes_of
+from upgrader.plan.together import settle
 from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
-from upgrader.rulebook.rule import Rule
+from upgrader.rulebook.rule import Mode, Rule
 
 Step = Callable[[Proposal], Iterable[Outcome]]
 
@@ -61,23 +66,29 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
         from upgrader.plan.window import plan_windows
 
         return plan_windows(Request(rule, index, catalog))
-    chosen = choose_targets(Request(rule, index, catalog))
-    request = Request(rule, index, catalog, {name: t for name, t in chosen.items() if t})
-    evidence: dict[Mention, tuple[str, ...]] = {}
-    outcomes = list(swap_literals(request))
-    swaps = Proposal(request, {}).amended(outcomes)
-    for target in request.targets.values():
-        outcomes += _propose(swaps, target, evidence)
+    proposer = _Proposer(with_names(Request(rule, index, catalog)))
+    wishes = wishes_of(proposer.request)
+    request, outcomes = first = proposer.propose([wish.first for wish in wishes if wish.first])
+    if settled := settle(*first, wishes, rule.carry):
+        request, outcomes = proposer.propose(settled.targets)
+        outcomes += settled.outcomes
+    outcomes, evidence = list(outcomes), proposer.evidence
     proposal = Proposal(request, {}).amended(outcomes)
     for step in NAMING:
         outcomes += (found := list(step(proposal)))
         proposal = proposal.amended(found)
-    outcomes += [outcome for check in CHECKS for outcome in check(proposal)]
+    conflicts = Conflicts(proposal, outcomes)
+    outcomes += (found := list(mend_breakage(conflicts, proposal)))
+    outcomes += (excluded := list(exclusions(conflicts, proposal, outcomes)))
+    proposal = proposal.amended([*found, *excluded])
+    all_checks = (*CHECKS, conflicts.check_names, conflicts.check_doubts)
+    outcomes += [outcome for check in all_checks for outcome in check(proposal)]
     outcomes += [Group(each.mentions) for each in outcomes if isinstance(each, Copy)]
     outcomes += _out_of_reach(request, outcomes)
     decisions = judge(proposal, outcomes)
     made = {m: c for m, c in proposal.changes.items() if decisions[m].verdict is Verdict.CHANGE}
-    outcomes += [outcome for step in HAZARDS for outcome in step(Proposal(request, made))]
+    outcomes += [o for step in (*HAZARDS, conflicts.hazards) for o in step(Proposal(request, made))]
+    outcomes += find_breakage(conflicts, Proposal(request, made))
     if _concerns_workflows(request, made):
         from upgrader.migrate.workflows import decide_workflows
 
@@ -90,7 +101,12 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
     ]
     notes = [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
-    missing = [name for name, target in chosen.items() if target is None]
+    is_asked = any(
+        d.verdict is Verdict.ASK and d.code in conflicts.codes for d in decided + hazards
+    )
+    if is_asked and rule.carry is not True and (whole := settle(*first, wishes, carry=True)):
+        decided, hazards = (with_offer(each, conflicts.codes, whole) for each in (decided, hazards))
+    missing = [wish.toolkit.name for wish in wishes if wish.first is None]
     return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)
 
 
@@ -100,13 +116,32 @@ def mentions_of(index: Index, catalog: Catalog, toolkit: str) -> list[Mention]:
     return [*index.mentions(toolkit), *refs]
 
 
+class _Proposer:
+    """Proposes each target once, though the solver may change some and add others."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.evidence: dict[Mention, tuple[str, ...]] = {}
+        self._swapped = list(swap_literals(request))
+        self._proposed: dict[Target, list[Outcome]] = {}
+
+    def propose(self, targets: Sequence[Target]) -> tuple[Request, list[Outcome]]:
+        request = replace(self.request, targets={t.name: t for t in reversed(targets)})
+        # What follows or is carried is replaced in the places that the solver names, in any mode.
+        along = replace(request, rule=replace(request.rule, mode=Mode.REPLACE, where={}))
+        for target in (each for each in targets if each not in self._proposed):
+            swaps = Proposal(along if target.reason else request, {}).amended(self._swapped)
+            self._proposed[target] = list(_propose(swaps, target, self.evidence))
+        return request, [*self._swapped, *(o for each in targets for o in self._proposed[each])]
+
+
 def _propose(
     swaps: Proposal, target: Target, evidence: dict[Mention, tuple[str, ...]]
 ) -> Iterator[Outcome]:
     request = swaps.request
     selection = select(request, target)
-    settled = set()
-    for mention in selection.old:
+    settled = set(target.spared)
+    for mention in (each for each in selection.old if each not in target.spared):
         objection, evidence[mention] = admission(request, mention)
         if objection and objection.stance is Stance.ASK and mention.only_describes:
             objection = keep(mention, "nothing says that the rule's 'where' holds here")

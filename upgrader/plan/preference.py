@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from upgrader import versions
 from upgrader.catalog.releases import Candidate
+from upgrader.rulebook.rule import CHOICES, LATEST, LTS, MINOR, PATCH
 
-LATEST, LTS, MINOR, PATCH = "latest", "lts", "minor", "patch"
 STAY = ""  # among the versions of a variable: it does not move
 
 
@@ -15,7 +15,7 @@ def for_target(to: str, current: str, candidates: Sequence[Candidate]) -> list[s
     names = versions.ascending(each.version for each in fitting)[::-1]
     if forward := [name for name in names if versions.compare(name, current) >= 0]:
         return forward
-    if to in (LATEST, LTS, MINOR, PATCH):
+    if to in CHOICES:
         return [STAY]
     if versions.is_version(to):
         return [current] if versions.within(current, to) else names or [to]

@@ -32,6 +32,7 @@ class Target:
     to: str  # a version; empty in mode `drop`
     release: str  # the whole release that `to` stands for, as far as it is known
     reason: str = ""  # why it moves, if the rule does not name it
+    spared: frozenset[Mention] = frozenset()  # pins that stay, or that another target moves
 
     @property
     def name(self) -> str:

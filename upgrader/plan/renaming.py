@@ -49,9 +49,11 @@ def release_of(proposal: Proposal, mention: Mention) -> str:
     """The whole release that a mention moves to, as far as it is known."""
     request = proposal.request
     target = request.targets.get(mention.toolkit)
-    if target and target.to:
-        return target.release
     to = proposal.version_after(mention)
+    # With `patch`, or where it is carried, a toolkit may move to several releases.
+    is_another = mention in proposal.changes and target and target.source and to != mention.version
+    if target and target.to and not (is_another and versions.compare(target.release, to)):
+        return target.release
     return target_for(request, request.toolkit(mention.toolkit), None, to).release
 
 

@@ -12,7 +12,13 @@ class Move:
     use: Use
     to: str
     cause: str  # `target`, `carried` or `follower`
-    line: str  # the same for all places that make the same move for the same reason
+    reason: str
+    causes: tuple[Use, ...] = ()  # the places whose moves call for it
+
+    @property
+    def line(self) -> str:
+        """The same for all places that make the same move for the same reason."""
+        return f"{self.use.toolkit} {self.use.version} → {self.to}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Solution:
     """With conflicts, the targets still move: the rule asked for them."""
 
     releases: Mapping[str, str]  # by target; with `patch` or `minor`, the newest of those chosen
+    by_site: Mapping[str, str]  # the release chosen for each place of a target
     moves: tuple[Move, ...]
     conflicts: tuple[Conflict, ...]
     unknown: tuple[Misfit, ...]  # what the moves rely on and no table confirms

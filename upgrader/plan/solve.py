@@ -13,9 +13,10 @@ from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.releases import Candidate
 from upgrader.catalog.stack import Fit, Stack, Use
 from upgrader.plan.backtrack import Constraint, Values, connected, remembered, search
-from upgrader.plan.preference import MINOR, PATCH, STAY, for_carried, for_target
+from upgrader.plan.preference import STAY, for_carried, for_target
 from upgrader.plan.solution import Conflict, Move, Solution
 from upgrader.rulebook.compatibility import Follower
+from upgrader.rulebook.rule import MINOR, PATCH
 
 
 def solve(
@@ -147,8 +148,8 @@ class _Problem:
         (use,) = demand.uses
         if use.can_have is None or (fit := use.can_have(after[0])) is Fit.YES:
             return None
-        verb = "does not have" if fit is Fit.NO else "is not known to have"
-        sentence = f"{use.artifact or use.site} {verb} {use.toolkit} {after[0]}."
+        verb = "has no" if fit is Fit.NO else "is not known to have a"
+        sentence = f"{use.toolkit} {after[0]} {verb} build like {use.artifact or use.site}."
         return Misfit(fit, "no-release", sentence, demand.uses, demand.stacks)
 
     def failure(self, demand: _Demand, values: Values) -> Misfit | None:
@@ -217,6 +218,7 @@ class _Problem:
         )
         return Solution(
             releases={name.rpartition(" ")[0]: targets[name] for name in chosen},
+            by_site={u.site: targets[n] for u, n in self.variable.items() if targets.get(n)},
             moves=tuple(sorted(moves, key=lambda move: move.cause != "target")),
             conflicts=tuple(filter(None, (self._conflict(b, targets) for b in self.blocks()))),
             unknown=tuple(misfit for misfit in misfits if misfit.fit is Fit.UNKNOWN),
@@ -225,21 +227,21 @@ class _Problem:
 
     def _move(self, use: Use, values: Values) -> Move:
         to = self.after(use, values)
-        line = f"{use.toolkit} {use.version} → {to}"
         if use in self.leaders:
             leader = self.leaders[use][0]
             reason = f"it goes with {leader.toolkit} {self.after(leader, values)}"
-            return Move(use, to, "follower", f"{line}: {reason}.")
+            return Move(use, to, "follower", f"{reason}.", (leader,))
         if (name := self.variable[use]) in self.targets:
-            return Move(use, to, "target", f"{line}: the rule asks for it.")
+            return Move(use, to, "target", "the rule asks for it.")
         targets, stayed = {name: values[name] for name in self.targets}, {**values, name: STAY}
         own = (demand for demand in self.demands if name in demand.variables)
         unmet = (
             self.misfit(d, stayed) for d in own if not self.allows(d, targets, stayed, sure=True)
         )
         # There is one, or staying would have come first.
-        reason = min(filter(None, unmet), key=lambda misfit: misfit.fit is not Fit.NO).sentence
-        return Move(use, to, "carried", f"{line}: the first series that fits. {reason}")
+        why = min(filter(None, unmet), key=lambda misfit: misfit.fit is not Fit.NO)
+        causes = tuple(each for each in why.uses if each.toolkit != use.toolkit)
+        return Move(use, to, "carried", f"the first series that fits. {why.sentence}", causes)
 
     def _conflict(self, block: list[_Demand], targets: Values) -> Conflict | None:
         if self.carry(block, targets) is not None:
@@ -267,9 +269,8 @@ class _Problem:
             moved = {**newer, **(self.carry(block, newer) or {})}
             doubts = (self.misfit(d, moved) for d in block if self.failure(d, newer))
             reason = self._conflict(block, newer) or next(filter(None, doubts), None)
-            chosen = f"{name.rpartition(' ')[0]} {targets[name]} is chosen"
             if reason:
-                return f"{chosen}. {nearest} is held back: {reason.sentence}"
+                return f"{name.rpartition(' ')[0]} {nearest} is held back: {reason.sentence}"
         return None
 
 

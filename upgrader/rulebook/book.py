@@ -17,6 +17,7 @@ from upgrader.rulebook.rule import Mode, Rule, parse_rule
 from upgrader.rulebook.toolkit import Toolkit, parse_toolkit, plain_toolkit, toolkit_name
 
 RULES_FOLDER = ".github/upgrades/"
+CARRY = "+carry"  # after an inline rule
 
 _SUFFIXES = (".yml", ".yaml", ".json")
 _DEFINES_TOOLKIT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?\{? *[\"']?toolkit[\"']? *:")
@@ -126,9 +127,9 @@ class Rulebook:
 
     def _inline(self, text: str) -> Rule:
         """`cuda@12.4`, `cuda@11.8..12.4`, or with a mode in front: `drop:python@3.9`."""
-        mode, _, upgrade = text.partition(":")
+        mode, _, upgrade = text.removesuffix(CARRY).partition(":")
         if mode not in list(Mode):
-            mode, upgrade = Mode.REPLACE, text
+            mode, upgrade = Mode.REPLACE, text.removesuffix(CARRY)
         toolkit, _, wanted = upgrade.rpartition("@")
         source, dots, version = wanted.rpartition("..")
         if dots and mode == Mode.DROP:
@@ -142,6 +143,7 @@ class Rulebook:
         root = {
             "upgrade": entry("upgrade", {toolkit: entry(toolkit, keys)}),
             "mode": entry("mode", mode),
+            "carry": entry("carry", str(text.endswith(CARRY))),
         }
         prefix = "" if mode == Mode.REPLACE else f"{mode}-"
         return self._parse(_slug(f"{prefix}{toolkit}-{version}").lower(), entry("", root))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from upgrader import versions
 from upgrader.data import RULES_DIR
@@ -55,6 +56,8 @@ class Table:
     other_kinds: tuple[str, ...] = ()
     same_artifact: bool = False  # it applies only to two versions in one image or package name
     unless: tuple[str, ...] = ()  # patterns; it does not apply in a job or stage that has one
+    remedy: str = ""
+    checked: tuple[str, ...] = ()  # patterns; `check` reports only a line that has one
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Hazard:
     unless: tuple[str, ...] = ()
     becomes: str = ""
     remove: bool = False
+    copied: bool = False  # it is also looked for in the stages that copy from the one that moves
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,10 @@ class Compatibility:
     fits: tuple[Table, ...] = ()
     followers: tuple[Follower, ...] = ()
     hazards: tuple[Hazard, ...] = ()
+
+    def over(self, base: "Compatibility") -> "Compatibility":
+        followers = self.followers + base.followers
+        return Compatibility(self.fits + base.fits, followers, self.hazards + base.hazards)
 
 
 def parse_compatibility(toolkit: str, keys: Mapping[str, Entry]) -> Compatibility:
@@ -104,14 +112,35 @@ def parse_compatibility(toolkit: str, keys: Mapping[str, Entry]) -> Compatibilit
 @cache
 def bundled_compatibility(toolkit: str) -> Compatibility:
     """Reads one small file, and only for a toolkit that is in use."""
-    file = RULES_DIR / "compatibility" / f"{toolkit}.yml"
-    if not (_NAME.fullmatch(toolkit) and file.is_file()):
+    if not has_compatibility(toolkit):
         return Compatibility()
-    return parse_compatibility(toolkit, read_bundled(file).mapping(COMPATIBILITY_KEYS))
+    keys = read_bundled(_files()[toolkit]).mapping(COMPATIBILITY_KEYS)
+    return parse_compatibility(toolkit, keys)
+
+
+def names_with_compatibility() -> list[str]:
+    return list(_files())
+
+
+def has_compatibility(toolkit: str) -> bool:
+    return toolkit in _files()
+
+
+@cache
+def bundled_naming(toolkit: str) -> list[str]:
+    """The toolkits whose bundled file may name this one. A search is quicker than parsing all."""
+    word = f": {toolkit}\n"
+    return [name for name, file in _files().items() if word in file.read_text("utf-8")]
+
+
+@cache
+def _files() -> dict[str, Path]:
+    folder = RULES_DIR / "compatibility"
+    return {f.relative_to(folder).with_suffix("").as_posix(): f for f in folder.rglob("*.yml")}
 
 
 def _table(toolkit: str, entry: Entry) -> Table:
-    keys = entry.mapping((*_TABLE_KEYS, "unless"), required=["with"])
+    keys = entry.mapping((*_TABLE_KEYS, "unless", "remedy", "checked"), required=["with"])
     if keys.keys().isdisjoint(("versions", "fact", "built-in")):
         raise entry.error(
             "this table is empty. Add 'versions', as in 'versions: {2.4: \">=3.8\"}'."
@@ -135,6 +164,8 @@ def _table(toolkit: str, entry: Entry) -> Table:
         other_kinds=kinds_of.get(other, ()),
         same_artifact="same-artifact" in keys and keys["same-artifact"].flag(),
         unless=_patterns(keys.get("unless"), of_move=False),
+        remedy=keys["remedy"].text() if "remedy" in keys else "",
+        checked=_patterns(keys.get("checked"), of_move=False),
     )
 
 
@@ -150,7 +181,7 @@ def _follower(leader: str, entry: Entry) -> Follower:
 
 
 def _hazard(toolkit: str, entry: Entry) -> Hazard:
-    keys = entry.mapping((*_HAZARD_KEYS, "unless"), required=("code", "matches", "says"))
+    keys = entry.mapping((*_HAZARD_KEYS, "unless", "copied"), required=("code", "matches", "says"))
     if "becomes" in keys and "remove" in keys:
         raise keys["remove"].error("'becomes' and 'remove' contradict each other. Keep one.")
     if "crossing" in keys and not versions.is_version(keys["crossing"].text()):
@@ -170,6 +201,7 @@ def _hazard(toolkit: str, entry: Entry) -> Hazard:
         unless=_patterns(keys.get("unless"), of_move=True),
         becomes=template("becomes"),
         remove="remove" in keys and keys["remove"].flag(),
+        copied="copied" in keys and keys["copied"].flag(),
     )
 
 

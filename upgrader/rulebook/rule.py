@@ -19,12 +19,14 @@ RULE_KEYS = (
     *("change", "carry", "auto-merge", "labels", "reviewers", "schedule"),
 )
 SYSTEMS = ("linux", "windows", "macos")
-LATEST = "latest"
+LATEST, LTS, MINOR, PATCH = "latest", "lts", "minor", "patch"
+CHOICES = (LATEST, LTS, MINOR, PATCH)  # the words for a release that upgrader chooses
 
 Canonical = Callable[[str], str]  # gives a toolkit's own name for any of its names
 
 _NAME = re.compile(r"[a-z][\w.+-]{0,79}|@[\w.-]+/[\w.-]+", re.ASCII)
 _ACTION = re.compile(r"[\w-]+/[\w.-]+(/[\w./-]+)?", re.ASCII)
+_ACTIONS = re.compile(r"(?=[^*]*(?:\*[^*]*){1,4}$)[\w*-]+/[\w.*-]+", re.ASCII)  # `actions/*`
 _IMAGE = re.compile(r"image:\w[\w./:-]*", re.ASCII)
 
 
@@ -39,7 +41,7 @@ class Mode(StrEnum):
 @dataclass(frozen=True)
 class Upgrade:
     toolkit: str  # lower case: `cuda`, `actions/checkout`, `image:nginx`
-    to: str | None  # a version without its `v`, a range or `latest`; None only in mode `drop`
+    to: str | None  # a version without its `v`, a range or one of CHOICES; None only in mode `drop`
     source: str | None = None  # the rule's `from`: a prefix or a range
 
 
@@ -213,7 +215,11 @@ def _upgrade(entry: Entry, toolkits: Canonical, mode: Mode) -> Upgrade:
     keys = {needed: entry} if short else entry.mapping(("from", "to"), required=[needed])
     if mode is Mode.DROP and ("to" in keys or is_action(toolkit)):
         raise entry.error("mode 'drop' takes a toolkit's version out of lists. Give only 'from'.")
-    to = _version(keys["to"], LATEST) if "to" in keys else None
+    to = _version(keys["to"], *CHOICES) if "to" in keys else None
+    if to in (MINOR, PATCH) and mode is not Mode.REPLACE:
+        raise keys["to"].error(f"'{to}' moves each version in use, so it needs 'mode: replace'.")
+    if to == LTS and is_action(toolkit):
+        raise keys["to"].error("an action has no long-term releases. Write 'latest' or 'minor'.")
     return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
 
 
@@ -237,6 +243,8 @@ def _toolkit(entry: Entry, toolkits: Canonical) -> str:
     name = entry.key.lower()
     if _NAME.fullmatch(name) or _IMAGE.fullmatch(name):
         return toolkits(name)
+    if _ACTIONS.fullmatch(name):
+        return name
     if _ACTION.fullmatch(name):  # sub-paths share their repository's releases
         return "/".join(name.split("/")[:2])
     raise entry.error(f"'{entry.key}' is no name. Write one like ruff, owner/name or image:NAME.")

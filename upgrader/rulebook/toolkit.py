@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from upgrader import versions
+from upgrader.rulebook.compatibility import COMPATIBILITY_KEYS, Compatibility, parse_compatibility
 from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
 from upgrader.rulebook.vendor_names import VendorName, parse_vendor_names
@@ -17,7 +18,14 @@ TOOLKIT_KEYS = (
     *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
     *("spellings", "ignore", "companions", "files", "examples"),
     *("folder", "built-for", "one-per-build", "vendor-names"),
+    *(*COMPATIBILITY_KEYS, "releases"),
 )
+# Where releases can be looked up, by Renovate's name for it. The values are those of `Source`.
+RELEASE_SOURCES = {
+    **{name: name for name in ("github-releases", "github-tags", "pypi", "conda", "npm")},
+    "docker": "image-tags",
+    "endoflife-date": "endoflife",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,8 @@ class Toolkit:
     variants: tuple[str, ...] = ()  # what `{variant}` may be: the `arm` of `ubuntu-24.04-arm`
     examples: tuple[Example, ...] = ()
     vendor_names: tuple[VendorName, ...] = ()  # a repository's own; the bundled ones follow them
+    compatibility: Compatibility = field(default_factory=Compatibility)  # likewise
+    releases: tuple[str, str] | None = None  # the source that lists them, and its name there
     folder: str = ""  # where its image installs it, up to the version: `/usr/local/cuda-`
     built_for: str = ""  # the toolkit that each of its releases has separate builds for
     # All parts of a build must agree on its version, whereas each job may pick its own Python.
@@ -112,6 +122,8 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         files=base.files + words("files"),
         variants=base.variants + words("variants"),
         vendor_names=parse_vendor_names(keys) + base.vendor_names,
+        compatibility=parse_compatibility(name, keys).over(base.compatibility),
+        releases=_releases(keys["releases"]) if "releases" in keys else base.releases,
         folder=keys["folder"].text() if "folder" in keys else base.folder,
         built_for=keys["built-for"].text().lower() if "built-for" in keys else base.built_for,
         one_per_build=keys["one-per-build"].flag()
@@ -141,6 +153,13 @@ def plain_toolkit(name: str) -> Toolkit:
     names = (path.rpartition("/")[2],)
     short = "newest" if name.startswith("image:") else "series"
     return Toolkit(name, path, names, path=path * is_narrow, has_file=False, short_versions=short)
+
+
+def _releases(entry: Entry) -> tuple[str, str]:
+    given = list(entry.mapping(tuple(RELEASE_SOURCES)).items())
+    if len(given) != 1:
+        raise entry.error("'releases' needs one source, as in 'releases: {pypi: ruff}'.")
+    return RELEASE_SOURCES[given[0][0]], given[0][1].text()
 
 
 def _range(entry: Entry) -> str:

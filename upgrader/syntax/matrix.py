@@ -1,10 +1,11 @@
 """Expand a job's matrix into its rows, as GitHub does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
+from upgrader.syntax.document import Document
 from upgrader.syntax.workflow import Job, entry, scalar
 from upgrader.syntax.yaml import Node
 
@@ -22,13 +23,41 @@ class Matrix:
     complete: bool  # False if a part is computed in the run: then a missing key is not empty
 
 
-def matrix_of(job: Job) -> Matrix:
+@dataclass(frozen=True)
+class Cell:
+    """One value in a matrix."""
+
+    node: Node
+    key: str
+    beside: Row  # the whole `include` row, or value of an axis, that it is part of
+    is_included: bool
+
+    def is_in(self, row: Row) -> bool:
+        return self.beside.items() <= row.items()
+
+
+def cell_at(document: Document, offset: int) -> Cell | None:
+    node = document.yaml.at(offset)
+    chain = list(node.ancestors())[::-1] if node else []
+    depth = next((at for at, n in enumerate(chain) if n.path[:2] == ("matrix", "strategy")), None)
+    if node is None or depth is None or len(chain) < depth + 3:
+        return None
+    axis, item = chain[depth + 1].name.lower(), chain[depth + 2]
+    is_included = axis in ("include", "exclude")
+    names = [each.name.lower() for each in chain[depth + 1 + is_included :] if each.key]
+    beside = _row(item) if is_included else dict(_cells(axis, item.resolved))
+    return Cell(node, ".".join(names), beside, is_included)
+
+
+def matrix_of(job: Job, copied: Sequence[Cell] = ()) -> Matrix:
+    """With `copied`, without the `exclude` rows that name one of those values."""
     node = job.node.get("strategy", "matrix")
     if node is None:
         return Matrix([{}], complete=bool(job.id))
     lists = {child.name.lower(): child.resolved for child in node.children if child.key}
     complete = node.is_map and all(values.is_list for values in lists.values())
     included, excluded = (_rows(lists.pop(key, None)) for key in ("include", "exclude"))
+    excluded = [row for row in excluded if not any(c.beside.items() & row.items() for c in copied)]
     axes = [_axis(name, values) for name, values in lists.items()]
     combinations = islice(product(*axes), 16 * MOST_ROWS) if axes else ()
     crossed = [{key: cell[key] for cell in cells for key in cell} for cells in combinations]
@@ -64,10 +93,11 @@ def _axis(name: str, values: Node) -> list[Row]:
 
 
 def _rows(node: Node | None) -> list[Row]:
-    rows = [row for row in node.items if row.is_map] if node else []
-    return [
-        dict(c for n in row.children for c in _cells(n.name.lower(), n.resolved)) for row in rows
-    ]
+    return [_row(row) for row in node.items if row.is_map] if node else []
+
+
+def _row(row: Node) -> Row:
+    return dict(cell for n in row.children for cell in _cells(n.name.lower(), n.resolved))
 
 
 def _cells(name: str, value: Node) -> Iterator[tuple[str, str]]:

@@ -3,9 +3,21 @@
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
+from upgrader.index.index import Index
+from upgrader.index.model import Mention
 from upgrader.plan.proposal import Outcome, Proposal
 
 LIBRARIES = ("cudnn", "nccl", "tensorrt")
+# Versions that no toolkit file can spell, since they stand in lists, each with what reads them.
+LISTED = {"sm": "cuda"}
+
+
+def listed(index: Index, toolkit: str, paths: Iterable[str]) -> list[Mention]:
+    from upgrader.vendors.gpus import architectures
+
+    return [
+        m for path in sorted(paths) for m in architectures(index.project.document(path), toolkit)
+    ]
 
 
 def _step(name: str, *toolkits: str) -> Callable[[Proposal], Iterable[Outcome]]:
@@ -29,16 +41,11 @@ NAMING = (
     _step("installers.name_installers", "cuda"),
     _step("components.name_components", "cuda"),
     _step("wheels.name_wheels", "cuda", "rocm"),
-    _step("torch.check_images", "cuda"),
-    _step("compatibility.check_library_names", "cuda", *LIBRARIES),
     _step("manifests.name_checksums", "cudnn", "cuda"),
 )
 HAZARDS = (
     _step("images.find_withdrawn", "cuda", "cudnn", "ubuntu"),
     _step("installers.find_stale_drivers", "cuda"),
-    _step("gpus.check_gpus", "cuda", "cudnn"),
-    _step("torch.check_torch", "cuda", "rocm"),
-    _step("compatibility.check", "cuda", "gcc", *LIBRARIES),
-    _step("distribution.check_packages", "ubuntu", "python"),
+    _step("gpus.note_needs", "cuda", "cudnn"),
     _step("distribution.check_runner_repositories", "runner-ubuntu"),
 )

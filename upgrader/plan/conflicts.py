@@ -1,0 +1,138 @@
+"""Ask the tables about the versions as a plan leaves them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from upgrader import versions
+from upgrader.catalog.fits import Knowledge, Misfit, Pair
+from upgrader.catalog.remedies import remedy_for
+from upgrader.catalog.stack import Fit, Use
+from upgrader.index.model import Mention
+from upgrader.plan.also import is_swapped
+from upgrader.plan.model import Decision, Verdict
+from upgrader.plan.proposal import ALSO_ANSWER, Outcome, Proposal, ask, doubt, hazard
+from upgrader.plan.stacks import Stacks
+from upgrader.plan.together import Settled, copied_keys, knowledge_for
+from upgrader.plan.uses import IMAGE, site_of
+from upgrader.rulebook.rule import is_action
+
+
+@dataclass(frozen=True)
+class Clash:
+    pair: Pair
+    misfit: Misfit
+    mentions: tuple[Mention, Mention]  # the table's own toolkit, then the other
+    after: tuple[str, str]
+
+
+class Conflicts:
+    """The stacks are found once, for the changes that are proposed."""
+
+    def __init__(self, proposal: Proposal, outcomes: Sequence[Outcome]) -> None:
+        self._request = request = proposal.request
+        self.knowledge: Knowledge = knowledge_for(request)
+        moving = [m for m in proposal.moving() if m.version and not m.only_describes]
+        names = {m.toolkit for m in moving} | set(filter(is_action, request.targets))
+        self._toolkits = self.knowledge.around(names) if names else set()
+        self._paths = {mention.path for mention in moving}
+        self._paths |= {
+            d.path for d in request.project.holding(filter(is_action, self._toolkits & names))
+        }
+        self.excluded: set[Pair] = set()  # those that a new `exclude` row keeps apart
+        self._added = copied_keys(outcomes)
+
+    @cached_property
+    def stacks(self) -> Stacks:
+        request = self._request
+        return Stacks(request.index, request.catalog, self._toolkits, self._paths, self._added)
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        return self.knowledge.pairs(self.stacks.all()) if self._toolkits else []
+
+    def clashes(self, proposal: Proposal) -> Iterator[Clash]:
+        # By place, since a rule may know a number under another name than the table does.
+        changes = {site_of(mention): change.to for mention, change in proposal.changes.items()}
+
+        def after(use: Use) -> str:
+            """Empty if it goes, or gets the user's own text."""
+            mention, target = self.stacks.mentions[use.site], self._request.targets.get(use.toolkit)
+            if is_swapped(proposal, self._request.document(mention), mention.start, mention.end):
+                return ""
+            if target and target.to and is_action(use.toolkit):  # refs are moved last
+                return versions.newest([use.version, target.to]) or ""
+            return changes.get(use.site, use.version)
+
+        for pair in self._pairs:
+            new = after(pair.own), after(pair.other)
+            if all(new) and new != (pair.own.version, pair.other.version):
+                misfit = self.knowledge.misfit(pair, *new)
+                own, other = (self.stacks.mentions[use.site] for use in (pair.own, pair.other))
+                yield from [Clash(pair, misfit, (own, other), new)] if misfit else ()
+
+    def check_names(self, proposal: Proposal) -> Iterator[Outcome]:
+        """Two versions in one image or package name that do not fit: the name does not exist."""
+        for clash in (each for each in self.clashes(proposal) if each.pair.table.same_artifact):
+            moving = [mention for mention in clash.mentions if mention in proposal.changes]
+            is_named = any(m.kind == IMAGE and proposal.changes[m].is_confirmed for m in moving)
+            if clash.misfit.fit is Fit.NO and not is_named:
+                answer = f"{self._remedy(clash)} Or: {ALSO_ANSWER}"
+                yield from (
+                    ask(m, clash.misfit.code, clash.misfit.sentence, answer) for m in moving
+                )
+
+    def check_doubts(self, proposal: Proposal) -> Iterator[Outcome]:
+        """Only where a table is about one kind of name, which may then not exist."""
+        for clash in self.clashes(proposal):
+            table, sentence = clash.pair.table, clash.misfit.sentence
+            is_named = table.other_kinds and not table.same_artifact
+            if clash.misfit.fit is Fit.UNKNOWN and is_named and "." in clash.after[1]:
+                why = sentence[0].lower() + sentence[1:].rstrip(".")
+                yield from (doubt(m, why) for m in clash.mentions if m in proposal.changes)
+
+    def hazards(self, made: Proposal) -> Iterator[Outcome]:
+        said = set()
+        for clash in self.clashes(made):
+            if (
+                clash.misfit.fit is not Fit.NO
+                or clash.pair.table.same_artifact
+                or clash.pair in self.excluded
+            ):
+                continue
+            mention = _place_of(clash, made)
+            if (key := (mention.path, mention.line, clash.misfit.code, clash.after[0])) not in said:
+                said.add(key)
+                yield hazard(mention, clash.misfit.code, clash.misfit.sentence, self._remedy(clash))
+
+    def _remedy(self, clash: Clash) -> str:
+        return remedy_for(self.knowledge, clash.pair, *clash.after, self._request.title)
+
+    @property
+    def codes(self) -> set[str]:
+        return {table.code for name in self._toolkits for table in self.knowledge.tables(name)}
+
+
+def with_offer(decisions: Sequence[Decision], codes: set[str], carried: Settled) -> list[Decision]:
+    """Give each question that `carry: true` would answer the whole of what that would move."""
+    moves = (target for target in carried.targets if target.reason)
+    offer = ", ".join(dict.fromkeys(f"{target.name} {target.to}" for target in moves))
+    lasting = {misfit.code for each in carried.solution.conflicts for misfit in each.misfits}
+
+    def offered(decision: Decision) -> Decision:
+        if not (offer and decision.verdict is Verdict.ASK and decision.code in codes - lasting):
+            return decision
+        answer = (
+            f"Add 'carry: true' to the rule, or --carry, to move {offer} too. Or: {decision.answer}"
+        )
+        return replace(decision, carry=offer, answer=answer)
+
+    return list(map(offered, decisions))
+
+
+def _place_of(clash: Clash, made: Proposal) -> Mention:
+    """The kind of place that the table is about, else the version that is left behind."""
+    own, other = clash.mentions
+    if clash.pair.table.other_kinds:
+        return other
+    return other if own in made.changes and other not in made.changes else own

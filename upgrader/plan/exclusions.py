@@ -1,0 +1,79 @@
+"""The `exclude` rows that a matrix needs once it gains a version."""
+
+from collections.abc import Iterator, Sequence
+
+from upgrader.catalog.stack import Fit
+from upgrader.index.model import Mention
+from upgrader.plan.conflicts import Conflicts
+from upgrader.plan.model import Edit
+from upgrader.plan.proposal import Change, Outcome, Proposal, ask, place
+from upgrader.plan.together import copied_keys
+from upgrader.plan.uses import site_of
+from upgrader.syntax.document import Document
+from upgrader.syntax.matrix import Cell
+from upgrader.syntax.yaml import Node
+
+CODE = "exclusion"
+
+
+def exclusions(
+    conflicts: Conflicts, proposal: Proposal, outcomes: Sequence[Outcome]
+) -> Iterator[Outcome]:
+    """They are written with `carry`, and otherwise proposed in a question."""
+    added = copied_keys(outcomes)
+    needed: dict[tuple[Document, Node], dict[str, tuple[str, Mention]]] = {}
+    for clash in conflicts.clashes(proposal) if added else ():
+        found = [conflicts.stacks.cell(site_of(mention)) for mention in clash.mentions]
+        cells = [cell for _, cell in filter(None, found) if _is_plain(cell)]
+        new = [mention for mention in clash.mentions if mention in added]
+        if clash.misfit.fit is not Fit.NO or len(cells) < 2 or cells[0].key == cells[1].key:
+            continue
+        document = proposal.request.document(clash.mentions[0])
+        matrix = next(node for node in cells[0].node.ancestors() if node.name == "matrix")
+        if new and matrix in cells[1].node.ancestors() and _can_take_rows(matrix):
+            conflicts.excluded.add(clash.pair)
+            ordered = sorted(cells, key=lambda cell: cell.node.start)
+            row = ", ".join(_entry(proposal, document, cell) for cell in ordered)
+            needed.setdefault((document, matrix), {})[f"{{{row}}}"] = clash.misfit.sentence, new[0]
+    for (document, matrix), rows in needed.items():
+        sentences = " ".join(dict.fromkeys(sentence for sentence, _ in rows.values()))
+        causes = tuple(mention for _, mention in rows.values())
+        at = place(document, matrix.entry_start, matrix.entry_start + 1, causes[0].toolkit)
+        edit = _insertion(document, matrix, list(rows))
+        yield Change(at, (edit,), f"left out of the matrix: {sentences}", code=CODE, follows=causes)
+        if not proposal.request.rule.carry:
+            question = f"{sentences} Should the matrix leave out {' and '.join(rows)}?"
+            answer = "Add 'carry: true' to the rule, or --carry, to have that written."
+            yield ask(at, CODE, question, answer)
+
+
+def _is_plain(cell: Cell) -> bool:
+    """A value of an axis. A row of `include` cannot be excluded."""
+    return not cell.is_included and "." not in cell.key
+
+
+def _can_take_rows(matrix: Node) -> bool:
+    rows = next((child for child in matrix.children if child.name == "exclude"), None)
+    return not matrix.is_flow and (rows is None or (rows.is_list and bool(rows.children)))
+
+
+def _entry(proposal: Proposal, document: Document, cell: Cell) -> str:
+    """The value is written as in its axis, since `"3.10"` and `3.10` are not the same."""
+    node, quote = cell.node, int("quote" in cell.node.style)
+    value = proposal.text_after(document, node.start - quote, node.end + quote)
+    return f"{node.path[0]}: {value}"
+
+
+def _insertion(document: Document, matrix: Node, rows: list[str]) -> Edit:
+    newline = document.newline_at(matrix.start)
+    listed = matrix.get("exclude")
+    if listed and listed.is_flow:
+        end = listed.listing.items[-1].end
+        return Edit(document.path, end, end, "".join(f", {row}" for row in rows))
+    last = (listed or matrix).listing.items[-1]
+    indent = " " * len(document.before(last.start))
+    lines = [f"{indent}- {row}" for row in rows]
+    if listed is None:
+        lines = [f"{indent}exclude:", *(f"  {line}" for line in lines)]
+    end = document.line_span(document.line_of(last.end - 1))[1]
+    return Edit(document.path, end, end, "".join(newline + line for line in lines))

@@ -1,0 +1,240 @@
+"""Find the stacks: which versions meet in one image, command, stage, job or matrix row."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from upgrader import vendors, versions
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.stack import Stack, Use
+from upgrader.catalog.vendors import image_can_have
+from upgrader.index.index import Index
+from upgrader.index.model import Mention, Role
+from upgrader.plan.uses import IMAGE, Occurrence, images_of, mentions_in, occurrences, site_of
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.matrix import Cell, cell_at, matrix_of
+from upgrader.syntax.model import Scope, Span
+from upgrader.syntax.workflow import Job, Workflows
+
+Context = tuple[Document, Scope | None]  # None stands for the rest of the file
+_COPIES = re.compile(r"from=([\w.-]+)")
+_ISOLATED = ("job", "stage")
+
+
+class Stacks:
+    """The stacks of some toolkits in some files, and in the files that those use or are used by.
+
+    `added` are matrix cells that get a copy. The `exclude` rows that name one are not copied, so
+    they are not honoured.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        catalog: Catalog,
+        toolkits: Iterable[str],
+        paths: Iterable[str],
+        added: Collection[Mention] = (),
+    ) -> None:
+        self._index, self._catalog, self._added = index, catalog, added
+        self._workflows = Workflows(index.project.documents)
+        self._rows, self.cell = cache(self._rows_of), cache(self._cell_of)
+        near = _near(index, paths)
+        everywhere = set(index.project.documents)
+        self.mentions = {
+            site_of(mention): mention
+            for name in sorted(toolkits)
+            for mention in mentions_in(
+                index, catalog, name, everywhere if name in vendors.LISTED else near
+            )
+        }
+        self._own: dict[Context, list[Occurrence]] = {}
+        for mention in self.mentions.values():
+            for each in occurrences(index, mention):
+                context = self._contexts(each.document, each.offset)[0]
+                is_tested = context[1] and (context[1].is_branch or context[1].kind == "step")
+                if mention.role is not Role.SELECTOR or is_tested:
+                    self._own.setdefault(context, []).append(each)
+
+    def all(self, *, trusts_scopes: bool = False) -> list[Stack]:
+        """`trusts_scopes` is for a caller that makes sure by itself that two versions meet."""
+        found = [*self._of_images(), *self._of_commands(), *self._of_scopes(trusts_scopes)]
+        distinct = {(frozenset(stack.uses), stack.is_sure): stack for stack in found}
+        return list(distinct.values())
+
+    def reach_of(self, document: Document, offset: int) -> Iterator[tuple[Span, bool]]:
+        """Its job, file or stage and those built on it. True marks a stage that only copies."""
+        if document.kind is not Kind.DOCKERFILE:
+            yield self._spans(document, offset)[0], False
+            return
+        stages, own = document.dockerfile.stages, document.dockerfile.stage_at(offset)
+        heirs = [s for s in stages if own and (document, own) in self._contexts(document, s.start)]
+        names = {each.name.lower() or str(stages.index(each)) for each in heirs}
+        for stage in stages:
+            sources = _COPIES.findall(document.lowered, stage.start, stage.end)
+            if stage in heirs or not names.isdisjoint(sources):
+                yield (stage.start, stage.end), stage not in heirs
+
+    def _spans(self, document: Document, offset: int) -> list[Span]:
+        """The job or stage at a place, then the stages that it is built on; else the file."""
+        scopes = (scope for _, scope in self._contexts(document, offset) if scope)
+        spans = [(scope.start, scope.end) for scope in scopes if scope.kind in _ISOLATED]
+        return spans or [(0, len(document.text))]
+
+    def _of_images(self) -> Iterator[Stack]:
+        images: dict[object, list[Use]] = {}
+        for each in (o for own in self._own.values() for o in own if "image" in o.use.kind):
+            for key, use in images_of(self._index, each.mention):
+                can_have = image_can_have(self._catalog, use) if use.kind == IMAGE else None
+                images.setdefault(key, []).append(replace(use, can_have=can_have))
+        for uses in images.values():
+            yield from self._split(uses[0].artifact, uses, "", is_sure=True)
+
+    def _of_commands(self) -> Iterator[Stack]:
+        for (document, _), own in self._own.items():
+            commands: dict[object, list[Occurrence]] = {}
+            for each in (o for o in own if o.mention.role is not Role.SELECTOR):
+                commands.setdefault(document.statement_at(each.offset), []).append(each)
+            for command in (c for c in commands.values() if len({o.use.toolkit for o in c}) > 1):
+                uses = [replace(each.use, artifact=_package(each)) for each in command]
+                text = self.text_at(document, command[0].offset)
+                yield from self._split(uses[0].site, uses, text, is_sure=True)
+
+    def _of_scopes(self, is_sure: bool) -> Iterator[Stack]:
+        for (document, _), own in self._own.items():
+            offset = own[0].offset
+            visible, text = self._visible(document, offset), self.text_at(document, offset)
+            arrivals = [(user, at, self._visible(user, at)) for user, at in self._users(own[0])]
+            for user, at, outer in arrivals or [(document, offset, {})]:
+                found = {**self._everywhere(own, {**outer, **visible}), **outer, **visible}
+                uses = [use for each in found.values() for use in each]
+                whole = text if user is document else f"{text}\n{self.text_at(user, at)}"
+                yield from self._split(own[0].use.site, uses, whole, is_sure=is_sure)
+                # GitHub runs every row, so the cells of one are used together for certain.
+                for row in self._by_row(uses) if self._added else ():
+                    cells = tuple(use for use in row if self.cell(use.site))
+                    yield Stack(own[0].use.site, cells, whole)
+
+    def _visible(self, document: Document, offset: int) -> dict[str, list[Use]]:
+        """By toolkit. The nearest scope that sets or tests one hides those around it."""
+        visible: dict[str, list[Use]] = {}
+        for context in self._contexts(document, offset):
+            own = [o for o in self._own.get(context, ()) if o.mention.role is not Role.BUILD]
+            for name in {each.use.toolkit for each in own} - visible.keys():
+                visible[name] = [o.use for o in own if o.use.toolkit == name and _holds(o)]
+        return visible
+
+    def _users(self, inner: Occurrence) -> Iterator[tuple[Document, int]]:
+        """Where a script or a list of requirements is named: it runs in what is set up there."""
+        if inner.document.kind is Kind.DOCKERFILE or self._workflows.jobs(inner.document.path):
+            return
+        name = re.escape(inner.document.path.rpartition("/")[2].lower())
+        for user in self._index.links.users_of(inner.document.path):
+            starts = (found.start() for found in re.finditer(name, user.lowered))
+            by_context = {self._contexts(user, at)[0]: at for at in starts}
+            yield from ((user, at) for at in by_context.values() if not user.in_comment(at))
+
+    def _everywhere(
+        self, own: list[Occurrence], known: dict[str, list[Use]]
+    ) -> dict[str, list[Use]]:
+        """A list of GPUs in a CMake file is compiled by whichever toolkit the project has."""
+        found: dict[str, list[Use]] = {}
+        for name in {vendors.LISTED.get(each.use.toolkit) for each in own} - {None, *known}:
+            pins = (m for m in self.mentions.values() if m.toolkit == name and m.sets_version)
+            found[str(name)] = [Use(m.toolkit, m.version, site_of(m)) for m in pins]
+        return found
+
+    def _contexts(self, document: Document, offset: int) -> list[Context]:
+        """Nearest first. Steps share their job, unless they run only on a condition."""
+        is_cell = self._job_at(document, offset) and cell_at(document, offset)
+        scopes = [
+            scope
+            for scope in document.scopes_at(offset)
+            if not (is_cell and scope.kind != "job")
+            and (scope.kind != "step" or _has_condition(document, scope))
+        ]
+        if document.kind is not Kind.DOCKERFILE or not scopes:
+            return [(document, scope) for scope in (*scopes, None)]
+        while base := document.dockerfile.base_of(scopes[-1]):
+            scopes.append(base)
+        return [(document, scope) for scope in scopes]
+
+    def text_at(self, document: Document, offset: int) -> str:
+        return "\n".join(document.text[slice(*span)] for span in self._spans(document, offset))
+
+    def _split(self, name: str, uses: list[Use], text: str, *, is_sure: bool) -> Iterator[Stack]:
+        """One stack for each row. Of two toolkits with several versions each, nobody knows which
+        go together, so each of those versions only meets the toolkits that have one."""
+        for row in self._by_row(list(dict.fromkeys(uses))):
+            several = {a.toolkit for a in row for b in row if _differ(a, b)}
+            single = [use for use in row if use.toolkit not in several]
+            for one in (use for use in row if use.toolkit in several):
+                alike = (u for u in row if u.toolkit == one.toolkit and not _differ(u, one))
+                yield Stack(name, (*single, *alike), text, is_sure=False)
+            if not several:
+                yield Stack(name, tuple(single), text, is_sure)
+
+    def _by_row(self, uses: list[Use]) -> list[list[Use]]:
+        cells = {use: found for use in uses if (found := self.cell(use.site))}
+        rows = {
+            tuple(
+                use
+                for use in uses
+                if use not in cells or (cells[use][0] is job and cells[use][1].is_in(row))
+            ): None
+            for job in dict.fromkeys(job for job, _ in cells.values())
+            for row in self._rows(job)
+        }
+        return [list(row) for row in rows] or [uses]
+
+    def _rows_of(self, job: Job) -> list[dict[str, str]]:
+        added = (self.cell(site_of(mention)) for mention in self._added)
+        return matrix_of(job, [cell for own, cell in filter(None, added) if own is job]).rows
+
+    def _cell_of(self, site: str) -> tuple[Job, Cell] | None:
+        if (mention := self.mentions.get(site)) is None:
+            return None
+        document = self._index.project.document(mention.path)
+        job = self._job_at(document, mention.start)
+        cell = cell_at(document, mention.start) if job else None
+        return (job, cell) if job and cell else None
+
+    def _job_at(self, document: Document, offset: int) -> Job | None:
+        jobs = self._workflows.jobs(document.path)
+        return next((job for job in jobs if job.node.start <= offset < job.node.end), None)
+
+
+def _near(index: Index, paths: Iterable[str]) -> set[str]:
+    near = set(paths).intersection(index.project.documents)
+    near |= {used for path in near for used in index.links.used_by(path)}
+    return near | {user.path for path in near for user in index.links.users_of(path)}
+
+
+def _holds(occurrence: Occurrence) -> bool:
+    """Inside `if CUDA = 12.1` that version holds. After `>=` or `!=` nobody knows which does."""
+    mention = occurrence.mention
+    is_negated = "!=" in occurrence.document.before(occurrence.offset)
+    return mention.role is not Role.SELECTOR or not (mention.operator or is_negated)
+
+
+def _has_condition(document: Document, step: Scope) -> bool:
+    node = document.yaml.at(step.start)
+    return bool(node and node.parent and node.parent.get("if"))
+
+
+def _differ(one: Use, other: Use) -> bool:
+    """A list of GPUs is no choice between them: all are used."""
+    if one.toolkit != other.toolkit or one.toolkit in vendors.LISTED:
+        return False
+    return versions.compare(versions.series(one.version), versions.series(other.version)) != 0
+
+
+def _package(occurrence: Occurrence) -> str:
+    """The requirement or file name that it stands in, such as `nvidia-cudnn-cu12==9.1.0.70`."""
+    document, offset = occurrence.document, occurrence.offset
+    span = document.line_span(document.line_of(offset))
+    words = re.compile(r"[^\s,\"']+").finditer(document.text, *span)
+    word = next((each[0] for each in words if offset < each.end()), "")
+    return word if "=" in word else ""

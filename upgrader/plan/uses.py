@@ -1,0 +1,85 @@
+"""Where each pinned version is used, and as what: the raw material of stacks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from upgrader import vendors
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.stack import Use
+from upgrader.index.actions import action_mentions
+from upgrader.index.artifacts import artifacts_of, image_of, word_at
+from upgrader.index.index import Index
+from upgrader.index.model import Mention, Role
+from upgrader.rulebook.compatibility import has_compatibility
+from upgrader.rulebook.rule import is_action
+from upgrader.syntax.document import Document
+from upgrader.syntax.workflow import scalar
+
+IMAGE, IMAGE_SUFFIX = "image", "image suffix"
+
+_ROLES = (Role.PIN, Role.MEMBER, Role.BUILD, Role.SELECTOR)
+_APT_PACKAGE = re.compile(r"\bapt(?:-get)? (?:[^\n;&|]|\\\r?\n)*\s[a-z][a-z+-]*\Z")
+_PLAIN_SPELLING = "spelling "
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """A version where it is written, or where the variable that holds it is used."""
+
+    use: Use
+    mention: Mention
+    document: Document
+    offset: int
+
+
+def site_of(mention: Mention) -> str:
+    return f"{mention.path}:{mention.line}:{mention.start}"
+
+
+def mentions_in(index: Index, catalog: Catalog, toolkit: str, paths: set[str]) -> list[Mention]:
+    if is_action(toolkit):
+        found = action_mentions(index.project, catalog, toolkit)
+    elif toolkit in vendors.LISTED:
+        found = vendors.listed(index, toolkit, paths)
+    else:
+        named = sorted(paths.intersection(index.paths_of(toolkit)))
+        found = [mention for path in named for mention in index.in_file(toolkit, path)]
+    return [m for m in found if m.role in _ROLES and m.version and m.path in paths]
+
+
+def occurrences(index: Index, mention: Mention) -> Iterator[Occurrence]:
+    """The first is where it is written."""
+    places = [(index.project.document(mention.path), mention.start)]
+    if mention.sets_version and mention.toolkit not in vendors.LISTED:
+        places += [(f.reference.document, f.reference.start) for f in index.flows(mention)]
+    for document, offset in places:
+        kind = _kind(index, mention, document, offset)
+        use = Use(mention.toolkit, mention.version, site_of(mention), kind)
+        yield Occurrence(use, mention, document, offset)
+
+
+def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
+    """Its use in each image that it is part of, with a key that is the same for all the parts."""
+    for artifact in artifacts_of(index, mention):
+        if image := image_of(artifact):
+            kind = mention.kind or IMAGE_SUFFIX
+            use = Use(mention.toolkit, mention.version, site_of(mention), kind)
+            yield artifact, replace(use, artifact=f"{image.repository}:{image.tag}")
+
+
+def _kind(index: Index, mention: Mention, document: Document, offset: int) -> str:
+    """What a table's `where` can name. Failing all else, that is the spelling itself."""
+    node = document.yaml.at(offset)
+    step = node.parent.parent if node and node.parent and node.path[1:2] == ("with",) else None
+    if step and has_compatibility(scalar(step.get("uses")).partition("@")[0].lower()):
+        return "action input"
+    if mention.kind:
+        return mention.kind
+    word = word_at(document, offset).text
+    if (":" in word or not mention.is_spelled) and any(images_of(index, mention)):
+        return IMAGE_SUFFIX
+    if _APT_PACKAGE.search(document.lowered[document.statement_at(offset)[0] : offset]):
+        return "apt package"
+    is_plain = mention.found_by.startswith(_PLAIN_SPELLING)
+    return mention.found_by.removeprefix(_PLAIN_SPELLING) if is_plain else ""
