@@ -42,7 +42,7 @@ def fields(name):
     return names | {"oldest": oldest, "old": old, "new": new}
 
 
-def project(jobs, names, filler=lambda: []):
+def project(jobs, names, filler=list):
     lines = ["jobs:"]
     for number, (name, body) in enumerate(jobs):
         lines += [f"  job{number}:"]

@@ -161,6 +161,8 @@ class Attribution:
             return None
         if claim and not site.is_dotted and not self._may_be_version(site, claim):
             grade = Grade.UNOWNED
+        if grade <= Grade.UNOWNED and "." not in version and reach is None:
+            return None  # counts and ports are everywhere
         kind = claim.kind if claim else ""
         if "://" in before.rpartition(" ")[2] and not (kind or self._toolkit.has_file):
             kind = "download"

@@ -243,4 +243,5 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
             yield _repository(hosted)
         else:
             path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
+            path = "/".join(path.split("/")[:2]) if "@" in name else path  # an action's folder
             yield Claim(Basis.SUBJECT, path.rpartition("/")[2], path)

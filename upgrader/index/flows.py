@@ -103,7 +103,9 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
     if isinstance(finding, Claim):
         return finding
     grade, claim = finding
-    if claim is None or grade < Grade.HINTED or claim.basis in (Basis.FILE, Basis.NEARBY):
+    if claim is None or grade < Grade.DOUBTFUL or claim.basis is Basis.FILE:
+        return None
+    if claim.basis is Basis.NEARBY and not use.document.line_at(use.start).startswith(claim.name):
         return None
     if operator_at(use.document, use.start, use.end, ""):
         return None

@@ -59,7 +59,7 @@ class Index:
         said = [
             reach_of(owners, flow, mention.version, mention.version) for flow in self.flows(mention)
         ]
-        return any(isinstance(each, Claim) and each.is_firm for each in said) and not any(
+        return any(isinstance(each, Claim) and each.is_artifact for each in said) and not any(
             isinstance(each, Reach) for each in said
         )
 

@@ -180,7 +180,8 @@ def _title(request: Request, decisions: Sequence[Decision]) -> str:
             written = {d.to for d in decisions if d.to and d.mention.toolkit == upgrade.toolkit}
             to = written.pop() if len(written) == 1 else to
             return f"{upgrade.toolkit} to {'v' * to[:1].isdigit()}{to}"
-        return f"{request.title(upgrade.toolkit)}{' to ' if mode is Mode.REPLACE else ' '}{to or upgrade.source}"
+        link = " to " if mode is Mode.REPLACE else " "
+        return f"{request.title(upgrade.toolkit)}{link}{to or upgrade.source}"
 
     names = [named(upgrade) for upgrade in request.rule.upgrades]
     if not names:

@@ -14,6 +14,7 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.listings import shape
+from upgrader.syntax.model import Use
 
 # A sentence with one of these tells what was, or what holds for that version alone.
 _HISTORICAL = re.compile(
@@ -71,6 +72,10 @@ class Followers:
             )
         elif tested and not is_needed:
             yield self._follow(selector, tested, "follows the value that it tests")
+        elif (
+            not is_needed and self._is_key(selector) and (leaders := _alike(self._moved, selector))
+        ):
+            yield self._follow(selector, leaders, "the only key of its table follows the pins")
         elif is_needed or selector.role is Role.EXCEPTION or not _alike(self._moved, selector):
             yield keep(selector, "tests a version that stays")
         else:
@@ -81,6 +86,10 @@ class Followers:
             )
             answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
             yield ask(selector, "missing-row", question, answer)
+
+    def _is_key(self, selector: Mention) -> bool:
+        binding = self._request.document(selector).binding_at(selector.start)
+        return binding is not None and binding.use is Use.KEY
 
     def _is_matrix_cell(self, mention: Mention) -> bool:
         node = self._request.document(mention).yaml.at(mention.start)

@@ -267,7 +267,7 @@ class Modes:
         )
 
     def _extensible(self) -> Iterator[Family]:
-        """A list of one is a family too if it plainly lists versions, and is not a job's default."""
+        """A list of one counts too if it plainly lists versions, and is not a job's default."""
         with_several = {family.document for family in self.families if not family.is_exceptions}
         for family in self.all_families:
             is_bare = family.listing.layout is Layout.VALUES and not shape(
