@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from upgrader.errors import UpgraderError
+from upgrader.git.tree import Executable
 
 try:
     from git import Git
@@ -97,7 +98,8 @@ class Repository:
             if data is None:
                 stream.append(f"D {quoted}\n".encode())
             else:
-                header = f"M {modes.get(path, '100644')} inline {quoted}\ndata {len(data)}\n"
+                mode = modes.get(path, "100755" if isinstance(data, Executable) else "100644")
+                header = f"M {mode} inline {quoted}\ndata {len(data)}\n"
                 stream += [header.encode(), data, b"\n"]
         stream.append(b'\nls :1 ""\nreset %s\n' % _SCRATCH)  # a reset ref is never written
         command = ("-c", "core.ignoreCase=false", "fast-import", "--quiet")

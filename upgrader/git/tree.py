@@ -26,6 +26,10 @@ class Unreadable:
     reason: str
 
 
+class Executable(bytes):
+    """The content of a file that is executable, for a tree that does not have the file yet."""
+
+
 class Tree(Protocol):
     """Regular files only: symlinks and submodules are never listed or followed."""
 

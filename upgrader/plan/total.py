@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from upgrader.git.tree import MemoryTree, Tree
+from upgrader.git.tree import Executable, MemoryTree, Tree
 from upgrader.plan.model import FileChange
+
+
+def files_of(changes: Iterable[FileChange]) -> dict[str, bytes | None]:
+    """What each path holds after changes that are made at once. None if it is gone."""
+    changes = list(changes)
+    files: dict[str, bytes | None] = dict.fromkeys(change.path for change in changes)
+    for change in (each for each in changes if not each.is_deleted):
+        files[change.target] = Executable(change.new) if change.is_executable else change.new
+    return files
 
 
 @dataclass(frozen=True)

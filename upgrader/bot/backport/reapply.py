@@ -9,9 +9,12 @@ from upgrader.bot.backport.model import Carried, Note
 from upgrader.bot.backport.renames import renamed, retired_names, still_named
 from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError
+from upgrader.git.encoding import as_utf8, encoded_like
 from upgrader.git.pick import Picked, Sides
 from upgrader.git.repository import Commit
+from upgrader.git.tree import Executable, is_executable
 from upgrader.plan.reach import kept_by
+from upgrader.plan.total import files_of
 from upgrader.rulebook.rule import Rule
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, kind_by_content, kind_of
@@ -19,6 +22,7 @@ from upgrader.syntax.text import as_bytes, as_text, printable
 
 _PROSE = (".md", ".rst", ".adoc")
 _BUILD_FILES = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL, Kind.LINES, Kind.PROGRAM)
+_ABSENT = "the branch has no such file"
 _BOTH = "the branch has changed this file too"
 
 
@@ -44,6 +48,7 @@ class Reapplying:
         files = undone | {
             path: self._resolve(path, sides, by_rule=ruled.get(path, False))
             for path, sides in picked.conflicts.items()
+            if path not in undone
         }
         if self.carried.conflicts:
             return picked.tree
@@ -81,29 +86,41 @@ class Reapplying:
             self.carried.title = plan.title if own else self.carried.title
         self.carried.plans += [plan] if plan.changes else []
         self.carried.unverified += plan.unverified
-        return self._with(tree, {change.path: change.new for change in plan.changes})
+        return self._with(tree, files_of(plan.changes))
 
     def _files_of_rule(self) -> dict[str, bool]:
         """The files that the rule edits, each with whether the commit did just that to it."""
         changes = self.bot.plan(self.rule, self.commit.parents[0]).changes if self.rule else ()
-        after = self._read(self.commit.tree, [change.path for change in changes])
-        return {c.path: after.get(c.path) == c.new for c in changes if after.get(c.path) != c.old}
+        planned = files_of(changes)
+        before, after = self._before_and_after([*planned])
+        return {p: after.get(p) == planned[p] for p in planned if after.get(p) != before.get(p)}
+
+    def _before_and_after(self, paths: list[str]) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        return self._read(self.commit.parents[0], paths), self._read(self.commit.tree, paths)
 
     def _overreach(self, head: str, picked: Picked, ruled: list[str]) -> dict[str, bytes | None]:
         """The branch's own files, where a clean pick edits a line that the rule would not.
 
-        The rule's `where` may not hold on the branch, or the new name may not exist there.
+        The rule's `where` may not hold on the branch, or the new name may not exist there. A file
+        that the commit renames, copies or deletes may differ on the branch, or not be there.
         """
         if not (self.rule and ruled):
             return {}
         plan = self.bot.plan(rules.given_rule(self.rule, self.branch), head)
         own, after = self._read(head, ruled), self._read(picked.tree, ruled)
-        planned = own | {change.path: change.new for change in plan.changes}
-        return {
+        planned = own | files_of(plan.changes)
+        undone: dict[str, bytes | None] = {
             path: own[path]
             for path in (own.keys() & after.keys()) - picked.conflicts.keys()
-            if _lines(after[path]) - _lines(own[path]) - _lines(planned[path])
+            if _lines(after[path]) - _lines(own[path]) - _lines(planned[path] or b"")
         }
+        old, new = self._before_and_after(ruled)
+        moved = old.keys() ^ new.keys()
+        if any(path in picked.conflicts or after.get(path) != planned.get(path) for path in moved):
+            undone |= {path: own.get(path) for path in moved}
+            absent = sorted(old.keys() & moved - own.keys())
+            self.carried.skipped += [Note(path, _ABSENT, harmless=True) for path in absent]
+        return undone
 
     def _note_unmoved(self, tree: str, ruled: list[str]) -> None:
         """Lines that the original changed, and that the rule leaves as they are on the branch."""
@@ -113,7 +130,7 @@ class Reapplying:
             gone, kept = _lines(before[path]) - _lines(after[path]), _kept(path, own[path])
             self.carried.skipped += [
                 Note(path, f"the rule does not move `{_shown(line)}` here", n, harmless=n in kept)
-                for n, line in enumerate(split_lines(as_text(own[path])), 1)
+                for n, line in enumerate(split_lines(_text(own[path])), 1)
                 if line in gone
             ]
 
@@ -121,18 +138,16 @@ class Reapplying:
         """A file that the rule will edit anew is merged only to learn where the branch differs."""
         base, ours, theirs = (self._blob(b) for b in (sides.base, sides.ours, sides.theirs))
         if base is not None and theirs is not None and not sides.ours:
-            swaps = _is_mendable(path, base) and only_versions_move(as_text(base), as_text(theirs))
+            swaps = _is_mendable(path, base) and only_versions_move(_text(base), _text(theirs))
             harmless = by_rule or swaps
-            self.carried.skipped.append(
-                Note(path, "the branch has no such file", harmless=harmless)
-            )
+            self.carried.skipped.append(Note(path, _ABSENT, harmless=harmless))
             return None
         if base is None or ours is None or theirs is None or not _is_mendable(path, ours):
             self.carried.conflicts.append(Note(path, _BOTH))
             return None
-        merged = merge_file(as_text(base), as_text(ours), as_text(theirs), _kept(path, ours))
+        merged = merge_file(_text(base), _text(ours), _text(theirs), _kept(path, ours))
         self.carried.found |= merged.found
-        self._retired[path] = retired_names(as_text(base), as_text(theirs))
+        self._retired[path] = retired_names(_text(base), _text(theirs))
         self._stuck += [(path, stuck) for stuck in merged.stuck]
         if by_rule:
             return ours
@@ -141,7 +156,7 @@ class Reapplying:
             Note(path, f"the branch has no place for `{_shown(line)}`", harmless=swap)
             for line, swap in merged.skipped
         ]
-        return as_bytes(merged.text)
+        return encoded_like(ours, as_bytes(merged.text))
 
     def _judge_stuck(self, tree: str, ruled: Mapping[str, bool]) -> None:
         """Lines that neither the merge nor a rule could move."""
@@ -158,9 +173,10 @@ class Reapplying:
         files = {}
         for path, data in self._read(tree, [*self._retired]).items():
             if not path.endswith(_PROSE):
-                text, kept = as_text(data), _kept(path, data)
+                text, kept = _text(data), _kept(path, data)
                 if rename:
-                    files[path] = as_bytes(text := renamed(text, self._retired[path], kept))
+                    text = renamed(text, self._retired[path], kept)
+                    files[path] = encoded_like(data, as_bytes(text))
                 self.carried.left += [
                     Note(path, f"`{name}` is still here, and the original replaced it", number)
                     for number, name in still_named(text, self._retired[path])
@@ -179,7 +195,11 @@ class Reapplying:
             return {}
         tree = self.bot.branches.tree(name)
         files = tree.read(sorted(set(paths).intersection(tree.paths)))
-        return {path: data for path, data in files.items() if isinstance(data, bytes)}
+        return {
+            path: Executable(data) if is_executable(tree, path) else data
+            for path, data in files.items()
+            if isinstance(data, bytes)
+        }
 
     def _blob(self, blob: str | None) -> bytes | None:
         done = self.bot.branches.repository.attempt("cat-file", "blob", blob) if blob else None
@@ -194,20 +214,24 @@ class Reapplying:
 
 def _is_mendable(path: str, data: bytes) -> bool:
     """Program source is git's to merge: lines that stand close there often belong together."""
-    kind = kind_of(path)
+    kind, data = kind_of(path), as_utf8(data)
     is_build_file = kind is not None and kind_by_content(kind, data) in _BUILD_FILES
     return (is_build_file or path.endswith(_PROSE)) and not Document(path, Kind.LINES, data).refusal
 
 
 def _kept(path: str, data: bytes) -> frozenset[int]:
     """The lines that the branch marks `# upgrader: keep`."""
-    document = Document(path, kind_of(path) or Kind.LINES, data)
+    document = Document(path, kind_of(path) or Kind.LINES, data := as_utf8(data))
     lines: Iterable[int] = range(1, data.count(b"\n") + 2) if b"upgrader:" in data else ()
     return frozenset(n for n in lines if kept_by((), document, document.line_span(n)[1]))
 
 
+def _text(data: bytes) -> str:
+    return as_text(as_utf8(data))
+
+
 def _lines(data: bytes) -> set[str]:
-    return set(split_lines(as_text(data)))
+    return set(split_lines(_text(data)))
 
 
 def _shown(line: str) -> str:
