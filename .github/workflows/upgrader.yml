@@ -13,7 +13,7 @@ on:
       mode:
         description: What to do with an upgrade such as python@3.9
         type: choice
-        options: [replace, add, rotate, drop]
+        options: [replace, add, rotate, drop, require]
         default: replace
       dry-run:
         description: Only say what would be done

@@ -262,7 +262,7 @@ def test_a_renamed_required_check_is_announced_beforehand(run, project, hub):
     run()
     text = project.pulls[1].body.partition("-->")[2]
     assert "> - `build (3.12, 11.8.0)` becomes `build (3.12, 12.4.1)`\n" in text
-    assert text.count("> - ") == 1
+    assert (text.count("> - "), project.pulls[1].draft) == (1, True)
     run()
     assert writes(hub) == []
 

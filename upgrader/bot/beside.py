@@ -8,10 +8,12 @@ from functools import cache
 from upgrader.bot import history
 from upgrader.bot.context import Bot
 from upgrader.bot.pulls import state_of
-from upgrader.bot.revision import Line, Revision, files_of, place_of
+from upgrader.bot.revision import Line, Revision, place_of
 from upgrader.forge.model import PullRequest
 from upgrader.git.encoding import as_utf8
-from upgrader.plan.model import Decision, Plan, Verdict
+from upgrader.git.tree import Executable
+from upgrader.plan.model import Decision, FileChange, Plan, Verdict
+from upgrader.plan.total import files_of
 from upgrader.rulebook.amend import Answer
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.unmatched import UNMATCHED
@@ -72,22 +74,42 @@ def _taken_over(bot: Bot, pull: PullRequest, pushed: Plan) -> set[str]:
     """The files in which a person has changed or undone one of the bot's edits."""
     traces = state_of(pull).get("traces", {})
     knows_all = 0 < len(traces) < history.MOST_TRACES
-    on_branch = bot.files(pull.head, [change.path for change in pushed.changes])
+    on_branch = bot.files(pull.head, [change.target for change in pushed.changes])
     return {
-        change.path
+        path
         for change in pushed.changes
-        for key in history.undone(change, on_branch.get(change.path, b""))
+        for key in history.undone(change, on_branch.get(change.target, b""))
         if key in traces or not knows_all  # else it came with a merge of the base
+        for path in (change.from_model.path, change.target)
     }
 
 
 def _retargeted(bot: Bot, head: str, pushed: Plan, wanted: Plan) -> Files:
     """The branch's files, with the bot's earlier edits turned into the ones that it makes now."""
-    original = {change.path: change.old for change in (*pushed.changes, *wanted.changes)}
-    before, after = (original | {c.path: c.new for c in p.changes} for p in (pushed, wanted))
-    on_branch = bot.files(head, [path for path in original if before[path] != after[path]])
-    files = {path: _carry(before[path], after[path], own) for path, own in on_branch.items()}
-    return {path: data for path, data in files.items() if data != on_branch[path]}
+    before, after = ({change.path: change for change in plan.changes} for plan in (pushed, wanted))
+    on_branch = bot.files(
+        head, [*before, *after, *(c.target for c in (*pushed.changes, *wanted.changes))]
+    )
+    files: Files = {}
+    for path, change in (before | after).items():
+        untouched = FileChange(path, change.old, change.old)
+        files |= _turned(before.get(path, untouched), after.get(path, untouched), on_branch)
+    return {path: data for path, data in files.items() if data != on_branch.get(path)}
+
+
+def _turned(old: FileChange, new: FileChange, on_branch: Mapping[str, bytes]) -> Files:
+    """What is newly created or deleted is left to the plan on the branch."""
+    own = on_branch.get(old.target)
+    saved = Executable if old.is_executable or new.is_executable else bytes
+    if old == new or new.is_deleted or (new.is_created and not old.is_created):
+        return {}
+    if old.is_created and not new.is_created:
+        return {old.path: None} if own == old.new else {}
+    if own is None:
+        return {new.target: saved(new.new)} if old.is_deleted else {}
+    if old.is_deleted or (new.target != old.target and new.target in on_branch):
+        return {}
+    return {old.target: None} | {new.target: saved(_carry(old.new, new.new, own))}
 
 
 def _carry(before: bytes, after: bytes, own: bytes) -> bytes:

@@ -142,7 +142,7 @@ def _values(
     project = bot.project(bot.tip(bot.branches.default))
     stocks = take_inventory(Index(project), Catalog())
     active = [each for each in results if each.outcome not in _FINISHED]
-    covered = {u.toolkit for each in active if each.plan for u in each.plan.rule.upgrades}
+    covered = {name for each in active if each.plan for name in each.plan.rule.toolkits}
     covered |= {name for each in active if each.plan for name in each.plan.rule.migrate}
     offers = {offer.toolkit: offer for offer in _offers(project, stocks, survey.annotations)}
     backports = [p for p in bot.own_open_pulls() if p.branch.startswith(f"{PREFIX}backport-")]

@@ -16,7 +16,6 @@ from upgrader.bot.jobs import Job
 from upgrader.bot.pulls import Proposal, state_of
 from upgrader.bot.revision import Revision
 from upgrader.bot.workbench import wish
-from upgrader.forge.checks import CheckReader
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest, Routing
 from upgrader.index.model import Mention
@@ -58,10 +57,9 @@ def propose(bot: Bot, job: Job, revision: Revision, recipe: str, read_up_to: int
         "size": reasons.size(plan),
         "waits": _why_not_ready(plan),
     }
-    # These two cost requests, so the marker keeps them for as long as the edits stay the same.
+    # This costs requests, so the marker keeps it for as long as the edits stay the same.
     same = known if known.get("recipe") == recipe else {}
     forge = bot.forge if isinstance(bot.forge, GitHubForge) else None
-    renames = same["renames"] if "renames" in same else _renames(forge, job, plan)
     reading = same["reading"] if "reading" in same else reasons.reading(forge, plan)
     answered = revision.rule != job.rule
     answers = answers_in(rule_data(revision.rule), rule_data(job.rule))
@@ -74,7 +72,9 @@ def propose(bot: Bot, job: Job, revision: Revision, recipe: str, read_up_to: int
         "started": answered and not job.listed and rule_data(job.rule),
         "first_target": answered and known.get("first_target", known.get("target")),
     }
-    data |= {"renames": renames, "reading": reading} | {k: v for k, v in optional.items() if v}
+    data |= {"renames": revision.renames, "reading": reading} | {
+        k: v for k, v in optional.items() if v
+    }
     untriggered = workflows.untriggered(plan.changes)
 
     def link(mention: Mention) -> escape.Markdown:
@@ -96,7 +96,7 @@ def propose(bot: Bot, job: Job, revision: Revision, recipe: str, read_up_to: int
         "file": revision.file,
         "answered": answered,
         "on_github": bool(forge),
-        "renames": renames,
+        "renames": revision.renames,
         "untriggered": untriggered,
         "rivals": [pull.number for pull in bot.pulls(rival_branches(bot)) if _rivals(pull, job)],
         "listed": job.listed,
@@ -116,10 +116,12 @@ def _to_review(plan: Plan, reading: Any, untriggered: Sequence[str]) -> list[str
     questions = len({question.reason for question in plan.questions})
     notes = sum(len(each["notes"]) for each in reading)
     migrated = [d for d in plan.having(Verdict.CHANGE) if not d.mention.version]
+    moved = [change for change in plan.changes if change.changes_paths]
     points = {
         f"{count(questions, 'question')} to answer": questions,
         f"{count(len(plan.unverified), 'name')} that could not be confirmed": plan.unverified,
         f"{count(len(migrated), 'edit')} to more than a version": migrated,
+        f"{count(len(moved), 'file')} renamed, added or deleted": moved,
         f"{count(len(untriggered), 'workflow')} that no pull request runs": untriggered,
         f"the notes of {count(notes, 'release')} that may break something": notes,
     }
@@ -142,18 +144,11 @@ def _why_not_ready(plan: Plan) -> str:
     return f"`{plan.unread[0][0]}` could not be searched" if plan.unread else ""
 
 
-def _renames(forge: GitHubForge | None, job: Job, plan: Plan) -> list[list[str]]:
-    if not (forge and (renamed := workflows.renamed_jobs(plan.changes))):
-        return []
-    required = CheckReader(forge).branch_rules(job.base).checks
-    return workflows.requirements_to_rename(renamed, {check.name for check in required})
-
-
 def _rivals(pull: PullRequest, job: Job) -> bool:
     """Whether another bot moves the same toolkit, alone or in a group that its body lists."""
     if pull.state != "open" or pull.base != job.base:
         return False
-    names = "|".join(re.escape(u.toolkit.removeprefix("image:")) for u in job.rule.upgrades)
+    names = "|".join(re.escape(name.removeprefix("image:")) for name in job.rule.toolkits)
     in_title = rf"(?i)(?<![\w-])({names})(?![\w/-])"
     in_body = rf"(?im)^(Updates `|\| \[?)([\w.-]+/)*({names})[`\] ]"
     return bool(names and (re.search(in_title, pull.title) or re.search(in_body, pull.body)))

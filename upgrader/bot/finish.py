@@ -15,11 +15,11 @@ from upgrader.bot.commits import Step, commit_message, push_steps, with_trailer
 from upgrader.bot.context import Bot
 from upgrader.bot.describe import rival_branches
 from upgrader.bot.ownership import fork_point
-from upgrader.bot.revision import files_of
 from upgrader.bot.workflows import is_workflow
 from upgrader.forge.github import GitHubForge
 from upgrader.forge.model import PullRequest
 from upgrader.plan.model import FileChange
+from upgrader.plan.total import files_of
 
 MOST_TRIES = 2  # while the base stands still. More would be a fight with the other bot
 

@@ -24,7 +24,8 @@ def recipe(plan: Plan, message: str) -> str:
 def target(plan: Plan) -> str:
     rule = plan.resolved
     goals = sorted((u.toolkit, u.to or u.source or "") for u in rule.upgrades)
-    return digest(rule.mode.value, goals, sorted(rule.migrate))
+    windows = sorted((window.toolkit, window.series) for window in rule.support)
+    return digest(rule.mode.value, goals, sorted(rule.migrate), *windows)
 
 
 def recorded(plan: Plan) -> Rule:
@@ -103,16 +104,19 @@ def is_alike(rule: Rule, state: Mapping[str, Any]) -> bool:
 
     def scope(data: Mapping[str, Any]) -> list[Any]:
         sources = {name: each.get("from") for name, each in data.get("upgrade", {}).items()}
-        return [sources, *map(data.get, ("mode", "migrate", "paths", "exclude", "where"))]
+        return [
+            sources,
+            sorted(data.get("support", ())),
+            *map(data.get, ("mode", "migrate", "paths", "exclude", "where")),
+        ]
 
     return scope(rule_data(rule)) == scope(state["rule"])
 
 
 def overlaps(plan: Plan, state: Mapping[str, Any]) -> bool:
     """Whether the plan makes some of the marker's edits, and moves all of its toolkits."""
-    moved = {upgrade.toolkit for upgrade in plan.rule.upgrades}
     shares_edits = not traces(plan).keys().isdisjoint(state["traces"])
-    return shares_edits and moved >= set(state["rule"].get("upgrade", ()))
+    return shares_edits and set(plan.rule.toolkits) >= set(state["rule"].get("upgrade", ()))
 
 
 def _ignoring(pulls: Sequence[PullRequest]) -> list[tuple[PullRequest, Mapping[str, Any]]]:
@@ -142,7 +146,8 @@ def _undone(plan: Plan, state: Mapping[str, Any]) -> bool:
 
 def _moves(change: FileChange) -> list[tuple[str, int, int]]:
     old, new = _lines(change)
-    return [(digest(change.path, line), old[line], new[line]) for line in new - old or old - new]
+    lines = [(digest(change.path, line), old[line], new[line]) for line in new - old or old - new]
+    return lines + [(digest(change.path, "->", change.new_path), 0, 1)] * bool(change.new_path)
 
 
 def _lines(change: FileChange) -> tuple[Counter[bytes], Counter[bytes]]:

@@ -17,6 +17,7 @@ from upgrader.forge.model import PullRequest
 from upgrader.git.pick import Picked, pick
 from upgrader.git.repository import Commit
 from upgrader.plan.model import FileChange
+from upgrader.plan.total import files_of
 
 _SEALED = re.compile(rf"(?s)(.*)\n{SEAL}: v{VERSION} (\w+) (\w+)\s*")
 
@@ -24,9 +25,12 @@ _SEALED = re.compile(rf"(?s)(.*)\n{SEAL}: v{VERSION} (\w+) (\w+)\s*")
 def recipe_for(changes: Iterable[FileChange], message: str) -> str:
     """The same for the same edits, wherever in their files a moving base has put them."""
     edits = []
-    for change in sorted(changes, key=lambda change: change.path):
-        old, new = Counter(change.old.splitlines()), Counter(change.new.splitlines())
-        edits.append((change.path, sorted((old - new).items()), sorted((new - old).items())))
+    changes = list(changes)
+    before = {change.path: change.old for change in changes if not change.is_created}
+    # As git stores it, a rename is one path that goes and one that comes.
+    for path, after in sorted(files_of(changes).items()):
+        old, new = (Counter((data or b"").splitlines()) for data in (before.get(path), after))
+        edits.append((path, sorted((old - new).items()), sorted((new - old).items())))
     return digest(message, edits)
 
 

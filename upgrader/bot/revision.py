@@ -51,14 +51,11 @@ class Revision:
     recorded: FileChange | None = None  # the change to that file
     files: Mapping[str, bytes | None] = field(default_factory=dict)  # for the next commit
     beside_people: bool = False  # that commit goes on top of the branch, not on top of the base
+    renames: list[list[str]] = field(default_factory=list)  # required checks: old and new name
 
     @property
     def changes(self) -> list[FileChange]:
         return [*self.plan.changes, *filter(None, [self.recorded])]
-
-
-def files_of(changes: Iterable[FileChange]) -> dict[str, bytes | None]:
-    return {change.path: change.new for change in changes}
 
 
 def place_of(path: str, text: str) -> dict[str, str]:

@@ -13,10 +13,12 @@ from upgrader.bot.jobs import Job, rule_file
 from upgrader.bot.markers import digest
 from upgrader.bot.ownership import fork_point, recipe_of
 from upgrader.bot.pulls import state_of
-from upgrader.bot.revision import Revision, files_of
+from upgrader.bot.required import with_required_checks
+from upgrader.bot.revision import Revision
 from upgrader.errors import UpgraderError
 from upgrader.forge.model import PullRequest
 from upgrader.plan.model import FileChange, Plan
+from upgrader.plan.total import files_of
 from upgrader.rulebook import amend
 from upgrader.rulebook.amend import Answer, Data
 from upgrader.rulebook.rule import Rule, rule_data
@@ -25,12 +27,13 @@ from upgrader.rulebook.unmatched import unmatched
 
 def first_revision(bot: Bot, job: Job, plan: Plan) -> Revision:
     line = beside.line_reader(bot, bot.tip(job.base))
-    return Revision(job.rule, plan, line, rule_file(bot, job.rule.id), files=files_of(plan.changes))
+    file, files = rule_file(bot, job.rule.id), files_of(plan.changes)
+    return with_required_checks(bot, job, Revision(job.rule, plan, line, file, files=files))
 
 
 def wish(rule: Rule) -> str:
     """Changes when a person asks for other versions, and not when `latest` moves on."""
-    return digest(rule.upgrades)
+    return digest(rule.support or rule.upgrades)
 
 
 @dataclass
@@ -69,14 +72,17 @@ class Workbench:
         earlier = bot.rulebook.from_data(rule.id, state["rule"]) if "rule" in state else rule
         # People build on a version, so a new release does not move it under them.
         steady = (
-            replace(rule, upgrades=earlier.upgrades) if state.get("wish") == wish(rule) else rule
+            replace(rule, upgrades=earlier.upgrades, support=earlier.support)
+            if state.get("wish") == wish(rule)
+            else rule
         )
         revision, overruled = beside.revise(bot, self.pull, self.fork, steady, earlier)
         if kept := [each for each in overruled if each not in answers]:
             return self.revise([*answers, *kept])
         recorded = self._record(self.pull.head, self._file, rule, answers)
         files = {**revision.files, **files_of(filter(None, [recorded]))}
-        return replace(revision, rule=rule, file=self._file, files=files)
+        revision = replace(revision, rule=rule, file=self._file, files=files)
+        return with_required_checks(bot, self.job, revision)
 
     @cached_property
     def _file(self) -> str:

@@ -33,14 +33,19 @@ def is_workflow(path: str) -> bool:
 
 def renamed_jobs(changes: Iterable[FileChange]) -> dict[str, str]:
     """Check names that the changes end, each with its likeliest successor, or '' for none."""
+    files = [
+        [_job_names(_root(change.path, data)) for data in (change.old, change.new)]
+        for change in changes
+        if is_workflow(change.path)
+    ]
+    remaining = {name for _, new in files for names in new.values() for name in names}
     renamed: dict[str, str] = {}
-    for change in changes:
-        if is_workflow(change.path):
-            old, new = (_job_names(_root(change.path, data)) for data in (change.old, change.new))
-            for job, names in old.items():
-                added = [name for name in new.get(job, ()) if name not in names]
-                for name in (name for name in names if name not in new.get(job, ())):
-                    renamed[name] = next(iter(get_close_matches(name, added, 1, 0)), "")
+    for old, new in files:
+        of_new_jobs = [name for job in new if job not in old for name in new[job]]
+        for job, names in old.items():
+            added = [name for name in new.get(job, of_new_jobs) if name not in names]
+            for name in (name for name in names if name not in remaining):
+                renamed[name] = next(iter(get_close_matches(name, added, 1, 0)), "")
     return renamed
 
 
@@ -57,7 +62,7 @@ def requirements_to_rename(renamed: Mapping[str, str], required: Iterable[str]) 
 
 def untriggered(changes: Iterable[FileChange]) -> list[str]:
     """Changed workflows that no pull request starts. A called one may have a caller that runs."""
-    read = {c.path: Triggers.read(c.new) for c in changes if is_workflow(c.path)}
+    read = {c.target: Triggers.read(c.new) for c in changes if is_workflow(c.target)}
     return [
         path
         for path, triggers in read.items()

@@ -128,7 +128,7 @@ def _lacks_dates(upgrade: Upgrade) -> bool:
 
 def _groups(project: Project, stocks: Sequence[Stock]) -> Iterator[tuple[str, list[Stock]]]:
     """Actions share a rule, since some only work in step, as upload and download do."""
-    ruled = {upgrade.toolkit for rule in project.rulebook.select(()) for upgrade in rule.upgrades}
+    ruled = {name for rule in project.rulebook.select(()) for name in rule.toolkits}
     due = [stock for stock in stocks if stock.suggestion and stock.toolkit not in ruled]
     if actions := [stock for stock in due if is_action(stock.toolkit)]:
         yield "actions", actions
