@@ -41,6 +41,7 @@ def test_the_branchs_own_files_are_used(command, project, rule, before, after, t
     (backport,) = backports(project)
     paths = project.git("ls-tree", "-r", "--name-only", backport.head, "ci/").split()
     found = {path: project.read(backport.head, path) for path in paths if "py" in path}
+    assert "100644" not in project.git("ls-tree", backport.head, *found)
     assert found == scripts(*after, task=task)
 
 

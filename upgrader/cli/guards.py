@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from upgrader.git.encoding import encoded_like
-from upgrader.git.tree import Tree, is_executable
+from upgrader.git.tree import Tree
 from upgrader.index.project import Project
 from upgrader.plan.model import FileChange, Plan, Verdict
 from upgrader.rulebook.unmatched import UNMATCHED, unmatched
@@ -22,7 +22,7 @@ def as_saved(changes: Iterable[FileChange], tree: Tree) -> tuple[FileChange, ...
             new = b"" if change.is_deleted else encoded_like(data, change.new)
             old, edits = b"" if change.is_created else data, change.edits * (data == change.old)
             change = replace(change, old=old, new=new, edits=edits)
-        return replace(change, is_executable=change.changes_paths and is_executable(tree, path))
+        return replace(change, is_executable=change.changes_paths and tree.is_executable(path))
 
     return tuple(map(restored, changes))
 

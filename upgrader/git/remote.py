@@ -156,6 +156,9 @@ class _FetchingTree:
     def paths(self) -> Iterable[str]:
         return self.tree.paths
 
+    def is_executable(self, path: str) -> bool:
+        return self.tree.is_executable(path)
+
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         if wanted := list(paths):
             self.remote.fetch_blobs(self.tree.blobs[path].decode() for path in wanted)

@@ -38,6 +38,8 @@ class Tree(Protocol):
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]: ...
 
+    def is_executable(self, path: str) -> bool: ...
+
 
 @dataclass(frozen=True)
 class MemoryTree:
@@ -59,6 +61,10 @@ class MemoryTree:
         below = self.base.read(others) if self.base else {}
         return below | {path: self.files[path] for path in wanted if path in self.files}
 
+    def is_executable(self, path: str) -> bool:
+        below = self.base is not None and path not in self.removed and self.base.is_executable(path)
+        return below or path in self.executable
+
 
 @dataclass(frozen=True)
 class CommitTree:
@@ -70,6 +76,9 @@ class CommitTree:
     @property
     def paths(self) -> Iterable[str]:
         return self.blobs
+
+    def is_executable(self, path: str) -> bool:
+        return path in self.executable
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         if not (wanted := list(paths)):
@@ -125,6 +134,9 @@ class FolderTree:
             except OSError as error:
                 files[path] = Unreadable(str(error.strerror).lower())
         return files
+
+    def is_executable(self, path: str) -> bool:
+        return (file := self.root / path).is_file() and bool(file.stat().st_mode & stat.S_IXUSR)
 
     def _outside_checkout(self, path: str) -> dict[str, bytes | Unreadable]:
         """Rules and settings hold all the same, so they are read from git's index."""
@@ -182,14 +194,6 @@ def commit_tree(repository: Path, ref: str) -> CommitTree:
     blobs = {os.fsdecode(path): head[12:] for head, _, path in entries if head[:6] in _REGULAR}
     executable = frozenset(os.fsdecode(path) for head, _, path in entries if head[:6] == b"100755")
     return CommitTree(repository, ref, blobs, executable)
-
-
-def is_executable(tree: Tree, path: str) -> bool:
-    if isinstance(tree, FolderTree):
-        return (file := tree.root / path).is_file() and bool(file.stat().st_mode & stat.S_IXUSR)
-    if isinstance(tree, MemoryTree) and tree.base and path not in tree.removed:
-        return path in tree.executable or is_executable(tree.base, path)
-    return isinstance(tree, MemoryTree | CommitTree) and path in tree.executable
 
 
 def paths_that_may_differ(old: Tree, new: Tree) -> set[str]:

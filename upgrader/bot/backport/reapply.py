@@ -12,7 +12,7 @@ from upgrader.errors import UpgraderError
 from upgrader.git.encoding import as_utf8, encoded_like
 from upgrader.git.pick import Picked, Sides
 from upgrader.git.repository import Commit
-from upgrader.git.tree import Executable, is_executable
+from upgrader.git.tree import Executable
 from upgrader.plan.reach import kept_by
 from upgrader.plan.total import files_of
 from upgrader.rulebook.rule import Rule
@@ -196,7 +196,7 @@ class Reapplying:
         tree = self.bot.branches.tree(name)
         files = tree.read(sorted(set(paths).intersection(tree.paths)))
         return {
-            path: Executable(data) if is_executable(tree, path) else data
+            path: Executable(data) if tree.is_executable(path) else data
             for path, data in files.items()
             if isinstance(data, bytes)
         }
