@@ -1,5 +1,6 @@
 """Tags, commits and their comments."""
 
+import json
 from datetime import date, timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from tests.actions.harness import CI, job, upgrade, workflow
 from upgrader.catalog.actions import action_tags, release_of, retirement
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
+from upgrader.rulebook.rule import rule_data
 
 CHECKOUT_2_7_0 = "ee0669bd1cc54295c223e0bb666b733df41de1c5"
 CHECKOUT_4_1_1 = "b4ffde65f46336ab88eb53be808477a3936bae11"
@@ -251,3 +253,18 @@ def test_a_repository_moves_wherever_it_is_named_with_one_verdict_each(name):
     outcome = upgrade(files("1.2.0"), f"{name}@v1.3.0")
     assert outcome.files == files("1.3.0")
     assert [d.verdict for d in outcome.plan.decisions] == ["change"] * 3
+
+
+@pytest.mark.parametrize("name", ["setup-python", "setup_python", "SetupPython"])
+def test_a_plain_name_is_the_action_in_title_and_resolved_rule_too(name):
+    outcome = upgrade(job("- uses: actions/setup-python@v4"), f"{name}@>=5,<6")
+    assert outcome.text == job("- uses: actions/setup-python@v5")
+    assert outcome.plan.title.endswith(" to v5")
+    again = json.dumps(rule_data(outcome.plan.resolved))
+    assert upgrade(job("- uses: actions/setup-python@v4"), again).text == outcome.text
+
+
+def test_the_refs_version_is_not_left_silently_in_a_command():
+    steps = "- uses: acme/widget@v1.2.0\n- run: git clone -b v1.2.0 https://github.com/acme/widget"
+    outcome = upgrade(job(steps), "widget@1.3.0")
+    assert [d.verdict != "keep" for d in outcome.plan.decisions] == [True, True]

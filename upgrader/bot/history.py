@@ -11,6 +11,7 @@ from upgrader.bot.markers import digest
 from upgrader.bot.ownership import recipe_for
 from upgrader.bot.pulls import state_of
 from upgrader.forge.model import PullRequest
+from upgrader.index.actions import is_called
 from upgrader.plan.model import FileChange, Plan
 from upgrader.rulebook.rule import LATEST, Rule, Upgrade, rule_data
 
@@ -36,7 +37,7 @@ def recorded(plan: Plan) -> Rule:
             return upgrade
         release = (upgrade.to or "").removeprefix("==")
         shorter = {versions.cut(release, n) for n in range(1, len(versions.parts(release)))}
-        decisions = (d for d in plan.decisions if d.mention.toolkit == upgrade.toolkit)
+        decisions = (d for d in plan.decisions if is_called(d.mention.toolkit, upgrade.toolkit))
         if shorter.isdisjoint(edit.text.lstrip("vV") for d in decisions for edit in d.edits):
             return upgrade
         return replace(upgrade, to=f"=={versions.major(release)},<={release}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.actions import release_of
 from upgrader.catalog.catalog import Catalog
 from upgrader.index.model import Mention, Role
@@ -24,6 +25,7 @@ _USES = re.compile(
 )
 _BEFORE_KEY = re.compile(r"""(?:^|[{,#])[ \t-]*["']?$""")
 _STEP_KEY = re.compile(r"[ \t-]*(?:name|id|if):")
+_SEPARATOR = re.compile(r"[-_.]")
 _ITEM = re.compile(r"\s*- ")
 _SHA = re.compile(r"[0-9a-fA-F]{40}")
 _TAG = re.compile(
@@ -65,7 +67,7 @@ def action_mentions(
         return ("tag", tag[1]) if tag else ("branch", "")
 
     mentions = []
-    for document in project.holding([toolkit or "uses"]):
+    for document in project.holding([toolkit if toolkit and "/" in toolkit else "uses"]):
         for found in _uses_in(document, toolkit):
             action, (start, end) = found["action"].lower(), found.span("ref")
             kind, version = identify(action, found["ref"])
@@ -75,6 +77,12 @@ def action_mentions(
                 Mention(*place, action, version, role, kind=kind, name=found["name"], found_by=USES)
             )
     return mentions
+
+
+def is_called(action: str, name: str) -> bool:
+    """By its `owner/name`, or by its repository's name with any separators."""
+    repository = action.partition("/")[2]
+    return name == action or _SEPARATOR.sub("", name) == _SEPARATOR.sub("", repository)
 
 
 def tag_prefix(ref: str) -> str:
@@ -123,12 +131,15 @@ def _comment_above(document: Document, line: int) -> VersionComment | None:
     return None
 
 
-def _uses_in(document: Document, toolkit: str | None) -> Iterator[re.Match[str]]:
-    if document.kind is Kind.YAML:
-        for found in _USES.finditer(document.text):
-            action = found["action"].lower()
-            if toolkit not in (None, action, action.partition("/")[2]):
-                continue
-            line_start = document.line_span(document.line_of(found.start()))[0]
-            if _BEFORE_KEY.search(document.text[line_start : found.start()]):
-                yield found
+def _uses_in(document: Document, toolkit: str | None) -> list[re.Match[str]]:
+    uses = _all_uses(document) if document.kind is Kind.YAML else []
+    return [found for found in uses if not toolkit or is_called(found["action"].lower(), toolkit)]
+
+
+@cached_on_first_argument
+def _all_uses(document: Document) -> list[re.Match[str]]:
+    def is_key(start: int) -> bool:
+        line_start = document.line_span(document.line_of(start))[0]
+        return bool(_BEFORE_KEY.search(document.text[line_start:start]))
+
+    return [found for found in _USES.finditer(document.text) if is_key(found.start())]

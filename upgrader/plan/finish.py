@@ -12,8 +12,9 @@ from upgrader.plan.also import ALSO
 from upgrader.plan.model import Decision, Edit, Plan, Verdict
 from upgrader.plan.proposal import KEEP_ANSWER, Copy, FileMove, Outcome, Proposal, Request, Target
 from upgrader.plan.reach import covers, out_of_reach
+from upgrader.plan.targets import action_of
 from upgrader.plan.verify import damage, file_changes
-from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade, is_action
+from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade
 
 _ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
 _PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")
@@ -109,7 +110,7 @@ def _resolved(request: Request, upgrade: Upgrade) -> Upgrade:
     target = request.targets.get(upgrade.toolkit)
     if target is None or upgrade.to in (target.to or None, MINOR, PATCH):
         return upgrade
-    return replace(upgrade, to=f"=={target.to}" if is_action(upgrade.toolkit) else target.to)
+    return replace(upgrade, to="==" * bool(action_of(request, target.toolkit)) + target.to)
 
 
 def _presented(request: Request, decision: Decision) -> Decision:
@@ -175,9 +176,9 @@ def _title(request: Request, decisions: Sequence[Decision]) -> str:
     def named(upgrade: Upgrade) -> str:
         target = request.targets.get(upgrade.toolkit)
         to = (target.to if target else upgrade.to) or ""
-        if is_action(upgrade.toolkit):
+        if action := action_of(request, request.toolkit(upgrade.toolkit)):
             # What is written, such as v7: a patch release must not retitle the same edits.
-            written = {d.to for d in decisions if d.to and d.mention.toolkit == upgrade.toolkit}
+            written = {d.to for d in decisions if d.to and d.mention.toolkit == action}
             to = written.pop() if len(written) == 1 else to
             return f"{upgrade.toolkit} to {'v' * to[:1].isdigit()}{to}"
         link = " to " if mode is Mode.REPLACE else " "

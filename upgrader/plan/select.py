@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from upgrader import versions
+from upgrader.index.actions import action_mentions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
@@ -39,6 +40,10 @@ def select(request: Request, target: Target) -> Selection:
     sure = [m for each in found.values() for m in each if _is_sure(request, target, m)]
     olds = {m.version for m in sure if m.sets_version and is_old(request, target, m)}
     olds |= {target.source} if target.source and versions.is_version(target.source) else set()
+    refs = (
+        () if target.toolkit.has_file else action_mentions(request.project, request.catalog, name)
+    )
+    olds |= {m.version for m in refs if "." in m.version and is_old(request, target, m)}
     for document, lines in _elsewhere(request, target, olds, found):
         found[document.path] = index.on_lines(name, document, lines)
     selection = Selection(target)

@@ -91,7 +91,7 @@ def _wishes(request: Request, toolkit: Toolkit, upgrade: Upgrade) -> Iterator[Wi
         is_open = toolkit.has_file and not _is_whole(toolkit, to)
         known = bundled_releases(request, toolkit.name) if is_open else []
         yield Wish(toolkit, source, to, tuple(known), target_for(request, toolkit, source, to))
-    elif action := _action(request, toolkit):
+    elif action := action_of(request, toolkit):
         from upgrader.migrate import refs
 
         chosen = refs.resolve(replace(upgrade, toolkit=action), request.rule, request.catalog)
@@ -146,7 +146,7 @@ def _pins(request: Request, toolkit: Toolkit, source: str | None) -> list[Mentio
     return [mention for mention in wanted if not out_of_reach(request, mention)]
 
 
-def _action(request: Request, toolkit: Toolkit) -> str:
+def action_of(request: Request, toolkit: Toolkit) -> str:
     """The repository whose tags decide. `checkout` means `actions/checkout` if nothing else."""
     if is_action(toolkit.name):
         return toolkit.name
