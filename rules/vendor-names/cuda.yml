@@ -1,6 +1,6 @@
+# Where no source is given, it is among those of cuda.json, cupy.json and pytorch.json in rules/releases.
 vendor-names:
-  # Packages for apt and yum. Source: NVIDIA's Dockerfiles, in
-  # abyss-solutions/nvidia_container_images@e3c1b680f08e.
+  # Packages for apt and yum.
   - parts: {dev: "(|-dev|-devel)"}
     forms:
       - {for: "<10.1", text: "cuda-cublas{dev}-{major}-{minor}"}
@@ -33,8 +33,7 @@ vendor-names:
     code: wheel-name
     ask: From CUDA 13 most of NVIDIA's wheels have no suffix. What replaces this one?
 
-  # Source: docs/source/install.rst in cupy/cupy@6b6d9563c4f7. The releases of CuPy and JAX that
-  # have each name are in rules/releases.
+  # The releases of CuPy and JAX that have each name are in rules/releases.
   - reads: "cupy-cuda{major}x"
     forms:
       - {for: ">=11.2,<14", text: "cupy-cuda{major}x"}
@@ -54,7 +53,6 @@ vendor-names:
     code: no-wheel
     ask: JAX has no known extra for this CUDA. What replaces this one?
 
-  # Source: pytorch/builder@96ca1b864d9a.
   - kinds: pytorch-cuda
     forms: [{for: ["<=11.8", 12.1, 12.4]}]
     code: no-wheel

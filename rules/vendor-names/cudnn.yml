@@ -1,5 +1,5 @@
-# From 9 the CUDA major is in a package's name, and no longer in a suffix of its version. Source:
-# NVIDIA's Dockerfiles, in abyss-solutions/nvidia_container_images@e3c1b680f08e.
+# From 9 the CUDA major is in a package's name, and no longer in a suffix of its version.
+# The sources are those of rules/releases/cudnn.json.
 vendor-names:
   - parts: {dev: "(|-dev|-devel|-samples|-static)", pin: "*"}
     reads: "libcudnn{major}{dev}{pin}(+cuda|.cuda|+){cuda.version}"

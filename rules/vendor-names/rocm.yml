@@ -1,4 +1,4 @@
-# Sources: ROCm/rocm-install-on-linux@f297bde3afa9 and ROCm/ROCm-docker@c0dbf1d23029.
+# The sources are those of rules/releases/rocm.json.
 vendor-names:
   # Before 5.3 the installer and its folder are numbered for the driver, as in 22.20.3.
   - parts: {folders: "*", dash: "(_|-)"}

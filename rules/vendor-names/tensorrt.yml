@@ -1,4 +1,4 @@
-# Sources: NVIDIA/TensorRT@a892d22267d9, and the versions of the published wheels.
+# The sources are those of rules/releases/tensorrt.json.
 vendor-names:
   - kinds: package version
     forms:
