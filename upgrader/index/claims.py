@@ -70,6 +70,7 @@ _REQUIREMENT = re.compile(
 )
 _IMAGE = re.compile(r"(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")
 _HOSTED = re.compile(r"(?:git(?:hub|lab)[\w.]*|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)")
+_GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
@@ -86,6 +87,10 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     if module := _GO_MODULE.search(before) if before.endswith(" v") else None:
         return (_module(module[1]),)
     before = _BEFORE_NUMBER.sub("", REFERENCE.sub("$", before))
+    if before.endswith(("?ref=", "&ref=")):  # a remote base of Kustomize, or a Terraform module
+        address = before.rpartition(" ")[2]
+        if hosted := _HOSTED.search(address) or _GIT_FOLDER.search(address):
+            return (_repository(hosted),)
     if before[-1:] in ("=", "<", ">", "@", "^", "~", " ") and (
         found := _REQUIREMENT.search(before)
     ):
@@ -163,11 +168,10 @@ def claims_on(document: Document, start: int, before: str, after: str) -> Iterat
 
 def _declaration(document: Document, offset: int) -> Iterator[Claim]:
     line = document.line_of(offset)
-    for number in (line, line - 1) if "renovate:" in document.text else ():
+    for number in (line, line - 1):
         text = document.line_text(number) if number else ""
-        if (number == line or not text[: comment_start(text)].strip()) and (
-            found := _DECLARATION.search(text)
-        ):
+        found = _DECLARATION.search(text)
+        if found and (number == line or not text[: comment_start(text)].strip()):
             yield Claim(Basis.DECLARED, found[1].rpartition("/")[2], found[1])
 
 

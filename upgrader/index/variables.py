@@ -21,6 +21,7 @@ MOST_LINKS = 20  # in a chain of variables, each set from the one before
 MOST_EXPANSIONS = 200
 
 _ALIAS = re.compile(r"\*(?<![^\s\[,]\*)([\w-]{1,80})")
+_SOURCES = re.compile(r"(?:source|include|\.)[ (][^\n]*")
 _NAME = re.compile(r"[\w-]+")
 _BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
 _VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
@@ -73,6 +74,7 @@ class Variables:
         self.values = cache(self._values)
         self.expansions = cache(self._expansions)
         self._readers = cache(self._readers_in)
+        self._sourced = cache(self._sourced_by)
         self._by_job = cache(lambda *key: _by_job(self.definitions(*key)))
 
     def references_in(self, piece: Piece) -> list[Reference]:
@@ -158,13 +160,13 @@ class Variables:
                 is_named = file in user.lowered
                 if not is_named or all(file in user.lowered[job.start : job.end] for job in jobs):
                     yield from definition.values
-        for path in self._links.used_by(document.path):
-            used = self._project.document(path)
-            if re.search(
-                rf"(?:source|include|\.)[ (][^\n]*{re.escape(path.rpartition('/')[2])}",
-                document.text,
-            ):
-                yield from (v for each in self.definitions(used, name) for v in each.values)
+        for used in self._sourced(document):
+            yield from (value for each in self.definitions(used, name) for value in each.values)
+
+    def _sourced_by(self, document: Document) -> list[Document]:
+        paths = self._links.used_by(document.path)
+        commands = "\n".join(_SOURCES.findall(document.text)) if paths else ""
+        return [self._project.document(p) for p in paths if p.rpartition("/")[2] in commands]
 
 
 def _references(document: Document) -> list[Reference]:

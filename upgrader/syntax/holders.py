@@ -83,6 +83,9 @@ def _around_node(node: Node, binding: Binding) -> Iterator[Holder]:
                 for c in each.children[:50]
                 if not c.children and c is not node
             }
+            # As in a Helm chart's dependencies, where `repository` only says where to get it.
+            if node.name == "version" and node.parent is each and "name" in fields:
+                fields.pop("repository", None)
             yield from _subjects(fields)
         if each.name and not (each is node and binding.use is Use.KEY):
             yield Holder(Tie.KEY, each.name)
