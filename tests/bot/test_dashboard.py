@@ -162,3 +162,17 @@ def test_a_tick_by_someone_without_write_access_is_taken_back(board, project, ru
     project.edit(board, re.sub(r"\[ \]", "[x]", board.body), "stranger")
     assert "stranger has no write access" in run().err
     assert (branches(project), any(boxes(board).values())) == (["upgrader/cuda"], False)
+
+
+def test_a_list_is_offered_a_drop_and_an_add(project, run):
+    matrix = (
+        "on: push\njobs:\n  a:\n    strategy:\n      matrix:\n        python: ['3.8', '3.12']\n"
+    )
+    project.commit("main", {SETTINGS: "dashboard: true\n", ".github/workflows/ci.yml": matrix})
+    run()
+    board = project.issues[2]
+    assert any(name.startswith("add:python@") for name in boxes(board))
+    tick(board, "drop:python@3.8")
+    run()
+    head = project.pulls[3].head
+    assert project.read(head, ".github/workflows/ci.yml") == matrix.replace("'3.8', ", "")

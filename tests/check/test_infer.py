@@ -7,7 +7,7 @@ from upgrader.index.index import Index
 from upgrader.index.project import Project
 from upgrader.plan.reach import covers
 from upgrader.rulebook.book import Rulebook
-from upgrader.rulebook.rule import Mode, Upgrade
+from upgrader.rulebook.rule import Upgrade
 
 
 def rules(before, after):
@@ -84,7 +84,6 @@ def test_scope_is_the_files_that_moved():
     assert [path for path in before if covers(rule, path)] == ["[a]/Dockerfile"]
 
 
-def test_a_list_rotates():
+def test_a_rotated_list_replaces_nothing():
     before = {WORKFLOW: jobs(["strategy:", "  matrix:", "    python: ['3.9', '3.10']"])}
-    (rule,) = rules(before, edited(before, WORKFLOW, "'3.9', '3.10'", "'3.10', '3.11'"))
-    assert (rule.mode, rule.upgrades) == (Mode.ROTATE, (Upgrade("python", "3.11"),))
+    assert rules(before, edited(before, WORKFLOW, "'3.9', '3.10'", "'3.10', '3.11'")) == []

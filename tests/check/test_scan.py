@@ -4,9 +4,11 @@ from datetime import date
 import pytest
 
 from tests.check.harness import WORKFLOW, jobs, steps, tree
+from tests.planning import upgrade
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.cuda import lacks_build
 from upgrader.check.inventory import Standing, take_inventory
+from upgrader.check.offers import offers_for
 from upgrader.index.index import Index
 from upgrader.index.project import Project
 from upgrader.rulebook.book import Rulebook
@@ -71,8 +73,8 @@ def test_only_the_withdrawn_image_is_retired():
 
 
 def test_every_suggested_command_makes_edits(upgrader, repo):
-    repo.commit(FILES)
-    lines = upgrader("scan", "--offline", "-C", repo.path).out.splitlines()
+    repo.commit(FILES | RUFF)
+    lines = upgrader("scan", "--all", "--offline", "-C", repo.path).out.splitlines()
     commands = [shlex.split(line.partition("→ upgrader")[2]) for line in lines if "→" in line]
     assert len(commands) >= 7
     for command in commands:
@@ -97,6 +99,7 @@ def test_text(upgrader, repo, monkeypatch):
         "",
         "2 toolkits in 1 build file: 1 retired.",
         "'plan' shows the edits and writes nothing; 'apply' makes them.",
+        "The whole list: upgrader scan --all",
         "Every place of a toolkit: upgrader scan ubuntu",
     ]
 
@@ -112,3 +115,110 @@ def test_a_named_toolkit_shows_every_place(upgrader, repo):
 def test_an_empty_repository(upgrader, repo):
     result = upgrader("scan", "--offline", "-C", repo.path)
     assert (result.status, result.out[:10]) == (0, "No version")
+
+
+def offers(files, toolkit):
+    return [offer.rule for offer in offers_for(stock(files, toolkit))]
+
+
+def names(files):
+    index = Index(Project(tree(files), Rulebook(tree(files))))
+    stocks = take_inventory(index, Catalog())
+    return {each.toolkit: [use.version for use in each.uses] for each in stocks}
+
+
+NO_PINS = {
+    "settings": {"train.yml": "lr: 0.001\ntimeout: 30\nhost: 10.0.0.1\nname: worker-1\n"},
+    "ports": {"compose.yml": "services:\n  a:\n    environment:\n      - DB=db:5432\n"},
+    "a file format": {"pod.yml": "apiVersion: v1\nschema_version: 2\n"},
+    "a chart's own version": {"Chart.yaml": "name: shop\nversion: 1.2.3\nappVersion: '2.0'\n"},
+    "a package's own version": {"package.json": '{\n  "name": "shop",\n  "version": "1.2.3"\n}\n'},
+    "a lock file": {"uv.lock": '[[package]]\nname = "ruff"\nversion = "0.8.0"\n'},
+}
+PINS = {
+    "GitLab image": (".gitlab-ci.yml", "a:\n  image:\n    name: acme/ci:2.1\n", "image:acme/ci"),
+    "GitLab service": (".gitlab-ci.yml", "services:\n  - mariadb:2.1\n", "image:mariadb"),
+    "feature": (
+        ".devcontainer.json",
+        '{"features": {"ghcr.io/acme/features/git:2.1": {}}}\n',
+        "image:ghcr.io/acme/features/git",
+    ),
+    "Helm image": ("values.yaml", "image:\n  repository: a/redis\n  tag: 2.1\n", "image:a/redis"),
+    "Helm chart": (
+        "Chart.yaml",
+        "dependencies:\n- name: redis\n  version: 2.1\n  repository: https://example.com/charts\n",
+        "redis",
+    ),
+    "Kustomize image": (
+        "kustomization.yaml",
+        "images:\n- name: web\n  newTag: v2.1\n",
+        "image:web",
+    ),
+    "Kustomize base": ("kustomization.yaml", "bases:\n- github.com/a/flux/base?ref=v2.1\n", "flux"),
+    "requirement": ("requirements.txt", "Apache_Beam==2.1\n", "apache-beam"),
+    "variable": ("Dockerfile", "ARG DEFAULT_OPENMPI_VERSION=2.1\n", "openmpi"),
+    "through a variable": ("a.sh", "V=2.1\nwget https://example.com/ucx-$V.tar.gz\n", "ucx"),
+}
+RUFF = {
+    "requirements.txt": "ruff==0.9.1\n",
+    ".pre-commit-config.yaml": """
+        repos:
+          - repo: https://github.com/astral-sh/ruff-pre-commit
+            rev: v0.8.0
+    """,
+}
+
+
+@pytest.mark.parametrize("files", NO_PINS.values(), ids=NO_PINS)
+def test_numbers_that_pin_nothing(files):
+    assert names(files) == {}
+
+
+@pytest.mark.parametrize(("path", "text", "name"), PINS.values(), ids=PINS)
+def test_a_pin_has_a_name_that_a_rule_can_move(path, text, name):
+    assert names({path: text}) == {name: ["2.1"]}
+    assert upgrade({path: text}, f"{name}@2.1..2.2").files[path] == text.replace("2.1", "2.2")
+
+
+def test_pins_that_disagree_move_to_the_newest_in_use():
+    assert offers(RUFF, "ruff") == ["ruff@0.8.0..0.9.1"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param({"a.yml": "matrix:\n  kokkos_version: [4.3.0, 4.4.0]\n"}, id="a list"),
+        pytest.param(
+            {f"kokkos-{v}/a.sh": f"KOKKOS_VERSION={v}\n" for v in ("4.3.0", "4.4.0")},
+            id="folders named for them",
+        ),
+        pytest.param(
+            {"a.sh": "KOKKOS_VERSION=4.4\n", "b.sh": "KOKKOS_VERSION=4.4.1\n"}, id="short"
+        ),
+    ],
+)
+def test_versions_that_do_not_disagree(files):
+    assert stock(files, "kokkos").disagreeing == ()
+
+
+def test_a_list_drops_what_is_retired_and_adds_what_is_new():
+    newest = stock(FILES, "python").newest
+    assert offers(FILES, "python") == ["drop:python@<=3.8", f"add:python@{newest}"]
+
+
+def test_a_list_of_only_retired_versions_is_replaced():
+    files = {WORKFLOW: jobs(["strategy:", "  matrix:", "    python: ['3.7', '3.8']"])}
+    assert offers(files, "python") == [stock(files, "python").suggestion]
+
+
+def test_one_screen_leads_with_what_matters(upgrader, repo):
+    many = "".join(
+        f"package{letter}{other}==1.0\n" for letter in "abcdefgh" for other in "abcdefgh"
+    )
+    repo.commit(FILES | RUFF | {"requirements-dev.txt": many})
+    short, whole = (upgrader("scan", "--offline", "-C", repo.path, *o).out for o in ((), ["--all"]))
+    headings = [line for line in short.splitlines() if line[:1].isalpha()][:4]
+    assert headings == ["Retired", "Pins that disagree", "Out of date", "Also in use"]
+    assert len(short.splitlines()) <= 40
+    assert "ruff@0.8.0..0.9.1" in short
+    assert ("packagehh" in short, "packagehh" in whole) == (False, True)

@@ -13,6 +13,7 @@ from upgrader.bot.reconcile import Outcome, RuleResult
 from upgrader.bot.watch import Watched
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.inventory import Standing, Stock, take_inventory
+from upgrader.check.offers import Offer, offers_for
 from upgrader.errors import UpgraderError
 from upgrader.forge import issues
 from upgrader.forge.github import GitHubForge
@@ -21,7 +22,6 @@ from upgrader.forge.model import MAX_BODY, PullRequest
 from upgrader.index.index import Index
 from upgrader.index.project import Project
 from upgrader.report.escape import Markdown
-from upgrader.report.inventory import why_due
 from upgrader.report.markdown import ROOM, size
 
 TITLE = "Upgrade dashboard"
@@ -33,13 +33,6 @@ _COMMAND = re.compile(r"The `([a-z-]+)` command is (?:deprecated|disabled)")
 _COMMANDS_RULE = "workflow-commands"
 _OUTSIDER = "(someone without write access)"
 _FINISHED = (Outcome.DONE, Outcome.CLOSED)
-
-
-@dataclass(frozen=True)
-class Offer:
-    rule: str
-    toolkit: str
-    why: str
 
 
 @dataclass(frozen=True)
@@ -144,7 +137,7 @@ def _values(
     active = [each for each in results if each.outcome not in _FINISHED]
     covered = {name for each in active if each.plan for name in each.plan.rule.toolkits}
     covered |= {name for each in active if each.plan for name in each.plan.rule.migrate}
-    offers = {offer.toolkit: offer for offer in _offers(project, stocks, survey.annotations)}
+    offers = {offer.rule: offer for offer in _offers(project, stocks, survey.annotations)}
     backports = [p for p in bot.own_open_pulls() if p.branch.startswith(f"{PREFIX}backport-")]
     rows = [_row(bot, each, backports) for each in results]
     shown = [pull for row in rows for pull in row.backports]
@@ -175,9 +168,9 @@ def _row(bot: Bot, result: RuleResult, backports: Sequence[PullRequest]) -> Row:
 
 
 def _offers(project: Project, stocks: Sequence[Stock], notes: Sequence[str]) -> Iterator[Offer]:
-    """A later offer for a toolkit takes an earlier one's place."""
+    """A later offer of the same rule takes an earlier one's place."""
     suggestions = {stock.toolkit: stock.suggestion for stock in stocks}
-    yield from (Offer(s.suggestion, s.toolkit, why_due(s)) for s in stocks if s.suggestion)
+    yield from (offer for stock in stocks for offer in offers_for(stock))
     for uses in deprecations(notes).actions:
         action = "/".join(uses.lower().partition("@")[0].split("/")[:2])
         # A warning may be about what is mended since, or nested in someone else's action.

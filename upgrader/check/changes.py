@@ -1,20 +1,19 @@
 """Which versions a change replaced, added or removed, and whose they are."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.diff import Diff, Side, shape
-from upgrader.check.names import claim_at, toolkit_for
-from upgrader.index.actions import action_mentions
-from upgrader.index.index import Index, between
-from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.sites import Site
-from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind
-from upgrader.syntax.text import as_bytes
+from upgrader.check.pins import listed_with, pins_on
+from upgrader.index.actions import USES, action_mentions
+from upgrader.index.index import Index
+from upgrader.index.model import Mention, Role
+
+# A file in which more dependencies move was generated anew, as the output of `pip freeze` is.
+_MOST_IN_A_FILE = 15
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,6 @@ class Changes:
     moves: list[Move] = field(default_factory=list)
     added: list[Mention] = field(default_factory=list)  # without taking the place of another
     removed: list[Mention] = field(default_factory=list)  # and nothing took their place
-
-    @property
-    def written(self) -> list[Mention]:
-        return [*(move.new for move in self.moves), *self.added]
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ _SAME_PLACE: tuple[Callable[[_Changed], Hashable], ...] = (
     lambda each: (each.hunk, each.shape),
     lambda each: each.shape,
     lambda each: (each.hunk, each.mention.role, each.mention.name, each.mention.found_by),
-    lambda each: (each.hunk, each.mention.role, each.mention.grade),
+    lambda each: (each.hunk, each.mention.role),
     lambda each: (each.mention.role, each.mention.name, each.mention.found_by),
 )
 
@@ -57,54 +52,30 @@ _SAME_PLACE: tuple[Callable[[_Changed], Hashable], ...] = (
 def read_changes(diff: Diff, catalog: Catalog) -> Changes:
     changes = Changes(diff)
     refs = [action_mentions(index.project, catalog) for index in diff.differing]
-    for old, new in diff.files:
-        own = [
-            [m for m in found if m.path == side.path]
-            for found, side in zip(refs, (old, new), strict=True)
-        ]
-        for action in sorted({mention.toolkit for mention in own[0]}):
-            before, after = ([m for m in found if m.toolkit == action] for found in own)
-            _compare(changes, _changed(old, before), _changed(new, after))
-        for toolkit in dict.fromkeys(_toolkits(diff.before, old, new)):
-            removed = _on_changed_lines(diff.before, toolkit, old)
-            _compare(changes, removed, _on_changed_lines(diff.after, toolkit, new))
+    for old, new in (pair for pair in diff.files if pair[0].document.text):
+        removed, added = _changed(diff.before, old, refs[0]), _changed(diff.after, new, refs[1])
+        here = Changes(diff)
+        for toolkit in dict.fromkeys([*removed, *added]):
+            _compare(here, removed.get(toolkit, []), added.get(toolkit, []))
+        if (
+            len({move.old.toolkit for move in here.moves if move.old.found_by != USES})
+            <= _MOST_IN_A_FILE
+        ):
+            changes.moves += here.moves
+            changes.added += here.added
+            changes.removed += here.removed
     return changes
 
 
-def _toolkits(index: Index, old: Side, new: Side) -> Iterator[str]:
-    """Those that the changed lines name, then the owners of the other numbers that are gone."""
-    document, known = old.document, index.project.rulebook.toolkit_names
-    lines = [line for side in (old, new) for line in side.lines.values() if "uses:" not in line]
-    text = Document("", Kind.LINES, as_bytes("\n".join(lines)))
-    found = [name for name in known if lines and index.is_named_in(name, text)]
-    yield from found
-    kept = {(shape(new.lines[line]), site.text) for line, site in new.numbers}
-    for line, site in old.numbers:
-        if (shape(old.lines[line]), site.text) in kept or document.in_comment(site.start):
-            continue
-        if "uses:" in old.lines[line] and "docker://" not in old.lines[line]:
-            continue
-        if not any(_is_owner(index, name, document, site) for name in found):
-            claim = claim_at(index, document, site)
-            yield from [name] if claim and (name := toolkit_for(index, claim)) else ()
-
-
-def _is_owner(index: Index, toolkit: str, document: Document, site: Site) -> bool:
-    found = index.candidates(toolkit, document.path)
-    near = between(found, document.line_span(document.line_of(site.start))[0], site.end)
-    return any(site.start < m.end and m.grade is Grade.SURE for m in near)
-
-
-def _on_changed_lines(index: Index, toolkit: str, side: Side) -> list[_Changed]:
-    return _changed(side, index.candidates(toolkit, side.path) if side.hunks else [])
-
-
-def _changed(side: Side, mentions: list[Mention]) -> list[_Changed]:
-    return [
-        _Changed(m, side.hunks[m.line], shape(side.document.line_text(m.line)))
-        for m in mentions
-        if m.line in side.hunks and m.version and m.role is not Role.COMMENT
-    ]
+def _changed(index: Index, side: Side, refs: list[Mention]) -> dict[str, list[_Changed]]:
+    """By toolkit."""
+    found: dict[str, list[_Changed]] = {}
+    own = [ref for ref in refs if ref.path == side.path and ref.line in side.hunks]
+    for m in (*own, *pins_on(index, side.document, side.hunks.keys() - {ref.line for ref in own})):
+        if m.version and m.role is not Role.COMMENT:
+            changed = _Changed(m, side.hunks[m.line], shape(side.document.line_text(m.line)))
+            found.setdefault(m.toolkit, []).append(changed)
+    return found
 
 
 def _compare(changes: Changes, removed: list[_Changed], added: list[_Changed]) -> None:
@@ -112,9 +83,21 @@ def _compare(changes: Changes, removed: list[_Changed], added: list[_Changed]) -
     for key in _SAME_PLACE:
         _match(removed, added, partial(_with_version, key))
     moves = [move for key in _SAME_PLACE for move in _match(removed, added, key)]
-    changes.moves += [m for m in moves if not versions.within(m.old.version, m.new.version)]
-    changes.removed += [each.mention for each in removed if each.mention.grade is Grade.SURE]
-    changes.added += [each.mention for each in added if each.mention.grade is Grade.SURE]
+    for move in (m for m in moves if not versions.within(m.old.version, m.new.version)):
+        if _rotates(move, changes.diff):
+            changes.removed.append(move.old)
+            changes.added.append(move.new)
+        else:
+            changes.moves.append(move)
+    changes.removed += [each.mention for each in removed]
+    changes.added += [each.mention for each in added]
+
+
+def _rotates(move: Move, diff: Diff) -> bool:
+    """`[3.8, 3.9]` to `[3.9, 3.10]` drops one version and adds another."""
+    old, to = move.old.version, move.new.version
+    listed = listed_with(move.old, diff.before)
+    return any(versions.compare(old, v) < 0 and versions.compare(v, to) < 0 for v in listed)
 
 
 def _with_version(key: Callable[[_Changed], Hashable], each: _Changed) -> Hashable:

@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property
 
+from upgrader.check.model import Place
 from upgrader.git.tree import MemoryTree, Tree, paths_that_may_differ
 from upgrader.index.index import Index
 from upgrader.index.project import Project
-from upgrader.index.sites import Site, sites
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import kind_of
 
@@ -25,23 +24,15 @@ class Side:
     def path(self) -> str:
         return self.document.path
 
-    @cached_property
-    def lines(self) -> dict[int, str]:
-        return {line: self.document.line_text(line) for line in self.hunks}
-
-    @property
-    def numbers(self) -> list[tuple[int, Site]]:
-        """Each with its line."""
-        spans = ((line, self.document.line_span(line)) for line in self.hunks)
-        return [(line, site) for line, span in spans for site in sites(self.document, *span)]
-
 
 class Diff:
     def __init__(self, old: Tree, new: Index) -> None:
         tree, rulebook = new.project.tree, new.project.rulebook
         was, now = _differing_files(old, tree)
         self.after = new
-        self.before = Index(Project(MemoryTree(was, tree, frozenset(now) - set(was)), rulebook))
+        # The old tree has only build files, since searching docs and source takes long.
+        others = frozenset(tree.paths) - new.project.documents.keys() - new.project.unread.keys()
+        self.before = Index(Project(MemoryTree(was, tree, others | set(now) - set(was)), rulebook))
         # The same two states, with only the files that differ.
         self.differing = [Index(Project(MemoryTree(files), rulebook)) for files in (was, now)]
         self.files: list[tuple[Side, Side]] = []
@@ -74,6 +65,16 @@ class Diff:
                 moved = start + now[to + token].start() - was[at + token].start()
                 return (new, moved) if new.text.startswith(old.text[start:end], moved) else None
         return None
+
+    def changed_lines(self, path: str) -> set[int]:
+        """Of an old file."""
+        return {line for old, _ in self.files if old.path == path for line in old.hunks}
+
+    def near(self, path: str, line: int) -> Place:
+        """Where a line of an old file is now, or else the last line before it that is left."""
+        new, lines = self._lines[path]
+        last = max((each for each in lines if each <= line), default=0)
+        return Place.at(new, new.line_span(lines.get(last, 1))[0])
 
     def _align(self, before: Document, after: Document) -> None:
         old, new = Side(before), Side(after)

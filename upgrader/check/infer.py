@@ -5,17 +5,14 @@ from dataclasses import dataclass, replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.check.changes import Changes, Move, read_changes
+from upgrader.check.changes import Move, read_changes
 from upgrader.check.diff import Diff
 from upgrader.git.tree import Tree
 from upgrader.index.evidence import system_evidence, version_evidence
-from upgrader.index.families import families_in
 from upgrader.index.index import Index
-from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.model import Mention, Role
 from upgrader.plan.planner import mentions_of
-from upgrader.rulebook.rule import Mode, Rule, Upgrade, is_action
-
-_VALUES = (Role.PIN, Role.MEMBER)
+from upgrader.rulebook.rule import Rule, Upgrade, is_action
 
 
 @dataclass(frozen=True)
@@ -24,62 +21,49 @@ class Inferred:
     source: str
     to: str
     moves: tuple[Move, ...]
-    arrivals: tuple[Mention, ...]  # where the change wrote `to`, by a move or on a new line
-    mode: Mode
 
     @property
     def rule(self) -> Rule:
         """For the whole repository."""
-        source = self.source if self.mode is Mode.REPLACE else None
-        upgrade = Upgrade(self.toolkit, self.to, source)
-        return Rule(f"{self.toolkit}@{self.source}..{self.to}", (upgrade,), mode=self.mode)
+        upgrade = Upgrade(self.toolkit, self.to, self.source)
+        return Rule(f"{self.toolkit}@{self.source}..{self.to}", (upgrade,))
+
+
+def infer_upgrades(moves: Iterable[Move]) -> list[Inferred]:
+    groups: dict[tuple[str, str, str], list[Move]] = {}
+    # The most precise first, so that `libcudnn7` joins 7.6.5.32.
+    for move in sorted(moves, key=lambda m: -len(m.old.version + m.new.version)):
+        own = (move.new.toolkit, move.old.version, move.new.version)
+        groups.setdefault(next((key for key in groups if _joins(move, *key)), own), []).append(move)
+    # A build suffix, such as `+cuda12.5`, moves with its package and says nothing of other pins.
+    return [
+        Inferred(*key, tuple(group))
+        for key, group in sorted(groups.items())
+        if any(move.old.role is not Role.BUILD for move in group)
+    ]
 
 
 def infer_rules(old: Tree, new: Index, catalog: Catalog) -> list[Rule]:
-    """One rule for each toolkit, from and to, no wider than the change that `new` holds."""
-    changes = read_changes(Diff(old, new), catalog)
+    """One rule for each toolkit, from and to, no wider than the change that `new` holds.
+
+    They lead to edits, so a name that is only read off the text beside a number gives none.
+    """
     return [
         _narrowed(each, new, catalog)
-        for each in infer_upgrades(changes, new)
+        for each in infer_upgrades(read_changes(Diff(old, new), catalog).moves)
         if (toolkit := new.project.rulebook.toolkit(each.toolkit)).has_file or toolkit.path
         if any(move.new.sets_version for move in each.moves)
     ]
 
 
-def infer_upgrades(changes: Changes, new: Index) -> list[Inferred]:
-    groups: dict[tuple[str, str, str], list[Move]] = {}
-    # The most precise first, so that `libcudnn7` joins 7.6.5.32.
-    for move in sorted(changes.moves, key=lambda m: -len(m.old.version + m.new.version)):
-        own = (move.new.toolkit, move.old.version, move.new.version)
-        groups.setdefault(next((key for key in groups if _joins(move, *key)), own), []).append(move)
-    return [
-        Inferred(
-            toolkit,
-            source,
-            to,
-            tuple(moves),
-            tuple(m for m in changes.written if _arrives(m, toolkit, source, to)),
-            Mode.ROTATE if all(_rotates(move, new) for move in moves) else Mode.REPLACE,
-        )
-        for (toolkit, source, to), moves in sorted(groups.items())
-        if any(_is_upgrade(move) for move in moves)
-    ]
-
-
-def _is_upgrade(move: Move) -> bool:
-    """Other moves, such as that of a label or an unnamed number, only go along with these."""
-    return all(
-        m.role in (*_VALUES, Role.BOUND) and m.grade >= Grade.LIKELY for m in (move.old, move.new)
-    )
-
-
-def conditions(upgrade: Inferred, new: Index) -> dict[str, set[str]]:
-    """What the places that moved say of their system, and of what they are built for."""
-    found: dict[str, set[str]] = {}
-    for mention in (m for m in upgrade.arrivals if m.role in _VALUES):
-        for key, values in setting_of(mention, new).items():
-            found.setdefault(key, set()).update(values)
-    return {key: values for key, values in found.items() if values}
+def conditions(places: Iterable[Mention], index: Index) -> dict[str, set[str]]:
+    """The systems, and what a library is built for, if each of the places tells."""
+    settings = [setting_of(mention, index) for mention in places if mention.sets_version]
+    return {
+        key: set().union(*(setting[key] for setting in settings))
+        for key in (settings[0] if settings else ())
+        if all(setting.get(key) for setting in settings)
+    }
 
 
 def setting_of(mention: Mention, index: Index) -> dict[str, set[str]]:
@@ -103,49 +87,21 @@ def _is_at(mention: Mention, toolkit: str, version: str) -> bool:
     return mention.toolkit == toolkit and versions.compare(mention.version, version) == 0
 
 
-def _arrives(mention: Mention, toolkit: str, source: str, to: str) -> bool:
-    """`libcudnn7` does not tell 7.4 from 7.1."""
-    return _is_at(mention, toolkit, to) and not versions.within(source, mention.version)
-
-
-def _rotates(move: Move, new: Index) -> bool:
-    """`[3.8, 3.9]` to `[3.9, 3.10]` drops one version and adds another."""
-    old, to = move.old.version, move.new.version
-    return any(
-        versions.compare(old, other) < 0 and versions.compare(other, to) < 0
-        for other in listed_with(move.new, new)
-    )
-
-
-def listed_with(mention: Mention, index: Index) -> list[str]:
-    """The versions in the lists that a mention is a member of."""
-    if is_action(mention.toolkit):
-        return []
-    pins = [m for m in index.in_file(mention.toolkit, mention.path) if m.sets_version]
-    return [
-        version
-        for family in families_in(index.project.document(mention.path), pins)
-        if family.is_list and any(member.key == mention for member in family.members)
-        for version in family.versions
-    ]
-
-
 def _narrowed(upgrade: Inferred, new: Index, catalog: Catalog) -> Rule:
     """With the conditions and paths that it takes to spare the pins that the change spared."""
     spared = [
         mention
         for mention in mentions_of(new, catalog, upgrade.toolkit)
-        if mention.role in _VALUES and mention.version and _is_spared(mention, upgrade)
+        if mention.sets_version and mention.version and _is_spared(mention, upgrade)
     ]
     where = {}
-    for key, values in conditions(upgrade, new).items() if spared else ():
+    for key, values in conditions((m.new for m in upgrade.moves if spared), new).items():
         outside = [m for m in spared if (own := setting_of(m, new).get(key)) and not own & values]
-        is_told = all(setting_of(move.new, new).get(key) for move in upgrade.moves)
-        if outside and is_told and len(values) == 1:
+        if outside and len(values) == 1:
             where[key] = min(values)
             spared = [mention for mention in spared if mention not in outside]
     paths = {mention.path for move in upgrade.moves for mention in (move.old, move.new)}
-    limited = upgrade.mode is Mode.ROTATE or any(m.path not in paths for m in spared)
+    limited = any(mention.path not in paths for mention in spared)
     return replace(upgrade.rule, where=where, paths=tuple(_globs(paths)) if limited else ())
 
 

@@ -1,6 +1,6 @@
 """What a repository uses: each toolkit's versions and places, how they stand, and what to do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
@@ -10,10 +10,10 @@ from upgrader.catalog.actions import action_tags, retirement
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.cuda import lacks_build
 from upgrader.check.infer import setting_of
-from upgrader.check.names import image_toolkits
+from upgrader.check.pins import all_pins, lists_of
 from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
-from upgrader.index.model import Mention
+from upgrader.index.model import Grade, Mention
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.vendors.images import why_withdrawn
 
@@ -29,6 +29,9 @@ class Standing(StrEnum):
     OUTDATED = "outdated"
     CURRENT = "current"
     UNKNOWN = "unknown"  # the catalog has no releases to compare it with
+
+
+ENDING = (Standing.RETIRED, Standing.RETIRING)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,10 @@ class Stock:
     title: str
     uses: tuple[Use, ...]  # oldest first
     newest: str  # the newest known series; empty if none is known
-    suggestion: str  # an inline rule, such as `actions/checkout@v7`; empty if nothing is due
+    suggestion: str  # a rule that replaces what is due, such as `actions/checkout@v7`, if any
+    successor: str = ""  # the series to take up next; empty if the newest is in use
+    lists: tuple[tuple[str, ...], ...] = ()  # the versions of each list that has several
+    disagreeing: tuple[str, ...] = ()  # those of pins that differ for no evident reason
 
     @property
     def standing(self) -> Standing:
@@ -57,29 +63,17 @@ class Stock:
 
 def take_inventory(index: Index, catalog: Catalog) -> list[Stock]:
     """The most urgent first."""
-    stocks = [
-        _toolkit_stock(index, catalog, toolkit, mentions)
-        for toolkit, found in _toolkit_mentions(index)
-        if (mentions := list(_in_use(found)))
-    ]
-    actions: dict[str, list[Mention]] = {}
-    for mention in _in_use(action_mentions(index.project, catalog)):
-        actions.setdefault(mention.toolkit, []).append(mention)
-    stocks += [_action_stock(index, catalog, *each) for each in sorted(actions.items())]
+    refs, pins = action_mentions(index.project, catalog), all_pins(index)
+    stocks = [_toolkit_stock(index, catalog, *each) for each in _by_toolkit(pins)]
+    stocks += [_action_stock(index, catalog, *each) for each in _by_toolkit(refs)]
     return sorted(stocks, key=lambda stock: list(Standing).index(stock.standing))
 
 
-def _toolkit_mentions(index: Index) -> Iterator[tuple[str, list[Mention]]]:
-    known = {name: index.mentions(name) for name in index.project.rulebook.toolkit_names}
-    yield from known.items()
-    claimed = {(m.path, m.start) for mentions in known.values() for m in mentions}
-    documents = index.project.holding(["from ", "image", "container", "docker"])
-    for image in sorted({name for each in documents for name in image_toolkits(each.lowered)}):
-        yield image, [m for m in index.mentions(image) if (m.path, m.start) not in claimed]
-
-
-def _in_use(mentions: Iterable[Mention]) -> Iterator[Mention]:
-    return (mention for mention in mentions if mention.sets_version)
+def _by_toolkit(mentions: Iterable[Mention]) -> list[tuple[str, list[Mention]]]:
+    found: dict[str, list[Mention]] = {}
+    for mention in (m for m in mentions if m.sets_version and m.grade is Grade.SURE):
+        found.setdefault(mention.toolkit, []).append(mention)
+    return sorted(found.items())
 
 
 def _one_a_line(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
@@ -88,39 +82,65 @@ def _one_a_line(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
 
 def _toolkit_stock(index: Index, catalog: Catalog, name: str, mentions: list[Mention]) -> Stock:
     toolkit = index.project.rulebook.toolkit(name)
+    lists = tuple(dict.fromkeys(tuple(each.versions) for each in lists_of(mentions, index)))
+    disagreeing = () if lists else _disagreeing(index, toolkit, mentions)
+    shows_patches = len({_series(toolkit, each) for each in disagreeing}) < len(disagreeing)
     groups: dict[str, list[Mention]] = {}
     for mention in mentions:
-        groups.setdefault(_series(toolkit, mention.version), []).append(mention)
-    # `libcudnn8` says nothing new beside 8.9.
-    majors = {versions.cut(series, 1) for series in groups if "." in series}
-    in_use = versions.ascending(groups.keys() - majors)
+        label = mention.version if shows_patches else _series(toolkit, mention.version)
+        groups.setdefault(label, []).append(mention)
+    in_use = _most_precise(groups)
     released = _released(catalog, toolkit)
-    newest = catalog.data(name).get("latest") or "".join(released[-1:])
+    newest = (catalog.data(name).get("latest") or "".join(released[-1:])) if released else ""
     # Older versions beside the newest in use are there on purpose, until they retire.
     behind = bool(newest) and versions.compare(in_use[-1], newest) < 0
     otherwise = {in_use[-1]: Standing.OUTDATED} if behind else {}
     usual = Standing.CURRENT if newest else Standing.UNKNOWN
     uses = tuple(
         use
-        for series in in_use
-        for use in _uses(index, catalog, series, groups[series], otherwise.get(series, usual))
+        for label in in_use
+        for use in _uses(index, catalog, label, groups[label], otherwise.get(label, usual))
     )
     if base := toolkit.built_for:
-        bases = (setting_of(mention, index)[base] for mention in groups[in_use[-1]])
+        bases = (setting_of(mention, index)[base] for mention in groups[in_use[-1]][:1])
         if built_for := versions.newest(set().union(*bases)):
             released = [r for r in released if not lacks_build(catalog, name, r, built_for)]
-    suggestion = _suggestion(catalog, toolkit, uses, released, newest)
-    return Stock(name, toolkit.title, uses, newest, suggestion)
+    successor = _next_step(in_use[-1], released) if toolkit.one_per_build else newest * behind
+    suggestion = _suggestion(catalog, toolkit, uses, released, successor)
+    return Stock(name, toolkit.title, uses, newest, suggestion, successor, lists, disagreeing)
+
+
+def _disagreeing(index: Index, toolkit: Toolkit, pins: list[Mention]) -> tuple[str, ...]:
+    """A pin has a reason to differ in a branch, a matrix row or a file named for its version."""
+
+    def has_reason(pin: Mention) -> bool:
+        scopes = index.project.document(pin.path).scopes_at(pin.start)
+        is_case = any(scope.is_branch or scope.kind == "matrix row" for scope in scopes)
+        return is_case or bool(index.in_path(toolkit.name, pin.path))
+
+    if len({pin.version for pin in pins}) < 2 or toolkit.files:
+        return ()
+    differing = _most_precise({pin.version for pin in pins if not has_reason(pin)})
+    if len({_series(toolkit, version) for version in differing}) > 1:
+        differing = _most_precise({_series(toolkit, version) for version in differing})
+    return tuple(differing) if len(differing) > 1 else ()
+
+
+def _most_precise(found: Collection[str]) -> list[str]:
+    """In order. `libcudnn8` says nothing new beside 8.9."""
+    starts = {versions.cut(each, n) for each in found for n in range(1, each.count(".") + 1)}
+    return versions.ascending(set(found) - starts)
 
 
 def _series(toolkit: Toolkit, version: str) -> str:
-    return version if toolkit.name.startswith(("runner-", "image:")) else toolkit.series(version)
+    """Without a toolkit file nothing says which numbers make a series. A runner has variants."""
+    return toolkit.series(version) if toolkit.has_file and not toolkit.variants else version
 
 
 def _released(catalog: Catalog, toolkit: Toolkit) -> list[str]:
     return versions.ascending(
-        _series(toolkit, version)
-        for version, facts in catalog.releases(toolkit.name).items()
+        toolkit.series(version)
+        for version, facts in (catalog.releases(toolkit.name) if toolkit.has_file else {}).items()
         if not (facts.get("unconfirmed") or facts.get("preview") or "-" in version)
     )
 
@@ -134,7 +154,8 @@ def _uses(
     index: Index, catalog: Catalog, series: str, found: list[Mention], otherwise: Standing
 ) -> Iterator[Use]:
     toolkit, mentions = found[0].toolkit, _one_a_line(found)
-    if day := _last_day(catalog, toolkit, series):
+    known = index.project.rulebook.toolkit(toolkit)
+    if day := _last_day(catalog, toolkit, _series(known, series)):
         reason = "GitHub removes the image" if toolkit.startswith("runner-") else "end of support"
         yield Use(series, mentions, _standing_by(day, catalog) or otherwise, day, reason)
         return
@@ -151,22 +172,17 @@ def _standing_by(day: date, catalog: Catalog) -> Standing | None:
 
 
 def _suggestion(
-    catalog: Catalog, known: Toolkit, uses: tuple[Use, ...], released: list[str], newest: str
+    catalog: Catalog, toolkit: Toolkit, uses: tuple[Use, ...], released: list[str], successor: str
 ) -> str:
-    toolkit = known.name
-    ending = [use for use in uses if use.standing in (Standing.RETIRED, Standing.RETIRING)]
-    if ending and (to := _refuge(catalog, toolkit, uses, ending[-1], released)):
-        last = ending[-1].version.partition("-")[0]
+    ending = [use for use in uses if use.standing in ENDING]
+    if ending and (to := _lasting(catalog, toolkit.name, uses, ending[-1], released)):
+        last = toolkit.series(ending[-1].version)
         several = versions.compare(ending[0].version, last) != 0
-        return f"{toolkit}@{'<=' * several}{last}..{to}"
-    current = uses[-1].version.partition("-")[0]
-    if not newest or versions.compare(current, newest) >= 0:
-        return ""
-    to = _next_step(current, released) if known.one_per_build else newest
-    return to and f"{toolkit}@{current}..{to}"
+        return f"{toolkit.name}@{'<=' * several}{last}..{to}"
+    return successor and f"{toolkit.name}@{toolkit.series(uses[-1].version)}..{successor}"
 
 
-def _refuge(
+def _lasting(
     catalog: Catalog, toolkit: str, uses: tuple[Use, ...], ending: Use, released: list[str]
 ) -> str:
     """The nearest series that will last; one that the repository uses already comes first."""
@@ -203,7 +219,14 @@ def _action_stock(index: Index, catalog: Catalog, action: str, mentions: list[Me
     is_due = any(use.standing not in (Standing.CURRENT, Standing.UNKNOWN) for use in uses)
     title = "/".join(mentions[0].name.split("/")[:2])
     to = newest if newest[1:] in tags.names else f"v{release}"  # not every major has a tag
-    return Stock(action, title, uses, newest, f"{action}@{to}" if is_due and release else "")
+    suggestion = f"{action}@{to}" if is_due and release else ""
+    differing = dict.fromkeys(
+        _action_series(m.version) for use in uses for m in use.mentions if m.version
+    )
+    disagreeing = tuple(sorted(differing, key=lambda v: versions.numbers(v[1:]))) * (
+        len(differing) > 1
+    )
+    return Stock(action, title, uses, newest, suggestion, disagreeing=disagreeing)
 
 
 def _action_series(version: str) -> str:

@@ -1,49 +1,57 @@
-"""Which of the places that still have the old version a change evidently meant to move."""
+"""Which of the places that still have the old version a change evidently meant to move.
 
+All mentions here are those of the old tree.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from upgrader import versions
-from upgrader.check.infer import Inferred, conditions, listed_with, setting_of
+from upgrader.check.changes import Move
+from upgrader.check.infer import Inferred, conditions, setting_of
+from upgrader.check.pins import listed_with
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.index.words import plain_name
-from upgrader.rulebook.rule import is_action
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope
 
-_VALUES = (Role.PIN, Role.MEMBER)
-
-_Unit = tuple[str, Scope | None]  # a file's job, stage, function or branch; None for the rest
+_FOLLOWERS = (Role.LABEL, Role.SELECTOR, Role.IDENTIFIER)  # they choose no version themselves
 
 
 @dataclass(frozen=True)
 class Leftover:
     mention: Mention
-    moved: Mention  # the nearest place that has the new version
+    move: Move  # the nearest
     is_beside: bool  # they take part in the same build
 
 
-def select_leftovers(upgrade: Inferred, old: list[Mention], index: Index) -> list[Leftover]:
-    """What stands beside a move is left behind; the rest only if the change swept most of it up."""
-    wanted = conditions(upgrade, index) if old else {}
-    moved = [move.new for move in upgrade.moves if move.new.role in _VALUES]
-    found, elsewhere = [], []
-    for mention in (m for m in old if not _is_one_of_several(m, index)):
-        if mention.role is Role.SELECTOR:
-            beside = _tested(mention, moved, old, index)
-        elif (beside := _neighbour(mention, upgrade, index)) is None:
-            if mention.role is Role.LABEL or _is_other_row(mention, moved, index):
-                continue
+def select_leftovers(
+    upgrade: Inferred, old: list[Mention], index: Index, arrivals: int
+) -> Iterator[Leftover]:
+    """What stands beside a move is left behind; the rest only if the change swept most of it up.
+
+    `arrivals` counts the files that have the new version on a new line.
+    """
+    moves = {move.old: move for move in upgrade.moves}
+    moved, pins = ([m for m in each if m.role not in _FOLLOWERS] for each in (list(moves), old))
+    wanted = conditions(moved, index) if pins else {}
+    spares_lists = bool(pins) and _spares_lists(upgrade, index)
+    elsewhere = []
+    for mention in old:
+        if mention.role in _FOLLOWERS:
+            beside = _leader(mention, moved, pins, index)
+        elif (listed := listed_with(mention, index)) and (spares_lists or upgrade.to in listed):
+            continue
+        elif (beside := _neighbour(mention, list(moves), index)) is None:
             if _is_set_apart(mention, wanted, index):
                 continue
             if (beside := _runner_of(mention, moved, wanted, index)) is None:
                 elsewhere.append(mention)
-        found += [Leftover(mention, beside, is_beside=True)] if beside else []
-    return found + [
-        Leftover(mention, min(moved, key=partial(_distance, mention)), is_beside=False)
-        for mention in _swept(upgrade, elsewhere, index)
-    ]
+        yield from [Leftover(mention, moves[beside], is_beside=True)] if beside else ()
+    for mention in _swept(upgrade, moved, elsewhere, index, arrivals):
+        yield Leftover(mention, moves[min(moved, key=partial(_distance, mention))], is_beside=False)
 
 
 def _distance(one: Mention, other: Mention) -> tuple[bool, bool, int]:
@@ -51,69 +59,66 @@ def _distance(one: Mention, other: Mention) -> tuple[bool, bool, int]:
 
 
 def _units(mention: Mention, index: Index) -> list[Scope]:
+    """The row, branch, function, stage or job around a mention, nearest first."""
     scopes = index.project.document(mention.path).scopes_at(mention.start)
     return [scope for scope in scopes if scope.kind != "step"]
 
 
-def _unit(mention: Mention, index: Index) -> _Unit:
-    return mention.path, next(iter(_units(mention, index)), None)
+def _unit(mention: Mention, index: Index) -> Scope | None:
+    return next(iter(_units(mention, index)), None)
 
 
-def _is_one_of_several(mention: Mention, index: Index) -> bool:
-    """A list of versions, or the rows of a matrix, is a promise of support."""
-    return any(versions.compare(other, mention.version) for other in listed_with(mention, index))
+def _leader(
+    follower: Mention, moved: list[Mention], left: list[Mention], index: Index
+) -> Mention | None:
+    """A name or a test is left behind once the nearest pins have all moved."""
+    pins = [*moved, *left]
+    here = [pin for pin in pins if pin.path == follower.path]
+    scopes = index.project.document(follower.path).scopes_at(follower.start)
+    around = ([pin for pin in here if scope.holds(pin.start)] for scope in scopes)
+    nearest = next(filter(None, around), here or pins)
+    return nearest[0] if nearest and set(left).isdisjoint(nearest) else None
 
 
-def _neighbour(mention: Mention, upgrade: Inferred, index: Index) -> Mention | None:
-    """A move in the same job, stage, function or branch, or a new value of the same variable."""
+def _spares_lists(upgrade: Inferred, index: Index) -> bool:
+    """A list of versions says what is supported. It follows only a patch release, or a list."""
+    series = versions.series(upgrade.source)
+    is_patch = series != upgrade.source and versions.within(upgrade.to, series)
+    return not is_patch and not any(listed_with(move.old, index) for move in upgrade.moves)
+
+
+def _neighbour(mention: Mention, moved: list[Mention], index: Index) -> Mention | None:
+    """A move in the same job, stage, function or branch, or in the name of one around it."""
+
+    def is_near(other: Mention) -> bool:
+        unit = _unit(other, index)
+        if other.role in _FOLLOWERS:
+            return (
+                unit is not None and unit.holds(mention.start) and other.role is not Role.SELECTOR
+            )
+        return unit == _unit(mention, index)
+
     if mention.kind == "runner":  # a job's other labels are its other rows
         return None
-    unit = _unit(mention, index)
-    moved = [move.new for move in upgrade.moves if move.new.role in _VALUES]
-    if not mention.is_spelled:
-        moved += [each for each in upgrade.arrivals if each.name == mention.name]
-    near = (m for m in moved if m.path == mention.path and _unit(m, index) == unit)
+    near = (other for other in moved if other.path == mention.path and is_near(other))
     return min(near, key=partial(_distance, mention), default=None)
 
 
-def _is_other_row(mention: Mention, moved: list[Mention], index: Index) -> bool:
-    def is_in_row(each: Mention) -> bool:
-        return any(unit.kind == "matrix row" for unit in _units(each, index))
-
-    return is_in_row(mention) and any(m.path == mention.path and is_in_row(m) for m in moved)
-
-
 def _is_set_apart(mention: Mention, wanted: dict[str, set[str]], index: Index) -> bool:
-    """It is for another platform or CUDA, or its file, job or branch is named for its version."""
-    setting = setting_of(mention, index)
-    if any(setting.get(key) and not setting[key] & values for key, values in wanted.items()):
-        return True
-    if is_action(mention.toolkit) or mention.kind == "runner":
-        return False
-    units = _units(mention, index)
-    names = (mention.path, *(unit.name for unit in units))
+    """It is for another platform, or its file, job or branch is named for its version."""
+    if index.project.rulebook.toolkit(mention.toolkit).one_per_build:
+        setting = setting_of(mention, index)
+        if any(setting.get(key) and not setting[key] & wanted[key] for key in wanted):
+            return True
+    names = (mention.path, *(unit.name for unit in _units(mention, index)))
     spelled = (seen.version for name in names for seen in index.in_path(mention.toolkit, name))
     return any(versions.compare(version, mention.version) == 0 for version in spelled)
-
-
-def _tested(
-    selector: Mention, moved: list[Mention], old: list[Mention], index: Index
-) -> Mention | None:
-    """The moved value that a test is about, if nothing gives it the old version any more."""
-    if not (name := plain_name(selector.name)):
-        return None
-    paths = {selector.path, *(user.path for user in index.links.users_of(selector.path))}
-
-    def sets_it(value: Mention) -> bool:
-        return value.role in _VALUES and value.path in paths and plain_name(value.name) == name
-
-    return None if any(map(sets_it, old)) else next(filter(sets_it, moved), None)
 
 
 def _runner_of(
     mention: Mention, moved: list[Mention], wanted: dict[str, set[str]], index: Index
 ) -> Mention | None:
-    """A move in a file that runs this script; if the place is in a branch, under the same CUDA."""
+    """A move in a file that runs this script. A branch must be for the same platform as that."""
     is_script = index.project.document(mention.path).kind in (Kind.SHELL, Kind.LINES)
     toolkit = index.project.rulebook.toolkit(mention.toolkit)
     if not toolkit.one_per_build or not is_script:
@@ -126,46 +131,33 @@ def _runner_of(
     return next((each for each in moved if each.path in users), None)
 
 
-def _swept(upgrade: Inferred, left: list[Mention], index: Index) -> list[Mention]:
-    """Those that the new version's places outnumber, in the whole tree or in their own file."""
-    if versions.compare(upgrade.to, upgrade.source) < 0:  # a step back is for where it hurts
-        return []
-    moved = [mention for mention in upgrade.arrivals if mention.role in _VALUES]
+def _swept(
+    upgrade: Inferred, moved: list[Mention], left: list[Mention], index: Index, arrivals: int
+) -> Iterator[Mention]:
+    """Those that the moves equal in number in the whole tree, or outnumber in their own file."""
+    # A step back is meant only for where the new version hurts.
+    if not moved or versions.compare(upgrade.to, upgrade.source) < 0:
+        return
+    done, undone = ({(m.path, _unit(m, index)) for m in each} for each in (moved, left))
+    done_in, undone_in = (Counter(path for path, _ in units) for units in (done, undone))
+    rows_in = {path for path, unit in done if unit and unit.kind == "matrix row"}
+    # Jobs pick their own language or system, but a tool or library is one release throughout.
     toolkit = index.project.rulebook.toolkit(upgrade.toolkit)
-    is_one_pin = toolkit.one_per_build or len(versions.parts(upgrade.source)) >= 3
-    weight = 1 if is_one_pin else 2
-
-    def units(mentions: list[Mention], path: str | None = None) -> int:
-        return len({_unit(m, index) for m in mentions if path in (None, m.path)})
-
-    if left and units(moved) >= weight * units(left):
-        paths = {mention.path for mention in left}
-    else:
-        paths = {
-            path
-            for path in {m.path for m in left}
-            if units(moved, path) > weight * units(left, path)
-        }
-    kinds = {index.project.document(mention.path).kind for mention in moved}
-    paths = {
-        path
-        for path in paths
-        if (is_one_pin or index.project.document(path).kind in kinds)
-        and not _serves_several(upgrade, path, index)
-    }
-    return [mention for mention in left if mention.path in paths]
+    is_one_release = upgrade.source.count(".") > 1 and not toolkit.has_file
+    manifests = {_file_kind(mention, index) for mention in moved}
+    for mention in left:
+        unit = _unit(mention, index)
+        is_other_row = mention.path in rows_in and unit is not None and unit.kind == "matrix row"
+        if (
+            done_in[mention.path] > undone_in[mention.path]
+            or (len(done) + arrivals >= len(undone) and not is_other_row)
+            or (is_one_release and _file_kind(mention, index) not in manifests)
+        ):
+            yield mention
 
 
-def _serves_several(upgrade: Inferred, path: str, index: Index) -> bool:
-    """Before the change, the file had both versions, or several besides: it is a table."""
-    if is_action(upgrade.toolkit):
-        return False
-    written = {mention.start for mention in upgrade.arrivals if mention.path == path}
-    others = {
-        versions.series(mention.version)
-        for mention in index.in_file(upgrade.toolkit, path)
-        if mention.role in _VALUES
-        and mention.start not in written
-        and versions.compare(mention.version, upgrade.source) != 0
-    }
-    return len(others) > 1 or any(versions.compare(other, upgrade.to) == 0 for other in others)
+def _file_kind(mention: Mention, index: Index) -> Kind | str:
+    """Files of one kind, such as two Dockerfiles or two `package.json`, are builds of their own."""
+    kind = index.project.document(mention.path).kind
+    folder, _, name = mention.path.rpartition("/")
+    return kind if kind is Kind.DOCKERFILE else folder if folder.endswith("workflows") else name

@@ -16,12 +16,13 @@ from upgrader.check.leftovers import (
 )
 from upgrader.check.matrices import find_missing_rows
 from upgrader.check.model import Finding
+from upgrader.check.support import find_unadded, find_undropped
 from upgrader.git.tree import Tree
 from upgrader.index.index import Index
 from upgrader.plan.model import Plan, Verdict
 from upgrader.plan.planner import make_plan
 from upgrader.plan.reach import covers, kept_by
-from upgrader.rulebook.rule import CHOICES, LATEST, Mode, Rule, is_action
+from upgrader.rulebook.rule import CHOICES, LATEST, Rule, is_action
 from upgrader.rulebook.settings import CheckSettings
 
 
@@ -75,9 +76,10 @@ def _since(before: Tree, index: Index, catalog: Catalog) -> Iterator[Finding]:
         by_hand = [move for move in by_hand if move not in moves]
         found += find_unfinished(plans[-1], moves, index)
         found += _migrations(rule, moves, index, catalog)
-    for upgrade in infer_upgrades(replace(changes, moves=by_hand), index):
-        if upgrade.mode is Mode.REPLACE:
-            found += find_leftovers(upgrade, changes, index, catalog)
+    for upgrade in infer_upgrades(by_hand):
+        found += find_leftovers(upgrade, changes, catalog)
+    if not plans:  # a rule's own scope is better than a guess
+        found += [*find_unadded(changes, catalog), *find_undropped(changes, catalog)]
     found += _migrations(Rule("check", ()), by_hand, index, catalog)
     yield from found
     for finding in _new_contradictions(changes, catalog):

@@ -12,7 +12,7 @@ from upgrader.git.tree import open_tree
 from upgrader.index.examples import check_own_examples
 from upgrader.index.index import Index
 from upgrader.index.project import Project
-from upgrader.report.inventory import print_inventory
+from upgrader.report.inventory import Detail, print_inventory
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import load_settings
 
@@ -21,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "toolkits", nargs="*", metavar="TOOLKIT", help="list every place of these toolkits"
     )
+    parser.add_argument("--all", action="store_true", help="do not shorten the list to a screen")
     options.add_common(parser)
     options.add_ref(parser)
 
@@ -31,17 +32,18 @@ def run(args: Namespace) -> int:
     check_own_examples(project.rulebook)
     work = partial(take_inventory, Index(project))
     stocks = with_action_tags(work, load_settings(tree), args.offline)
-    chosen = [_named(name, stocks) for name in args.toolkits]
+    chosen = [stock for name in args.toolkits for stock in _named(name, stocks, project.rulebook)]
     # The commands that it suggests must read the same tree.
     where = ["-C", args.folder.as_posix()] * (args.folder != Path())
     where += ["--ref", args.ref] if args.ref else []
-    print_inventory(chosen or stocks, project, args.format, where, every_place=bool(chosen))
+    detail = Detail.PLACES if chosen else Detail.ALL if args.all else Detail.SCREEN
+    print_inventory(chosen or stocks, project, args.format, where, detail)
     return 0
 
 
-def _named(name: str, stocks: list[Stock]) -> Stock:
-    for stock in stocks:
-        if name.lower() in (stock.toolkit, stock.title.lower()):
-            return stock
+def _named(name: str, stocks: list[Stock], rulebook: Rulebook) -> list[Stock]:
+    names = {name.lower(), rulebook.canonical(name.lower())}
+    if found := [stock for stock in stocks if names & {stock.toolkit, stock.title.lower()}]:
+        return found
     advice = suggest(name, [stock.toolkit for stock in stocks]) if stocks else ""
     raise UpgraderError(f"no build file uses '{name}'. {advice}".strip())

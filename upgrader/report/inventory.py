@@ -2,12 +2,15 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from enum import Enum, auto
+from textwrap import shorten
 from typing import Any
 
-from upgrader.check.inventory import Standing, Stock, Use
+from upgrader.check.inventory import ENDING, Standing, Stock, Use
+from upgrader.check.offers import offers_for
 from upgrader.index.project import Project
 from upgrader.report.grouping import count
 from upgrader.report.terminal import Line, line, print_lines
@@ -15,18 +18,32 @@ from upgrader.report.terminal import Line, line, print_lines
 _SECTIONS = {
     Standing.RETIRED: ("Retired", "red"),
     Standing.RETIRING: ("Retiring soon", "yellow"),
+    None: ("Pins that disagree", "magenta"),
     Standing.OUTDATED: ("Out of date", "blue"),
     Standing.CURRENT: ("Up to date", "green"),
     Standing.UNKNOWN: ("Also in use", "default"),
 }
+_QUIET = (Standing.CURRENT, Standing.UNKNOWN)
 _MOST_VERSIONS = 6  # in a line; those that have a line of their own do not count
+_MOST_ROWS = 3  # of one dependency, if the list must fit a screen
+_SCREEN_LINES, _SCREEN_WIDTH = 40, 100
+
+
+class Detail(Enum):
+    SCREEN = auto()  # as much as fits, the most urgent first
+    ALL = auto()
+    PLACES = auto()  # with every place of each version
 
 
 @dataclass(frozen=True)
 class _Layout:
     project: Project
     options: Sequence[str]  # for the commands that are suggested
-    every_place: bool
+    detail: Detail
+
+    @property
+    def every_place(self) -> bool:
+        return self.detail is Detail.PLACES
 
     def command(self, *words: str) -> str:
         return shlex.join(["upgrader", *words, *self.options])
@@ -37,23 +54,25 @@ def print_inventory(
     project: Project,
     form: str,
     options: Sequence[str],
-    *,
-    every_place: bool,
+    detail: Detail,
 ) -> None:
     if form == "json":
         unread = [{"path": path, "reason": why} for path, why in project.unread.items()]
         print(json.dumps({"toolkits": list(map(_stock_data, stocks)), "unread": unread}))
     else:
-        print_lines(_lines(stocks, _Layout(project, options, every_place)))
+        print_lines(_lines(stocks, _Layout(project, options, detail)))
 
 
 def _stock_data(stock: Stock) -> dict[str, Any]:
+    rules = [offer.rule for offer in offers_for(stock)]
     return {
         "toolkit": stock.toolkit,
         "title": stock.title,
         "standing": stock.standing,
         "newest": stock.newest or None,
-        "rule": stock.suggestion or None,
+        "rule": next(iter(rules), None),
+        "rules": rules,
+        "disagreeing": stock.disagreeing,
         "versions": [
             {
                 "version": use.version,
@@ -67,25 +86,59 @@ def _stock_data(stock: Stock) -> dict[str, Any]:
     }
 
 
+def _section(stock: Stock) -> Standing | None:
+    """None for pins that disagree."""
+    return None if stock.disagreeing and stock.standing not in ENDING else stock.standing
+
+
 def _lines(stocks: Sequence[Stock], layout: _Layout) -> Iterator[Line]:
-    for standing, section in groupby(stocks, key=lambda stock: stock.standing):
-        heading, colour = _SECTIONS[standing]
-        yield line(heading, f"bold {colour}")
-        if layout.every_place or standing not in (Standing.CURRENT, Standing.UNKNOWN):
-            yield from (each for stock in section for each in _stock_lines(stock, layout))
-        else:
-            yield from _brief_lines(list(section))
-    for path, why in layout.project.unread.items():
-        yield line(f"Not searched: {path}, because {why}.", "magenta")
-    yield from _summary(stocks, layout)
+    sections = {
+        key: found for key in _SECTIONS if (found := [s for s in stocks if _section(s) is key])
+    }
+    unread = layout.project.unread.items()
+    ending = [line(f"Not searched: {path}, because {why}.", "magenta") for path, why in unread]
+    if layout.detail is Detail.SCREEN and len(ending) > 2:
+        ending = [line(f"Not searched: {count(len(ending), 'file')}.", "magenta")]
+    ending += _summary(stocks, layout)
+    room = _SCREEN_LINES - len(ending) - 1
+    for at, (key, section) in enumerate(sections.items()):
+        if key in _QUIET and not layout.every_place:
+            entries = _brief_lines(section)
+        else:  # the most used first
+            section.sort(key=lambda stock: -sum(len(use.mentions) for use in stock.uses))
+            entries = [list(_stock_lines(stock, layout)) for stock in section]
+        # Later sections keep room for a heading and names, and those that are due for an entry too.
+        kept = sum(3 if later in _QUIET else 7 for later in list(sections)[at + 1 :])
+        (heading, colour), body = _SECTIONS[key], _fitted(section, entries, room - kept - 2, layout)
+        lines = [line(heading, f"bold {colour}"), *body, line()]
+        room -= len(lines)
+        yield from lines
+    yield from ending
+
+
+def _fitted(
+    stocks: list[Stock], entries: list[list[Line]], room: int, layout: _Layout
+) -> Iterator[Line]:
+    """The entries that there is room for, then the names of the others."""
+    fits = layout.detail is not Detail.SCREEN or sum(map(len, entries)) <= room
+    for at, entry in enumerate(entries):
+        if not fits and (room := room - len(entry)) < 1:
+            names = ", ".join(stock.title for stock in stocks[at:])
+            text = f"{len(stocks) - at}{' more' * bool(at)}: {names}"
+            yield line(
+                f"  {shorten(text, _SCREEN_WIDTH - 2, placeholder=' …', break_on_hyphens=False)}",
+                "dim",
+            )
+            return
+        yield from entry
 
 
 def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
     newest = f"  newest known: {stock.newest}" if stock.newest else ""
     yield [(f"  {stock.title}", "bold"), (newest, "dim")]
-    quiet = (Standing.CURRENT, Standing.UNKNOWN)
-    others = [use for use in stock.uses if use.standing in quiet and not layout.every_place]
-    shown = [use for use in stock.uses if use not in others]
+    is_all_shown = layout.every_place or _section(stock) is None
+    shown = [use for use in stock.uses if is_all_shown or use.standing not in _QUIET]
+    shown = shown[-_MOST_ROWS:] if layout.detail is Detail.SCREEN else shown
     width = max(5, *(len(use.version) for use in shown))
     state_width = max(len(_state(use, stock)) for use in shown)
     for use in shown:
@@ -95,11 +148,10 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
         yield head + _places(use, layout)
         if layout.every_place:
             yield from _place_lines(use, layout.project)
-    if others := [use for use in others if all(use.version != each.version for each in shown)]:
+    if others := [use for use in stock.uses if all(use.version != each.version for each in shown)]:
         yield line(f"    also {_versions(others)}", "dim")
-    if stock.suggestion:
-        yield [("    → ", "dim"), (layout.command("plan", stock.suggestion), "green")]
-    yield line()
+    for offer in offers_for(stock):
+        yield [("    → ", "dim"), (layout.command("plan", offer.rule), "green")]
 
 
 def _state(use: Use, stock: Stock) -> str:
@@ -107,7 +159,7 @@ def _state(use: Use, stock: Stock) -> str:
         return f"since {use.retired}"
     if use.standing is Standing.RETIRING:
         return f"retires {use.retired}"
-    needs_saying = use.standing is Standing.OUTDATED and stock.standing is not Standing.OUTDATED
+    needs_saying = use.standing is Standing.OUTDATED and _section(stock) is not Standing.OUTDATED
     usual = "out of date" if needs_saying else ""
     return usual if use.retired else use.reason or usual
 
@@ -125,13 +177,15 @@ def _place_lines(use: Use, project: Project) -> Iterator[Line]:
         yield [(f"      {mention.path}:{mention.line}", "cyan"), (f"  {excerpt}", "")]
 
 
-def _brief_lines(stocks: list[Stock]) -> Iterator[Line]:
-    width = max(len(stock.title) for stock in stocks)
-    for stock in stocks:
+def _brief_lines(stocks: list[Stock]) -> list[list[Line]]:
+    width = min(max(len(stock.title) for stock in stocks), _SCREEN_WIDTH // 3)
+
+    def brief(stock: Stock) -> Line:
         places = count(sum(len(use.mentions) for use in stock.uses), "place")
         name = f"  {stock.title:<{width}}  "
-        yield [(name, "bold"), (_versions(stock.uses), ""), (f"  ({places})", "dim")]
-    yield line()
+        return [(name, "bold"), (_versions(stock.uses), ""), (f"  ({places})", "dim")]
+
+    return [[brief(stock)] for stock in stocks]
 
 
 def _versions(uses: Sequence[Use]) -> str:
@@ -144,25 +198,23 @@ def _versions(uses: Sequence[Use]) -> str:
 def _summary(stocks: Sequence[Stock], layout: _Layout) -> Iterator[Line]:
     files = count(len(layout.project.documents), "build file")
     if not stocks:
-        yield line(f"No version of a known toolkit, action or image in {files}.", "bold")
+        yield line(f"No version is pinned in {files}.", "bold")
         return
     if layout.every_place:
         yield line(f"Searched {files}.", "bold")
         return
-    due = [
-        f"{number} {_SECTIONS[standing][0].lower()}"
-        for standing in (Standing.RETIRED, Standing.RETIRING, Standing.OUTDATED)
-        if (number := sum(stock.standing is standing for stock in stocks))
-    ]
+    words = {
+        Standing.RETIRED: "retired",
+        Standing.RETIRING: "retiring soon",
+        None: "with pins that disagree",
+        Standing.OUTDATED: "out of date",
+    }
+    numbers = Counter(map(_section, stocks))
+    due = [f"{numbers[key]} {word}" for key, word in words.items() if numbers[key]]
     found = f"{count(len(stocks), 'toolkit')} in {files}"
     yield line(f"{found}: {', '.join(due) or 'nothing is due'}.", "bold")
     if due:
         yield line("'plan' shows the edits and writes nothing; 'apply' makes them.", "dim")
+    if layout.detail is Detail.SCREEN:
+        yield line(f"The whole list: {layout.command('scan', '--all')}", "dim")
     yield line(f"Every place of a toolkit: {layout.command('scan', stocks[0].toolkit)}", "dim")
-
-
-def why_due(stock: Stock) -> str:
-    """Names the most urgent versions: `Python 3.8 and 3.9 are retired`."""
-    *others, last = dict.fromkeys(u.version for u in stock.uses if u.standing is stock.standing)
-    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
-    return f"{stock.title} {subject} {stock.standing}"

@@ -13,9 +13,9 @@ from upgrader import versions
 from upgrader.bot.workflows import BOT_WORKFLOW, LINT_WORKFLOW, ci_workflows
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.inventory import Standing, Stock
+from upgrader.check.offers import why_due
 from upgrader.host import Host
 from upgrader.index.project import Project
-from upgrader.report.inventory import why_due
 from upgrader.rulebook.book import RULES_FOLDER
 from upgrader.rulebook.rule import LATEST, Mode, Upgrade, is_action
 from upgrader.rulebook.settings import SETTINGS_PATHS
