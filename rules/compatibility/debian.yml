@@ -19,7 +19,7 @@ hazards:
     matches: python3-distutils
     remove: true
     says: Debian {new} has no package python3-distutils.
-    remedy: Take it off the list. Install python3-setuptools if something still imports distutils.
+    remedy: If something still imports distutils, install python3-setuptools in its place.
   - code: distroless-python
     matches: distroless/python3-debian({old}|{new})
     says: The distroless image goes from Python {old.default_python} to {new.default_python}.

@@ -5,7 +5,7 @@ hazards:
     matches: python{version}-distutils
     remove: true
     says: Python {new} has no distutils package.
-    remedy: Take it off the list. Install setuptools if something still imports distutils.
+    remedy: If something still imports distutils, install setuptools in its place.
   # GoogleContainerTools/distroless@cd080764af31, python3/python.bzl and its history
   - code: distroless-python
     crossing: 3.8

@@ -51,7 +51,7 @@ hazards:
     matches: python3-distutils
     remove: true
     says: Ubuntu {new} has no package python3-distutils.
-    remedy: Take it off the list. Install python3-setuptools if something still imports distutils.
+    remedy: If something still imports distutils, install python3-setuptools in its place.
   - code: system-python
     kinds: [image, image suffix]
     matches: lib/python{old.default_python}/dist-packages

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog, Release
 from upgrader.catalog.queries import Query, Source
+from upgrader.catalog.stack import Fit
 
 _NUMBERS = r"(\d{1,9}(?:\.\d{1,9}){0,4})"
 
@@ -58,6 +59,18 @@ def choosable(
         series = facts.get("series") or versions.series(version)
         found.append(Candidate(version, series, lts, is_retired))
     return [candidate for candidate in found if retired or not candidate.retired]
+
+
+def image_has(catalog: Catalog, image: str, old: str, new: str) -> Fit:
+    """Whether `image` exists with another version. All tags are listed only once one is missing."""
+    repository, _, tag = image.rpartition(":")
+    if old not in tag or "$" in image:
+        return Fit.YES
+    tag = tag.replace(old, versions.cut(new, len(versions.parts(old))), 1)
+    listing = Query(Source.IMAGE_TAGS, repository)
+    is_missing = not catalog.answers.get(Query(Source.IMAGE, repository, tag), {}).get("exists", 1)
+    listed = catalog.live(listing, needed=True) if is_missing else catalog.answers.get(listing)
+    return Fit.NO if is_missing or (listed and tag not in listed["tags"]) else Fit.YES
 
 
 def life_cycles(catalog: Catalog, name: str) -> dict[str, Release]:

@@ -8,6 +8,7 @@ from upgrader import versions
 from upgrader.catalog import cuda
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
+from upgrader.catalog.releases import image_has
 from upgrader.catalog.stack import Fit, Use
 
 TORCH_COMPLETE_SINCE = "1.13.1"  # for older releases only some of the indexes are known
@@ -45,13 +46,10 @@ def cuda_image_fit(catalog: Catalog, image: str, version: str, system: str = "")
 
 
 def image_can_have(catalog: Catalog, use: Use) -> Callable[[str], Fit] | None:
-    """For an nvidia/cuda image on a system that has no table, and so cannot be carried."""
-    is_tabled = "ubuntu" in use.artifact
-    return (
-        partial(cuda_image_fit, catalog, use.artifact)
-        if _is_nvidias(use) and not is_tabled
-        else None
-    )
+    """None for an nvidia/cuda image on Ubuntu, of which a table tells, so that both can move."""
+    if not _is_nvidias(use):
+        return partial(image_has, catalog, use.artifact, use.version)
+    return None if "ubuntu" in use.artifact else partial(cuda_image_fit, catalog, use.artifact)
 
 
 def _is_nvidias(image: Use) -> bool:

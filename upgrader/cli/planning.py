@@ -115,6 +115,8 @@ def plan_rules(
 def _with_failures(plan: Plan, failed: set[Query]) -> Plan:
     """A look-up that would only have confirmed a name leaves it unverified, and the plan whole."""
     lacks_digest = any(question.code == "digest" for question in plan.questions)
+    if not any(question.code == "checksum" for question in plan.questions):
+        failed = {query for query in failed if query.source is not Source.CHECKSUM}
     lacking = sorted(q.subject for q in failed if q.source not in _CONFIRMING or lacks_digest)
     if not lacking:
         return plan

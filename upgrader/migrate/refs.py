@@ -46,12 +46,15 @@ def resolve(upgrade: Upgrade, rule: Rule, catalog: Catalog) -> str | None:
 
 
 def decide(request: Request, wanted: Target, mention: Mention) -> Iterator[Outcome]:
-    if not wanted.to or request.rule.mode in (Mode.ADD, Mode.DROP):
+    if not wanted.to or (request.rule.mode in (Mode.ADD, Mode.DROP) and not wanted.reason):
         yield keep(mention, f"a step runs one version, so mode '{request.rule.mode}' leaves it")
     elif reason := _not_a_pin(request.document(mention), mention):
         yield keep(mention, reason)
     else:
-        yield from _decide(request, mention, wanted.source, _target(request, wanted, mention))
+        for each in _decide(request, mention, wanted.source, _target(request, wanted, mention)):
+            if wanted.reason and isinstance(each, Change):
+                each = replace(each, reason=wanted.reason)
+            yield each
 
 
 def bring_along(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from upgrader import versions
 from upgrader.catalog.hazards import Breakage, find_hazards
 from upgrader.index.model import Mention
 from upgrader.plan.conflicts import Conflicts
@@ -27,14 +28,28 @@ class _Found:
 
 
 def mend_breakage(conflicts: Conflicts, proposal: Proposal) -> Iterator[Outcome]:
-    """Where the old version stays in use too, a mend for the new one would break it."""
-    for found in _find(conflicts, proposal) if proposal.request.rule.mode is not Mode.ADD else ():
+    """Not where another version stays in use too: a mend for the new one would break that."""
+    is_copying = proposal.request.rule.mode in (Mode.ADD, Mode.ROTATE)
+    for found in () if is_copying else _find(conflicts, proposal):
         breakage, origin = found.breakage, found.origin
-        if (mend := breakage.mend) and breakage.code not in proposal.request.rule.accept:
+        if (mend := breakage.mend) and not _serves_another(conflicts, proposal, found):
             edit = Edit(found.document.path, origin + mend.start, origin + mend.end, mend.text)
-            yield Change(
-                found.mention, (edit,), breakage.says, code=breakage.code, follows=found.causes
-            )
+            at, code = found.mention, breakage.code
+            yield Change(at, (edit,), breakage.says, code=code, follows=found.causes)
+
+
+def _serves_another(conflicts: Conflicts, proposal: Proposal, found: _Found) -> bool:
+    toolkit, new = found.causes[0].toolkit, proposal.version_after(found.causes[0])
+    pins = (
+        m for m in conflicts.stacks.mentions.values() if m.toolkit == toolkit and m.sets_version
+    )
+    return any(
+        each.document is found.document and start == found.origin and not is_copied
+        for pin in pins
+        if versions.compare(proposal.version_after(pin), new) != 0
+        for each in occurrences(proposal.request.index, pin)
+        for (start, _), is_copied in conflicts.stacks.reach_of(each.document, each.offset)
+    )
 
 
 def find_breakage(conflicts: Conflicts, made: Proposal) -> Iterator[Outcome]:

@@ -113,7 +113,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         own = [mention.start] * (mention.path == document.path)
         return own + [use.start for use in uses if use.document is document]
 
-    for span in _outward(proposal, checksum):
+    for span in outward(proposal, checksum):
         inside = [m for m in moving if any(span[0] <= at < span[1] for at in places(m))]
         named = [m for m in inside if name and fit(request.toolkit(m.toolkit), name) is Grade.SURE]
         loaded = [
@@ -153,7 +153,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
     return []
 
 
-def _outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
+def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
     """Its command and those that use its variable, then each record or scope around it."""
     document, variables = checksum.document, proposal.request.index.variables
     yield document.statement_at(checksum.start)

@@ -1,10 +1,10 @@
 """Ask the tables about the versions as a plan leaves them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from upgrader import versions
+from upgrader import vendors, versions
 from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.remedies import remedy_for
 from upgrader.catalog.stack import Fit, Use
@@ -12,6 +12,7 @@ from upgrader.index.model import Mention
 from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Decision, Verdict
 from upgrader.plan.proposal import ALSO_ANSWER, Outcome, Proposal, ask, doubt, hazard
+from upgrader.plan.reach import kept_by, out_of_reach
 from upgrader.plan.stacks import Stacks
 from upgrader.plan.together import Settled, copied_keys, knowledge_for
 from upgrader.plan.uses import IMAGE, site_of
@@ -49,7 +50,15 @@ class Conflicts:
 
     @cached_property
     def _pairs(self) -> list[Pair]:
-        return self.knowledge.pairs(self.stacks.all()) if self._toolkits else []
+        """A wheel whose own name says what it is built for is not held to anything else."""
+        pairs = self.knowledge.pairs(self.stacks.all()) if self._toolkits else []
+        named = {(p.own.site, p.table.built_in) for p in pairs if p.table.same_artifact}
+        return [
+            pair
+            for pair in pairs
+            if pair.table.same_artifact
+            or not (pair.table.built_in and (pair.own.site, pair.table.built_in) in named)
+        ]
 
     def clashes(self, proposal: Proposal) -> Iterator[Clash]:
         # By place, since a rule may know a number under another name than the table does.
@@ -61,7 +70,9 @@ class Conflicts:
             if is_swapped(proposal, self._request.document(mention), mention.start, mention.end):
                 return ""
             if target and target.to and is_action(use.toolkit):  # refs are moved last
-                return versions.newest([use.version, target.to]) or ""
+                is_old = versions.matches(use.version, target.source or f"<{target.to}")
+                moves = is_old and not out_of_reach(self._request, mention)
+                return target.to if moves else use.version
             return changes.get(use.site, use.version)
 
         for pair in self._pairs:
@@ -101,38 +112,41 @@ class Conflicts:
             ):
                 continue
             mention = _place_of(clash, made)
-            if (key := (mention.path, mention.line, clash.misfit.code, clash.after[0])) not in said:
+            if (
+                key := (mention.path, mention.line, clash.misfit.code, mention.version)
+            ) not in said:
                 said.add(key)
                 yield hazard(mention, clash.misfit.code, clash.misfit.sentence, self._remedy(clash))
 
     def _remedy(self, clash: Clash) -> str:
         return remedy_for(self.knowledge, clash.pair, *clash.after, self._request.title)
 
-    @property
-    def codes(self) -> set[str]:
-        return {table.code for name in self._toolkits for table in self.knowledge.tables(name)}
+    def offer(
+        self, decisions: Sequence[Decision], carry_all: Callable[[], Settled | None]
+    ) -> Callable[[Decision], Decision]:
+        """Gives each question that `carry: true` would answer the whole of what that would move."""
+        codes = {table.code for name in self._toolkits for table in self.knowledge.tables(name)}
+        codes &= {each.code for each in decisions if each.verdict is Verdict.ASK}
+        if not codes or self._request.rule.carry is True or not (carried := carry_all()):
+            return lambda decision: decision
+        codes -= {misfit.code for each in carried.solution.conflicts for misfit in each.misfits}
+        anyway = {(target.name, target.to) for target in self._request.targets.values()}
+        moves = (t for t in carried.targets if t.reason and (t.name, t.to) not in anyway)
+        offer = ", ".join(dict.fromkeys(f"{target.name} {target.to}" for target in moves))
+        advice = f"Add 'carry: true' to the rule, or --carry, to move {offer} too. Or: "
 
+        def offered(each: Decision) -> Decision:
+            is_answered = offer and each.verdict is Verdict.ASK and each.code in codes
+            return replace(each, carry=offer, answer=advice + each.answer) if is_answered else each
 
-def with_offer(decisions: Sequence[Decision], codes: set[str], carried: Settled) -> list[Decision]:
-    """Give each question that `carry: true` would answer the whole of what that would move."""
-    moves = (target for target in carried.targets if target.reason)
-    offer = ", ".join(dict.fromkeys(f"{target.name} {target.to}" for target in moves))
-    lasting = {misfit.code for each in carried.solution.conflicts for misfit in each.misfits}
-
-    def offered(decision: Decision) -> Decision:
-        if not (offer and decision.verdict is Verdict.ASK and decision.code in codes - lasting):
-            return decision
-        answer = (
-            f"Add 'carry: true' to the rule, or --carry, to move {offer} too. Or: {decision.answer}"
-        )
-        return replace(decision, carry=offer, answer=answer)
-
-    return list(map(offered, decisions))
+        return offered
 
 
 def _place_of(clash: Clash, made: Proposal) -> Mention:
     """The kind of place that the table is about, else the version that is left behind."""
     own, other = clash.mentions
-    if clash.pair.table.other_kinds:
-        return other
-    return other if own in made.changes and other not in made.changes else own
+    is_left_behind = own in made.changes and other not in made.changes
+    first, second = (other, own) if clash.pair.table.other_kinds or is_left_behind else (own, other)
+    # To keep a line does not make it fit, and nothing is reported on such a line.
+    is_kept = kept_by(made.request.rule.keep, made.request.document(first), first.start)
+    return second if is_kept and first.toolkit not in vendors.LISTED else first

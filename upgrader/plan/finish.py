@@ -10,6 +10,7 @@ from upgrader.index.model import Mention, Role
 from upgrader.plan import members
 from upgrader.plan.also import ALSO
 from upgrader.plan.model import Decision, Edit, Plan, Verdict
+from upgrader.plan.origins import has_source
 from upgrader.plan.proposal import KEEP_ANSWER, Copy, FileMove, Outcome, Proposal, Request, Target
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.targets import action_of
@@ -88,7 +89,9 @@ def _copied(made: Proposal, copy: Copy, decisions: dict[Mention, Decision]) -> I
             question = "A copy of this row needs a name of its own."
             yield Decision(mention, Verdict.ASK, question, code="unique-row", answer=KEEP_ANSWER)
         else:
-            yield replace(decisions[mention], reason=copy.reason, edits=(edit,))
+            is_carried = mention.toolkit != copy.member.key.toolkit
+            reason = decisions[mention].reason if is_carried else copy.reason
+            yield replace(decisions[mention], reason=reason, edits=(edit,))
 
 
 def _unsafe(request: Request, decisions: list[Decision]) -> Iterator[Decision]:
@@ -108,7 +111,7 @@ def _unsafe(request: Request, decisions: list[Decision]) -> Iterator[Decision]:
 def _resolved(request: Request, upgrade: Upgrade) -> Upgrade:
     """A chosen action release stays a range: `==7.0.1` lets `@v3` become `@v7`; 7.0.1 would not."""
     target = request.targets.get(upgrade.toolkit)
-    if target is None or upgrade.to in (target.to or None, MINOR, PATCH):
+    if target is None or not target.to or upgrade.to in (target.to, MINOR, PATCH):
         return upgrade
     return replace(upgrade, to="==" * bool(action_of(request, target.toolkit)) + target.to)
 
@@ -124,6 +127,12 @@ def _presented(request: Request, decision: Decision) -> Decision:
 
 def _unresolved(request: Request, toolkit: str) -> str:
     wanted = next((u.to for u in request.rule.upgrades if u.toolkit == toolkit), "")
+    known = request.toolkit(toolkit)
+    if not (action_of(request, known) or has_source(request, known)):
+        return (
+            f"Nothing tells where the releases of {toolkit} are listed. Name a version, or put "
+            f"'# renovate: datasource=github-releases depName=OWNER/{toolkit}' above the pin."
+        )
     remedy = (
         "set 'cooldown: 0d' in the rule" if request.rule.cooldown else "plan again with a network"
     )
@@ -139,7 +148,8 @@ def _idle(request: Request, decisions: Sequence[Decision]) -> Iterator[str]:
     ):
         return
     active = {d.mention.toolkit for d in decisions if d.verdict is not Verdict.KEEP}
-    for target in (t for u in request.rule.upgrades if (t := request.targets.get(u.toolkit))):
+    named = (u for u in request.rule.upgrades if not (u.glob and active))
+    for target in (t for u in named if (t := request.targets.get(u.toolkit))):
         names = (target.name, *target.toolkit.includes)
         if not active.isdisjoint(names):
             continue
@@ -175,7 +185,7 @@ def _title(request: Request, decisions: Sequence[Decision]) -> str:
 
     def named(upgrade: Upgrade) -> str:
         target = request.targets.get(upgrade.toolkit)
-        to = (target.to if target else upgrade.to) or ""
+        to = (target.to if target else "") or upgrade.to or ""
         if action := action_of(request, request.toolkit(upgrade.toolkit)):
             # What is written, such as v7: a patch release must not retitle the same edits.
             written = {d.to for d in decisions if d.to and d.mention.toolkit == action}
@@ -184,7 +194,9 @@ def _title(request: Request, decisions: Sequence[Decision]) -> str:
         link = " to " if mode is Mode.REPLACE else " "
         return f"{request.title(upgrade.toolkit)}{link}{to or upgrade.source}"
 
-    names = [named(upgrade) for upgrade in request.rule.upgrades]
+    active = {d.mention.toolkit for d in decisions if d.verdict is not Verdict.KEEP}
+    upgrades = [u for u in request.rule.upgrades if not u.glob or u.toolkit in active]
+    names = [named(upgrade) for upgrade in upgrades or request.rule.upgrades]
     if not names:
         return "Replace deprecated workflow commands"
     if len(names) > 3:

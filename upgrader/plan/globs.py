@@ -20,5 +20,5 @@ def with_names(request: Request) -> Request:
     used = sorted({m.toolkit for m in pins if not out_of_reach(request, m)})
     for glob in globs:
         for name in [each for each in used if fnmatchcase(each, glob.toolkit)] or [glob.toolkit]:
-            upgrades.setdefault(name, replace(glob, toolkit=name))
+            upgrades.setdefault(name, replace(glob, toolkit=name, glob=glob.toolkit))
     return replace(request, rule=replace(rule, upgrades=tuple(upgrades.values())))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from upgrader import versions
 from upgrader.catalog.queries import Source
 from upgrader.catalog.releases import Candidate, Origin, choosable
 from upgrader.catalog.stack import Fit, one_of
@@ -25,6 +24,7 @@ _INSTALLERS = re.compile(
     r"\b(?:(?P<conda>conda|mamba|micromamba|pixi)|(?P<npm>npm|npx|pnpm|yarn|bunx?)"
     r"|(?P<pypi>pip[x\d.]*|uvx?|poetry|pdm)|apt|apt-get|apk|yum|dnf|brew|cargo|gem|go|choco)\s"
 )
+_LIST = re.compile(r"(?i)dependencies|packages")
 _CHANNEL = re.compile(r"(?:-c|--channel)[ =]([\w-]+)")
 _FILES = (
     (re.compile(r"(?:^|/)package\.json$"), Source.NPM),
@@ -45,6 +45,10 @@ def releases_for(request: Request, toolkit: Toolkit, pins: Sequence[Mention]) ->
     longest = max(lists, key=lambda each: max((c.version.count(".") for c in each), default=0))
     others = [one_of([c.version for c in each]) for each in lists if each is not longest]
     return [each for each in longest if all(has(each.version) is Fit.YES for has in others)]
+
+
+def has_source(request: Request, toolkit: Toolkit) -> bool:
+    return bool(_origins(request, toolkit, request.index.mentions(toolkit.name)))
 
 
 def _origins(request: Request, toolkit: Toolkit, pins: Sequence[Mention]) -> list[Origin]:
@@ -70,19 +74,23 @@ def _origins_of(request: Request, toolkit: Toolkit, pin: Mention) -> Iterator[Or
     places += [
         (f.reference.document, f.reference.start, f.before, f.after) for f in index.flows(pin)
     ]
-    claims = [(place[0], place[1], claim) for place in places for claim in claims_on(*place)]
-    declared = (_declared(pin, document, c) for _, _, c in claims if c.basis is Basis.DECLARED)
+    claims = [list(claims_on(*place)) for place in places]
+    declared = (_declared(pin, document, c) for c in claims[0] if c.basis is Basis.DECLARED)
     if origin := next(filter(None, declared), None):
         yield origin
         return
     found = [origin for each in artifacts_of(index, pin) if (origin := _of_artifact(pin, each))]
     yield from found
-    for place in places:
-        nearest = next((c for d, at, c in claims if (d, at) == place[:2] and c.is_artifact), None)
-        if nearest and nearest.basis is Basis.PACKAGE:
-            yield from filter(None, [_of_package(place[0], place[1], place[2], nearest)])
+    for (used_in, offset, before, _), own in zip(places, claims, strict=True):
+        # `name=1.2` and `"name": "1.2"` are requirements in some commands and lists.
+        named = (c for c in own[:1] if c.basis is Basis.KEY and c.name == toolkit.name)
+        nearest = next(named, None) or next((claim for claim in own if claim.is_artifact), None)
+        if nearest and nearest.basis in (Basis.PACKAGE, Basis.KEY):
+            is_listed = nearest.is_artifact or any(_LIST.search(claim.name) for claim in own)
+            source = _installer(used_in, offset, before, is_listed)
+            yield from [_of_package(source, nearest.name, before)] if source else ()
         elif nearest and nearest.basis is Basis.REPOSITORY and not found:
-            is_github = f"github.com/{nearest.path}".lower() in place[0].lowered
+            is_github = f"github.com/{nearest.path}".lower() in used_in.lowered
             yield from [Origin(nearest.path, Source.GITHUB_TAGS, like=pin.version)] * is_github
 
 
@@ -104,26 +112,27 @@ def _of_artifact(pin: Mention, artifact: Artifact) -> Origin | None:
     if image is None or "$" in image.tag or pin.version not in image.tag:
         return None
     prefix, _, suffix = image.tag.partition(pin.version)
-    if not versions.is_version(pin.version):
-        return None
     return Origin(
         image.repository, Source.IMAGE_TAGS, prefix.removesuffix("v"), suffix, pin.version
     )
 
 
-def _of_package(document: Document, offset: int, before: str, claim: Claim) -> Origin | None:
+def _installer(document: Document, offset: int, before: str, is_listed: bool) -> Source | None:
     """The command that installs it decides, else the list that it is in, else the kind of file."""
     command = document.lowered[document.statement_at(offset)[0] : offset]
-    node, name = document.yaml.at(offset), claim.name.lower()
     if installers := list(_INSTALLERS.finditer(command)):
-        source = Source(group) if (group := installers[-1].lastgroup) else None
-    elif node and node.name == "" and node.path[:1] == ("pip",):
-        source = Source.PYPI
-    else:
-        by_file = (source for files, source in _FILES if files.search(document.path.lower()))
-        source = next(by_file, Source.PYPI if before.endswith("==") else None)
-    if source is Source.CONDA and (channel := _CHANNEL.search(command)):
+        return Source(group) if (group := installers[-1].lastgroup) else None
+    node = document.yaml.at(offset)
+    if node and node.path[:1] == ("pip",):
+        return Source.PYPI
+    if not (is_listed or (node and node.path[:1] == ("dependencies",))):
+        return None
+    by_file = (source for files, source in _FILES if files.search(document.path.lower()))
+    return next(by_file, Source.PYPI if before.endswith("==") else None)
+
+
+def _of_package(source: Source, name: str, before: str) -> Origin:
+    name = name.lower()
+    if source is Source.CONDA and (channel := _CHANNEL.search(before)):
         name = f"{channel[1]}/{name}".removeprefix("conda-forge/")
-    if source is Source.NPM and "/" in name:
-        name = f"@{name}"
-    return Origin(name, source) if source else None
+    return Origin(f"@{name}" if source is Source.NPM and "/" in name else name, source)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from upgrader import vendors
 from upgrader.catalog.catalog import Catalog
@@ -12,7 +13,8 @@ from upgrader.migrate.commits import move_commits
 from upgrader.plan import checks, checksums
 from upgrader.plan.also import ALSO, is_swapped, swap_literals
 from upgrader.plan.breakage import find_breakage, mend_breakage
-from upgrader.plan.conflicts import Conflicts, with_offer
+from upgrader.plan.computed import compute_checksums
+from upgrader.plan.conflicts import Conflicts
 from upgrader.plan.exclusions import exclusions
 from upgrader.plan.finish import finish
 from upgrader.plan.globs import with_names
@@ -48,6 +50,7 @@ NAMING: tuple[Step, ...] = (
     *vendors.NAMING,
     checksums.check_digests,
     move_commits,
+    compute_checksums,
 )
 # These only object, and cannot see each other.
 CHECKS: tuple[Step, ...] = (
@@ -101,11 +104,8 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
     ]
     notes = [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
-    is_asked = any(
-        d.verdict is Verdict.ASK and d.code in conflicts.codes for d in decided + hazards
-    )
-    if is_asked and rule.carry is not True and (whole := settle(*first, wishes, carry=True)):
-        decided, hazards = (with_offer(each, conflicts.codes, whole) for each in (decided, hazards))
+    offered = conflicts.offer([*decided, *hazards], partial(settle, *first, wishes, carry=True))
+    decided, hazards = list(map(offered, decided)), list(map(offered, hazards))
     missing = [wish.toolkit.name for wish in wishes if wish.first is None]
     return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)
 
@@ -131,7 +131,10 @@ class _Proposer:
         along = replace(request, rule=replace(request.rule, mode=Mode.REPLACE, where={}))
         for target in (each for each in targets if each not in self._proposed):
             swaps = Proposal(along if target.reason else request, {}).amended(self._swapped)
-            self._proposed[target] = list(_propose(swaps, target, self.evidence))
+            is_aimed = target.to or request.rule.mode is Mode.DROP
+            self._proposed[target] = list(
+                _propose(swaps, target, self.evidence) if is_aimed else ()
+            )
         return request, [*self._swapped, *(o for each in targets for o in self._proposed[each])]
 
 

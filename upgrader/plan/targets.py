@@ -11,6 +11,7 @@ from upgrader.catalog.catalog import Release
 from upgrader.catalog.releases import Candidate, Origin, choosable
 from upgrader.index.actions import action_mentions
 from upgrader.index.model import Mention
+from upgrader.plan.origins import releases_for
 from upgrader.plan.preference import for_target
 from upgrader.plan.proposal import Request, Target
 from upgrader.plan.reach import out_of_reach
@@ -68,7 +69,7 @@ def target_at(request: Request, wish: Wish, release: str) -> Target:
     return Target(toolkit, wish.source, series if is_short else release, release)
 
 
-def bundled_releases(request: Request, name: str) -> list[Candidate]:
+def _bundled_releases(request: Request, name: str) -> list[Candidate]:
     """Without a look-up, and whatever their age."""
     return choosable(request.catalog.apart(), Origin(name), retired=True) or []
 
@@ -89,21 +90,24 @@ def _wishes(request: Request, toolkit: Toolkit, upgrade: Upgrade) -> Iterator[Wi
         yield Wish(toolkit, source, "", (), Target(toolkit, source, "", ""))
     elif versions.is_version(to):
         is_open = toolkit.has_file and not _is_whole(toolkit, to)
-        known = bundled_releases(request, toolkit.name) if is_open else []
+        known = _bundled_releases(request, toolkit.name) if is_open else []
         yield Wish(toolkit, source, to, tuple(known), target_for(request, toolkit, source, to))
     elif action := action_of(request, toolkit):
         from upgrader.migrate import refs
 
-        chosen = refs.resolve(replace(upgrade, toolkit=action), request.rule, request.catalog)
+        used = (m.version for m in action_mentions(request.project, request.catalog, action))
+        if to in (MINOR, PATCH) and (newest := versions.newest(filter(None, used))):
+            to = f"=={versions.cut(newest, 1 if to == MINOR else 2)}"
+        chosen = refs.resolve(Upgrade(action, to), request.rule, request.catalog)
         first = Target(toolkit, source, chosen, chosen) if chosen else None
         yield Wish(toolkit, source, chosen or to, (), first)
+    elif not (toolkit.has_file or request.index.mentions(toolkit.name)):
+        yield Wish(toolkit, source, "", (), Target(toolkit, source, "", ""))  # nothing to look up
     else:
         yield from _open_wishes(request, toolkit, source, to)
 
 
 def _open_wishes(request: Request, toolkit: Toolkit, source: str | None, to: str) -> Iterator[Wish]:
-    from upgrader.plan.origins import releases_for
-
     pins = _pins(request, toolkit, source)
     known = releases_for(request, toolkit, pins)
     if to not in (MINOR, PATCH) or not (pins and known):
@@ -115,9 +119,8 @@ def _open_wishes(request: Request, toolkit: Toolkit, source: str | None, to: str
         return
     for line, current in _lines(to, pins, known).items():
         # As a range, `from` does not lengthen a `3.12` to `3.12.14`.
-        narrowed = f"=={line},{source}" if source and versions.is_range(source) else f"=={line}"
-        own = source if source and not versions.is_range(source) and source != line else narrowed
-        own = own if versions.is_range(own) or versions.within(own, line) else narrowed
+        limits = [line, *([source] if source else [])]
+        own = ",".join(each if versions.is_range(each) else f"=={each}" for each in limits)
         wish = _with_first(request, Wish(toolkit, own, to, tuple(known), None), current)
         yield wish if wish.first else replace(wish, first=Target(toolkit, own, line, line))
 

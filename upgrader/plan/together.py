@@ -56,6 +56,9 @@ def settle(
         return None
     carried = _carried(request, knowledge, names, carry)
     toolkits = knowledge.around(names | followers | carried)
+    toolkits |= {w.toolkit.name for w in wishes if w.toolkit.has_file and _has_choice(w)}
+    if not toolkits:
+        return None
     paths = {mention.path for mention in moving}
     paths |= {path for name in followers for path in request.index.paths_of(name)}
     copies = [each for each in outcomes if isinstance(each, Copy)]

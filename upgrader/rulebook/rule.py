@@ -43,6 +43,7 @@ class Upgrade:
     toolkit: str  # lower case: `cuda`, `actions/checkout`, `image:nginx`
     to: str | None  # a version without its `v`, a range or one of CHOICES; None only in mode `drop`
     source: str | None = None  # the rule's `from`: a prefix or a range
+    glob: str = field(default="", compare=False)  # the name in the rule, if that was `actions/*`
 
 
 @dataclass(frozen=True)
@@ -247,6 +248,8 @@ def _toolkit(entry: Entry, toolkits: Canonical) -> str:
         return name
     if _ACTION.fullmatch(name):  # sub-paths share their repository's releases
         return "/".join(name.split("/")[:2])
+    if "*" in name:
+        raise entry.error(f"'{entry.key}' is no name. Only actions take a glob, as in 'actions/*'.")
     raise entry.error(f"'{entry.key}' is no name. Write one like ruff, owner/name or image:NAME.")
 
 
