@@ -118,7 +118,8 @@ def test_an_empty_repository(upgrader, repo):
 
 
 def offers(files, toolkit):
-    return [offer.rule for offer in offers_for(stock(files, toolkit))]
+    project = Project(tree(files), Rulebook(tree(files)))
+    return [offer.rule for offer in offers_for(stock(files, toolkit), project)]
 
 
 def names(files):
@@ -199,6 +200,13 @@ def test_pins_that_disagree_move_to_the_newest_in_use():
 )
 def test_versions_that_do_not_disagree(files):
     assert stock(files, "kokkos").disagreeing == ()
+
+
+def test_a_rule_that_would_only_ask_is_not_offered():
+    text = f"FROM nginx:1.25@sha256:{'a' * 64}\n"
+    files = {"a/Dockerfile": text, "b/Dockerfile": text.replace("1.25", "1.27")}
+    assert stock(files, "image:nginx").disagreeing == ("1.25", "1.27")
+    assert offers(files, "image:nginx") == []
 
 
 def test_a_list_drops_what_is_retired_and_adds_what_is_new():

@@ -170,7 +170,7 @@ def _row(bot: Bot, result: RuleResult, backports: Sequence[PullRequest]) -> Row:
 def _offers(project: Project, stocks: Sequence[Stock], notes: Sequence[str]) -> Iterator[Offer]:
     """A later offer of the same rule takes an earlier one's place."""
     suggestions = {stock.toolkit: stock.suggestion for stock in stocks}
-    yield from (offer for stock in stocks for offer in offers_for(stock))
+    yield from (offer for stock in stocks for offer in offers_for(stock, project))
     for uses in deprecations(notes).actions:
         action = "/".join(uses.lower().partition("@")[0].split("/")[:2])
         # A warning may be about what is mended since, or nested in someone else's action.

@@ -121,6 +121,8 @@ def _disagreeing(index: Index, toolkit: Toolkit, pins: list[Mention]) -> tuple[s
     if len({pin.version for pin in pins}) < 2 or toolkit.files:
         return ()
     differing = _most_precise({pin.version for pin in pins if not has_reason(pin)})
+    if not toolkit.has_file and any("." in version for version in differing):
+        differing = [version for version in differing if "." in version]  # `json/v5` is another
     if len({_series(toolkit, version) for version in differing}) > 1:
         differing = _most_precise({_series(toolkit, version) for version in differing})
     return tuple(differing) if len(differing) > 1 else ()

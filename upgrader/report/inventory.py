@@ -58,13 +58,17 @@ def print_inventory(
 ) -> None:
     if form == "json":
         unread = [{"path": path, "reason": why} for path, why in project.unread.items()]
-        print(json.dumps({"toolkits": list(map(_stock_data, stocks)), "unread": unread}))
+        print(
+            json.dumps(
+                {"toolkits": [_stock_data(stock, project) for stock in stocks], "unread": unread}
+            )
+        )
     else:
         print_lines(_lines(stocks, _Layout(project, options, detail)))
 
 
-def _stock_data(stock: Stock) -> dict[str, Any]:
-    rules = [offer.rule for offer in offers_for(stock)]
+def _stock_data(stock: Stock, project: Project) -> dict[str, Any]:
+    rules = [offer.rule for offer in offers_for(stock, project)]
     return {
         "toolkit": stock.toolkit,
         "title": stock.title,
@@ -103,10 +107,10 @@ def _lines(stocks: Sequence[Stock], layout: _Layout) -> Iterator[Line]:
     room = _SCREEN_LINES - len(ending) - 1
     for at, (key, section) in enumerate(sections.items()):
         if key in _QUIET and not layout.every_place:
-            entries = _brief_lines(section)
+            entries = iter(_brief_lines(section))
         else:  # the most used first
             section.sort(key=lambda stock: -sum(len(use.mentions) for use in stock.uses))
-            entries = [list(_stock_lines(stock, layout)) for stock in section]
+            entries = (list(_stock_lines(stock, layout)) for stock in section)
         # Later sections keep room for a heading and names, and those that are due for an entry too.
         kept = sum(3 if later in _QUIET else 7 for later in list(sections)[at + 1 :])
         (heading, colour), body = _SECTIONS[key], _fitted(section, entries, room - kept - 2, layout)
@@ -117,12 +121,12 @@ def _lines(stocks: Sequence[Stock], layout: _Layout) -> Iterator[Line]:
 
 
 def _fitted(
-    stocks: list[Stock], entries: list[list[Line]], room: int, layout: _Layout
+    stocks: list[Stock], entries: Iterator[list[Line]], room: int, layout: _Layout
 ) -> Iterator[Line]:
     """The entries that there is room for, then the names of the others."""
-    fits = layout.detail is not Detail.SCREEN or sum(map(len, entries)) <= room
     for at, entry in enumerate(entries):
-        if not fits and (room := room - len(entry)) < 1:
+        room -= len(entry)
+        if layout.detail is Detail.SCREEN and room < (at < len(stocks) - 1):
             names = ", ".join(stock.title for stock in stocks[at:])
             text = f"{len(stocks) - at}{' more' * bool(at)}: {names}"
             yield line(
@@ -138,7 +142,7 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
     yield [(f"  {stock.title}", "bold"), (newest, "dim")]
     is_all_shown = layout.every_place or _section(stock) is None
     shown = [use for use in stock.uses if is_all_shown or use.standing not in _QUIET]
-    shown = shown[-_MOST_ROWS:] if layout.detail is Detail.SCREEN else shown
+    shown = shown[:_MOST_ROWS] if layout.detail is Detail.SCREEN else shown
     width = max(5, *(len(use.version) for use in shown))
     state_width = max(len(_state(use, stock)) for use in shown)
     for use in shown:
@@ -150,7 +154,7 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
             yield from _place_lines(use, layout.project)
     if others := [use for use in stock.uses if all(use.version != each.version for each in shown)]:
         yield line(f"    also {_versions(others)}", "dim")
-    for offer in offers_for(stock):
+    for offer in offers_for(stock, layout.project):
         yield [("    → ", "dim"), (layout.command("plan", offer.rule), "green")]
 
 
