@@ -9,10 +9,8 @@ from functools import cached_property
 from upgrader.index import echoes, notation
 from upgrader.index.claims import Basis, Claim, claims_in_word, value_binding
 from upgrader.index.flows import (
-    LARGE_FILE_BYTES,
     Reach,
     flows_from,
-    named_pieces,
     reach_of,
     sources_of,
     surroundings,
@@ -20,13 +18,13 @@ from upgrader.index.flows import (
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.owners import Finding, Owners, says_nothing
 from upgrader.index.parts import with_other_parts
+from upgrader.index.regions import merged, named_lines, numbered_headers, regions
 from upgrader.index.roles import operator_at, role_at, runner_role
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import Spelled, spelled_in
 from upgrader.index.variables import MOST_LINKS, Variables
 from upgrader.index.words import is_generic, says_version
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Span
 
 _WHOLE_VALUE = re.compile(
@@ -46,14 +44,20 @@ class Attribution:
     def mentions(self, lines: list[Span] | None = None) -> list[Mention]:
         """Spellings come first, then the names around each number, then what repeats those."""
         document = self._document
-        words = self._toolkit.search_words
-        named = sorted({span for word in words for span in document.lines_holding(word)})
+        named = named_lines(document, self._toolkit)
         found, taken = self._spelled_on(named if lines is None else lines)
-        named_lines = {start for start, _ in named}
-        for span in (self._searched() if lines is None else lines) if self._toolkit.names else ():
-            for site in sites(document, *span):
-                if site.start not in taken and (mention := self._inferred(site, named_lines)):
+        starts = {start for start, _ in named}
+
+        def infer(spans: list[Span]) -> None:
+            for site in (each for span in merged(spans) for each in sites(document, *span)):
+                is_open = site.start not in taken and site.start not in found
+                if is_open and (mention := self._inferred(site, starts)):
                     found[site.start] = mention
+
+        if self._toolkit.names:
+            infer([*regions(document, self._toolkit), *self._sources] if lines is None else lines)
+        if self._toolkit.names and lines is None and any("." in m.version for m in found.values()):
+            infer(numbered_headers(document))
         for mention in [each for each in found.values() if each.grade >= Grade.LIKELY]:
             for echo in (
                 each for each in echoes.in_address(document, mention) if each.start not in taken
@@ -62,13 +66,6 @@ class Attribution:
             found |= {part.start: part for part in self._parts(mention)}
         found |= {echo.start: echo for echo in echoes.in_headers(document, list(found.values()))}
         return [found[start] for start in sorted(found)]
-
-    def _searched(self) -> list[Span]:
-        document = self._document
-        if len(document.text) < LARGE_FILE_BYTES // (4 if document.kind is Kind.OTHER else 1):
-            return [(0, len(document.text))]
-        named = ((piece.start, piece.end) for piece in named_pieces(document, self._toolkit))
-        return sorted({*named, *self._sources})
 
     @cached_property
     def _sources(self) -> set[Span]:
@@ -129,7 +126,7 @@ class Attribution:
                 operator=">=" if spelling.role == "floor" else mention.operator,
             )
 
-    def _read(self, site: Site, named_lines: set[int]) -> tuple[Site, str, str] | None:
+    def _read(self, site: Site, named: set[int]) -> tuple[Site, str, str] | None:
         """The site with its version and form, unless it cannot be one. This must be quick."""
         toolkit, document = self._toolkit, self._document
         if (reading := notation.read_number(toolkit, site.text)) is None and not site.is_dotted:
@@ -139,15 +136,15 @@ class Attribution:
         if reading is None:
             return None
         line_start = document.text.rfind("\n", 0, site.start) + 1
-        if not site.is_dotted and line_start not in named_lines:
+        if not site.is_dotted and line_start not in named:
             is_short = len(site.text) < 3 or not toolkit.has_file
             before = document.lowered[max(line_start, site.start - 80) : site.start]
             if not document.kind.builds or (is_short and not _WHOLE_VALUE.search(before)):
                 return None
         return site, *reading
 
-    def _inferred(self, site: Site, named_lines: set[int]) -> Mention | None:
-        if (reading := self._read(site, named_lines)) is None:
+    def _inferred(self, site: Site, named: set[int]) -> Mention | None:
+        if (reading := self._read(site, named)) is None:
             return None
         site, version, form = reading
         before, after = surroundings(self._variables, self._document, site.start, site.end)

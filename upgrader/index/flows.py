@@ -9,19 +9,19 @@ from upgrader.caching import cached_on_first_argument
 from upgrader.index.claims import Basis, Claim
 from upgrader.index.model import Grade
 from upgrader.index.owners import Owners
+from upgrader.index.regions import named_lines, regions
 from upgrader.index.roles import operator_at
 from upgrader.index.spellings import spelled_in
 from upgrader.index.variables import MOST_LINKS, Piece, Reference, Variables
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
-from upgrader.syntax.holders import SUBJECT_KEYS, holders
+from upgrader.syntax.holders import holders
 from upgrader.syntax.lines import REFERENCE
 from upgrader.syntax.model import Span, Use
 
-LARGE_FILE_BYTES = 65_536  # such a file is mostly data, so only what names a toolkit is read
-
 _CONTEXT = 300  # bytes of a long line that are read on each side of a number
 _SERIES = "{major}.{minor}"
+_SLOT = re.compile(rf"{REFERENCE.pattern}|\*(?<= \*)[\w-]+")
 _ARCHIVE = re.compile(r"\S*\.(?:tar|tgz|zip)")
 
 
@@ -116,34 +116,51 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
 
 
 def sources_of(variables: Variables, toolkit: Toolkit, document: Document) -> set[Span]:
-    """The values in a file that can reach a line or record which names the toolkit."""
-    readers = (each for each in variables.reach(document) if variables.references(each))
-    pieces = (piece for each in readers for piece in _reading(variables, toolkit, each))
+    """The values in a file that can reach a place which may be for the toolkit's version."""
+    pieces = (
+        piece for each in variables.reach(document) for piece in _slots(variables, toolkit, each)
+    )
     sources = (source for piece in pieces for source in variables.sources(piece)[1:])
     return {(source.start, source.end) for source in sources if source.document is document}
 
 
+def open_slots(document: Document, toolkit: Toolkit) -> Iterator[Piece]:
+    """The variables that stand where the toolkit's version may, and do not name it themselves."""
+    named = {start for start, _ in named_lines(document, toolkit)}
+    text = document.lowered
+    for span in regions(document, toolkit) if named else ():
+        for found in _SLOT.finditer(document.text, *span):
+            line_start = text.rfind("\n", 0, found.start()) + 1
+            before = text[line_start : found.start()]
+            # On a line that names the toolkit, the name is in the same word or the one before.
+            lead = (
+                " ".join(before.split(" ")[-3:])
+                + text[found.end() :][:80].partition("\n")[0].partition(" ")[0]
+            )
+            is_beside = (
+                any(word in lead for word in toolkit.search_words)
+                if line_start in named
+                else before.rstrip(" \"'v").endswith((":", "=", "-"))
+            )
+            if is_beside and not any(
+                name in found[0].lower() for name in toolkit.names if len(name) > 2
+            ):
+                yield Piece(document, *found.span())
+
+
 @cached_on_first_argument
-def named_pieces(document: Document, toolkit: Toolkit) -> list[Piece]:
-    """The lines that name a toolkit; in YAML, with the records that they are the subject of."""
-    spans = set()
-    for start, end in (s for word in toolkit.search_words for s in document.lines_holding(word)):
-        node = document.yaml.at(end - 1) if len(document.text) < LARGE_FILE_BYTES else None
-        if node and node.name in SUBJECT_KEYS and " " not in node.text:
-            node = node.parent
-        is_record = node and node.children
-        spans.add(
-            (min(start, node.start), max(end, node.end)) if node and is_record else (start, end)
-        )
-    return [Piece(document, *span) for span in sorted(spans)]
-
-
-def _reading(variables: Variables, toolkit: Toolkit, document: Document) -> Iterator[Piece]:
-    yield from named_pieces(document, toolkit)
-    # `${BASE}:${TAG}` names the toolkit too, if BASE does.
-    for name in (
-        r for r in variables.references(document) if document.text.startswith(":$", r.end)
-    ):
+def _slots(variables: Variables, toolkit: Toolkit, document: Document) -> list[Piece]:
+    slots = list(open_slots(document, toolkit))
+    # `${BASE}:${TAG}` is for the toolkit too, if BASE names it.
+    references = (
+        variables.references(document)
+        if "}:$" in document.text and named_lines(document, toolkit)
+        else []
+    )
+    for name in (each for each in references if document.text.startswith(":$", each.end)):
         values = " ".join(value.text.lower() for value in variables.values(name))
         if any(word in values for word in toolkit.search_words):
-            yield Piece(document, *document.line_span(document.line_of(name.start)))
+            slots.append(
+                Piece(document, name.end, document.line_span(document.line_of(name.end))[1])
+            )
+    return slots

@@ -1,6 +1,5 @@
 """The index: a toolkit's mentions, worked out when a file is first asked about."""
 
-import re
 from bisect import bisect_left
 from fnmatch import fnmatchcase
 from functools import cache
@@ -9,11 +8,12 @@ from upgrader.index.actions import ref_spans
 from upgrader.index.attribution import Attribution
 from upgrader.index.claims import Claim
 from upgrader.index.commits import commit_mentions
-from upgrader.index.flows import Flow, Reach, flows_from, reach_of
+from upgrader.index.flows import Flow, Reach, flows_from, open_slots, reach_of
 from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
 from upgrader.index.owners import Owners
 from upgrader.index.project import Project
+from upgrader.index.regions import is_in_path, is_named
 from upgrader.index.variables import Variables
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
@@ -64,16 +64,16 @@ class Index:
         )
 
     def is_named_in(self, toolkit: str, document: Document) -> bool:
-        return _is_named(self.project.rulebook.toolkit(toolkit), document)
+        return is_named(document, self.project.rulebook.toolkit(toolkit))
 
     def _mentions(self, toolkit: str) -> list[Mention]:
         """In all build files."""
         return [m for path in self.paths_of(toolkit) for m in self.in_file(toolkit, path)]
 
     def _in_file(self, toolkit: str, path: str) -> list[Mention]:
-        is_concerned = path in self.paths_of(toolkit) or path not in self.project.documents
-        found = self.candidates(toolkit, path) if is_concerned else []
-        return [mention for mention in found if mention.grade is Grade.SURE]
+        return [
+            mention for mention in self.candidates(toolkit, path) if mention.grade is Grade.SURE
+        ]
 
     def _candidates(self, toolkit: str, path: str, *lines: Span) -> list[Mention]:
         """Of every grade: each number of a file, or of some lines, that may be the toolkit's."""
@@ -100,22 +100,19 @@ class Index:
     def _paths_of(self, toolkit: str) -> dict[str, None]:
         """The build files that name a toolkit, and those that may give such a file its version."""
         known = self.project.rulebook.toolkit(toolkit)
-        named = [each for each in self.project.documents.values() if _is_named(known, each)]
+        named = [each for each in self.project.documents.values() if is_named(each, known)]
         taking = [each.path for each in named if _takes_variable(known, each)]
         paths = {each.path for each in named}
         paths.update(user.path for path in taking for user in self.links.users_of(path))
-        paths.update(used for path in taking for used in self.links.used_by(path))
         return dict.fromkeys(sorted(paths))
 
     def _in_path(self, toolkit: str, path: str) -> list[Mention]:
         """The versions in a file's name and folders. Their offsets are within the path."""
-        rulebook, name = (
-            self.project.rulebook,
-            Document(path, Kind.LINES, path.encode("latin-1", "replace")),
-        )
+        rulebook = self.project.rulebook
         known = rulebook.toolkit(toolkit)
-        if known.files or not _is_named(known, name):
+        if known.files or not is_in_path(path, known):
             return []
+        name = Document(path, Kind.LINES, path.encode("latin-1", "replace"))
         found = Attribution(Owners(known, rulebook), name, None).mentions()
         return [
             m for m in found if m.grade is Grade.SURE and (m.is_spelled or "/" in path[m.end :])
@@ -127,25 +124,5 @@ def between(mentions: list[Mention], start: int, end: int) -> list[Mention]:
     return mentions[first:last]
 
 
-def _is_named(toolkit: Toolkit, document: Document) -> bool:
-    long, short = _search_words(toolkit)
-    path = document.path.lower()
-    if any(word in document.squeezed or word in path for word in long):
-        return True
-    return any(word.search(document.lowered) or word.search(path) for word in short)
-
-
 def _takes_variable(toolkit: Toolkit, document: Document) -> bool:
-    lines = (span for word in toolkit.search_words for span in document.lines_holding(word))
-    return any(re.search(r"[$%{]", document.text[start:end]) for start, end in lines)
-
-
-@cache
-def _search_words(toolkit: Toolkit) -> tuple[list[str], list[re.Pattern[str]]]:
-    """A short word such as `go` is in every file, so it must stand alone."""
-    words = toolkit.search_words
-    short = [re.escape(word) for word in words if len(word) <= 3]
-    return (
-        [re.sub("[-_]", "", word) for word in words if len(word) > 3],
-        [re.compile(rf"{w}(?:(?<![a-z]{w})|(?<=lib{w}))(?:ver|(?![a-z]))") for w in short],
-    )
+    return next(open_slots(document, toolkit), None) is not None

@@ -13,6 +13,8 @@ _FILE_ENDINGS = (
 )
 _OWN_ACTION = re.compile(r"uses: *[\"']?\./([\w./-]+)")
 _PATH_BACKWARDS = re.compile(r"[\w./\\-]*")
+# A build that names no Dockerfile takes the one in its context.
+_BUILDS_DOCKERFILE = ("build-arg", " build:")
 _LONGEST_PATH = 200
 
 
@@ -20,6 +22,7 @@ class Links:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._used: dict[str, list[str]] = {}
+        self._users: dict[str, list[Document]] = {}
 
     def used_by(self, path: str) -> list[str]:
         if path not in self._used:
@@ -29,15 +32,16 @@ class Links:
         return self._used[path]
 
     def users_of(self, path: str) -> list[Document]:
-        return self._users.get(path, [])
-
-    @cached_property
-    def _users(self) -> dict[str, list[Document]]:
-        users: dict[str, list[Document]] = {}
-        for path, document in self._project.documents.items():
-            for used in self.used_by(path):
-                users.setdefault(used, []).append(document)
-        return users
+        if path not in self._users:
+            # Whoever uses a file holds its name, so no other file's names need be resolved.
+            folder, _, name = path.lower().rpartition("/")
+            words = [
+                folder if name.startswith("action.y") else name,
+                *_BUILDS_DOCKERFILE * (name == "dockerfile"),
+            ]
+            holding = self._project.holding(words)
+            self._users[path] = [each for each in holding if path in self.used_by(each.path)]
+        return self._users[path]
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:
@@ -62,8 +66,7 @@ class Links:
 
 def _names(document: Document) -> set[str]:
     text = document.lowered
-    # A build that names no Dockerfile takes the one in its context.
-    names = {"dockerfile"} if "build-arg" in text or "compose" in document.path else set()
+    names = {"dockerfile"} if document.holds(_BUILDS_DOCKERFILE) else set()
     names.update(
         f"{found[1]}/action.y{a}ml" for found in _OWN_ACTION.finditer(text) for a in ("", "a")
     )

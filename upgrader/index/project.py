@@ -60,12 +60,20 @@ class Project:
         wanted = tuple(words)
         return [document for document in self.documents.values() if document.holds(wanted)]
 
-    def texts_holding(self, words: Iterable[str]) -> list[Document]:
-        """The docs and program source that hold any of these lower-case words."""
-        wanted = [word.encode(errors="replace") for word in words]
-        lowered = ((path, data, data.lower()) for path, data in self._texts.items() if wanted)
-        files = (self._open(p, data) for p, data, text in lowered if any(w in text for w in wanted))
+    def texts_holding(self, *choices: Iterable[str]) -> list[Document]:
+        """The docs and program source that hold a lower-case word of each choice."""
+        found = self._lowered_texts
+        for choice in reversed(choices):
+            words = [word.encode(errors="replace") for word in choice]
+            found = {
+                path: text for path, text in found.items() if any(map(text.__contains__, words))
+            }
+        files = (self._open(path, self._texts[path]) for path in found)
         return [file for file in files if isinstance(file, Document)]
+
+    @cached_property
+    def _lowered_texts(self) -> dict[str, bytes]:
+        return {path: data.lower() for path, data in self._texts.items()}
 
     def forget(self, files: Iterable[tuple[str, bytes]]) -> None:
         """These paths and contents will not be read again, so other trees need not share them."""

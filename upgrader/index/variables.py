@@ -25,6 +25,7 @@ _SOURCES = re.compile(r"(?:source|include|\.)[ (][^\n]*")
 _NAME = re.compile(r"[\w-]+")
 _BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
 _VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
+_NEXT_NUMBER = re.compile(r" +\d[\w.]*")
 _DEFAULT = re.compile(r"(?::?-|:=|\|\| *')([^{}']*)'? ?\}+$")
 _UNCHANGED = re.compile(r"\W*(?:env:)?[\w.-]+?(?:(?::-|:=| ?\|\|)[^{}]*)?[ })%>]*")
 
@@ -178,26 +179,23 @@ def _references(document: Document) -> list[Reference]:
 
 
 def _definitions(document: Document, name: str) -> list[Definition]:
-    if not name or name not in document.squeezed:
-        return []
-    written = re.finditer("[_-]?".join(map(re.escape, name)) + r"(?![\w-])", document.lowered)
-    starts = (
-        each
-        for each in written
-        if not re.match(r"\w", document.lowered[each.start() - 1 : each.start()].strip("d"))
-    )
-    found = (
-        _definition(document, *each.span())
-        for each in starts
-        if not document.in_comment(each.start())
-    )
+    text, starts = document.lowered, set()
+    for written in {name, name.replace("_", "-")} - {""}:
+        at = -1
+        while (at := text.find(written, at + 1)) >= 0:
+            edges = text[at - 1 : at].strip("d"), text[at + len(name) :][:1]
+            if not (
+                _NAME.match(edges[0].strip("-")) or _NAME.match(edges[1]) or document.in_comment(at)
+            ):
+                starts.add(at)
+    found = (_definition(document, start, start + len(name)) for start in sorted(starts))
     return [definition for definition in found if definition]
 
 
 def _definition(document: Document, start: int, end: int) -> Definition | None:
-    before, node = document.before(start), document.yaml.at(start)
-    if before.endswith(("$", "${", ".", "%", "$(")):
+    if (before := document.before(start)).endswith(("$", "${", ".", "%", "$(")):
         return None
+    node = document.yaml.at(start)
     is_default = before.strip().endswith("arg") and "-" not in before
     values: tuple[Piece, ...] = ()
     if node and (
@@ -213,19 +211,19 @@ def _definition(document: Document, start: int, end: int) -> Definition | None:
         and binding.use is Use.VALUE
         and plain_name(binding.name) == plain_name(document.text[start:end])
     ):
-        value = _VALUE.match(document.text, gap.end())
-        more = re.compile(r"(?: +\d[\w.]*)*").match(document.text, value.end()) if value else None
-        spans = [value.span()] if value and value[0] else []
-        spans += (
-            [each.span() for each in re.compile(r"\S+").finditer(document.text, *more.span())]
-            if more
-            else []
-        )
-        values = tuple(Piece(document, *span) for span in spans)
+        values = tuple(_words(document, gap.end()))
         is_default |= "?=" in gap[0] or any(":-" in each.text for each in values)
     elif not is_default:
         return None
     return Definition(values, start, tuple(document.scopes_at(start)), is_default)
+
+
+def _words(document: Document, start: int) -> Iterator[Piece]:
+    """A value, and the numbers after it: `for v in 3.9 3.10`."""
+    found = _VALUE.match(document.text, start)
+    while found and found[0].strip():
+        yield Piece(document, found.end() - len(found[0].lstrip()), found.end())
+        found = _NEXT_NUMBER.match(document.text, found.end())
 
 
 def _node_values(document: Document, node: Node) -> Iterator[Piece]:

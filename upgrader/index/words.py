@@ -78,8 +78,8 @@ def says_version(name: str) -> bool:
 
 @cache
 def plain_name(name: str) -> str:
-    """One form for `CUDA_VERSION`, `matrix.cuda-version` and `CudaVersion`."""
-    return re.sub(r"[\W_]", "", re.sub("^-D", "", name).rpartition(".")[2].lower())
+    """One form for `CUDA_VERSION`, `matrix.cuda-version` and `-DCUDA_VERSION`."""
+    return re.sub("^-D", "", name).rpartition(".")[2].lower().strip("-").replace("-", "_")
 
 
 @cache

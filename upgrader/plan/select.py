@@ -1,7 +1,6 @@
 """Which numbers a rule is about. A weak name counts if its number is the old version's."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from upgrader import versions
@@ -9,12 +8,14 @@ from upgrader.index.actions import action_mentions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.regions import named_lines
 from upgrader.index.words import find_name, says_version, telling, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.lines import quote_around
+from upgrader.syntax.model import Span
 
 
 @dataclass
@@ -44,8 +45,15 @@ def select(request: Request, target: Target) -> Selection:
         () if target.toolkit.has_file else action_mentions(request.project, request.catalog, name)
     )
     olds |= {m.version for m in refs if "." in m.version and is_old(request, target, m)}
-    for document, lines in _elsewhere(request, target, olds, found):
-        found[document.path] = index.on_lines(name, document, lines)
+    for document, lines in _elsewhere(request, target, olds):
+        builds = document.kind.builds
+        more = (
+            index.candidates(name, document.path, *lines)
+            if builds
+            else index.on_lines(name, document, lines)
+        )
+        known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
+        found[document.path] = [known[start] for start in sorted(known)]
     selection = Selection(target)
     for path, candidates in found.items():
         document = request.project.document(path)
@@ -226,32 +234,40 @@ def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:
 
 
 def _elsewhere(
-    request: Request, target: Target, olds: set[str], searched: dict[str, list[Mention]]
-) -> Iterator[tuple[Document, list[tuple[int, int]]]]:
-    """The lines of docs and program source that may hold an old version."""
-    if request.rule.mode is Mode.ADD or not olds:
-        return
-    words = {
-        re.sub(r"\.", sign, versions.series(old))
-        for old in olds
-        if "." in old
-        for sign in (".", "-", "_", "")
-    }
-    words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
-    if any("." not in old for old in olds):
-        words.update(target.toolkit.search_words)
-    named = [
-        each
-        for each in request.project.texts_holding(words)
-        if request.index.is_named_in(target.name, each)
-    ]
-    for document in named:
-        yield document, sorted({span for word in words for span in document.lines_holding(word)})
+    request: Request, target: Target, olds: set[str]
+) -> Iterator[tuple[Document, list[Span]]]:
+    """The lines that hold an old version's number: in docs, in source, and far from any name."""
+    project, index = request.project, request.index
+    series = {versions.series(old) for old in olds if "." in old}
     # A full version is worth a look even in a build file that does not name the toolkit.
     full = [old for old in olds if old.count(".") > 1]
-    for document in request.project.holding(full):
-        if document.path not in searched and document.kind is not Kind.OTHER:
-            yield document, sorted({span for word in full for span in document.lines_holding(word)})
+    for document in project.holding(series) if request.rule.mode is not Mode.ADD else ():
+        is_named = document.path in index.paths_of(target.name)
+        if document.kind is not Kind.OTHER and (
+            lines := _lines(document, series if is_named else full)
+        ):
+            yield document, lines
+    words = {each.replace(".", sign) for each in series for sign in (".", "-", "_", "")}
+    words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
+    words |= {old for old in olds if "." not in old}
+    for document in (
+        project.texts_holding(words, target.toolkit.search_words)
+        if olds and request.rule.mode is not Mode.ADD
+        else ()
+    ):
+        named = [
+            span
+            for span in named_lines(document, target.toolkit)
+            if any(w in document.lowered[span[0] : span[1]] for w in words)
+        ]
+        if lines := sorted(
+            {*named, *(_lines(document, series) if named_lines(document, target.toolkit) else ())}
+        ):
+            yield document, lines
+
+
+def _lines(document: Document, words: Iterable[str]) -> list[Span]:
+    return sorted({span for word in words for span in document.lines_holding(word)})
 
 
 def _agrees_with(version: str, olds: set[str]) -> bool:

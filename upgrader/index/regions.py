@@ -1,0 +1,122 @@
+"""The parts of a file where a toolkit's version can stand, found without parsing the file.
+
+They are chosen generously, by indentation. They only spare work: the claims still decide.
+"""
+
+import re
+from functools import cache
+
+from upgrader.caching import cached_on_first_argument
+from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
+from upgrader.syntax.holders import SUBJECT_KEYS
+from upgrader.syntax.model import Span
+
+# `name: zork`, `compiler: gcc`, or the first argument of a call: the lines beside it are about it.
+_SUBJECT = re.compile(
+    rf"[\s\"'<{{-]*(?:{'|'.join(SUBJECT_KEYS)}|\w*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
+    r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
+)
+# The lines after it belong to it although they are not indented.
+_HEADING = re.compile(r"\s*\[|.*\bin\s*$|.*renovate:")
+_SAME_LIST = re.compile(r"\s*(?:- |#)")
+_HEADER = re.compile(
+    r"(?m)^[ \t}]*(?:(?:el(?:se ?)?)?if\b|function |[\w\"'\[*.\\|-]*\d[^\s(]*(?: ?\(|\)|:|\]=)).*"
+)
+_LONGEST_RECORD = 200  # lines
+
+
+def is_named(document: Document, toolkit: Toolkit) -> bool:
+    return is_in_path(document.path, toolkit) or bool(named_lines(document, toolkit))
+
+
+def is_in_path(path: str, toolkit: Toolkit) -> bool:
+    lowered = path.lower()
+    return any(word in lowered for word in toolkit.search_words if len(word) > 3) or any(
+        pattern.search(lowered) for word, pattern in _patterns(toolkit).items() if word in lowered
+    )
+
+
+@cached_on_first_argument
+def named_lines(document: Document, toolkit: Toolkit) -> list[Span]:
+    spans, patterns = set(), _patterns(toolkit)
+    for word in toolkit.search_words:
+        if word not in patterns:
+            spans.update(document.lines_holding(word))
+        elif re.sub("[-_]", "", word) in (document.squeezed if len(word) > 3 else document.lowered):
+            spans.update(
+                _line_around(document, at.start())
+                for at in patterns[word].finditer(document.lowered)
+            )
+    return sorted(spans)
+
+
+@cached_on_first_argument
+def regions(document: Document, toolkit: Toolkit) -> list[Span]:
+    """The lines that name a toolkit, each with the lines that it is the key or subject of."""
+    if is_in_path(document.path.rpartition("/")[2], toolkit):
+        return [(0, len(document.text))]
+    return merged([_region(document, *line) for line in named_lines(document, toolkit)])
+
+
+def numbered_headers(document: Document) -> list[Span]:
+    """Functions, case labels, conditions and keys that may repeat a version without its name."""
+    return [found.span() for found in _HEADER.finditer(document.text) if re.search(r"\d", found[0])]
+
+
+def merged(spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
+
+
+def _region(document: Document, start: int, end: int) -> Span:
+    text, line = document.text, document.lowered[start:end]
+    is_subject, is_heading = _SUBJECT.match(line[:300]), _HEADING.match(line[:300])
+    own = _indent(line.replace("- ", "  ", 1) if is_subject else line)
+    for _ in range(_LONGEST_RECORD):
+        if end >= len(text):
+            break
+        following = text[end + 1 : _line_around(document, end + 1)[1]]
+        depth = _indent(following)
+        is_level = depth == own and (
+            is_subject
+            or is_heading
+            or (_SAME_LIST.match(following) and line.rstrip().endswith(":"))
+        )
+        if following.strip() and not (depth > own or is_level):
+            break
+        end += len(following) + 1
+    for _ in range(_LONGEST_RECORD if is_subject and not line.lstrip().startswith("- ") else 0):
+        if start == 0:
+            break
+        start = _line_around(document, start - 1)[0]
+        if (earlier := text[start : text.find("\n", start)]).strip() and _indent(earlier) < own:
+            break
+    return start, end
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _line_around(document: Document, offset: int) -> Span:
+    end = document.text.find("\n", offset)
+    return document.text.rfind("\n", 0, offset) + 1, len(document.text) if end < 0 else end
+
+
+@cache
+def _patterns(toolkit: Toolkit) -> dict[str, re.Pattern[str]]:
+    """For the words that plain searching would find too often, as `go`, or miss, as `open-mpi`."""
+    patterns = {}
+    for word in toolkit.search_words:
+        if len(word) <= 3 and word.isalpha():
+            patterns[word] = re.compile(
+                rf"{word}(?:(?<![a-z]{word})|(?<=lib{word})|(?<=-d{word}))(?:ver|(?![a-z]))"
+            )
+        elif not toolkit.has_file:
+            patterns[word] = re.compile("[-_]?".join(map(re.escape, re.sub("[-_]", "", word))))
+    return patterns
