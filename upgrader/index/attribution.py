@@ -56,7 +56,11 @@ class Attribution:
 
         if self._toolkit.names:
             infer([*regions(document, self._toolkit), *self._sources] if lines is None else lines)
-        if self._toolkit.names and lines is None and any("." in m.version for m in found.values()):
+        if (
+            self._toolkit.names
+            and lines is None
+            and (any("." in m.version for m in found.values()) or (named and "[$" in document.text))
+        ):
             infer(numbered_headers(document))
         for mention in [each for each in found.values() if each.grade >= Grade.LIKELY]:
             for echo in (

@@ -103,7 +103,7 @@ def _memberships(document: Document, mention: Mention) -> Iterator[tuple[Listing
             word = document.word_at(mention.start)[0]
             yield listing, item, f"{mention.name} {shape(text[word : mention.start])}"
         elif listing.layout is Layout.STATEMENTS:
-            yield listing, item, shape(text[item.start : item.end])
+            yield listing, item, shape(text[item.start : item.end]).replace("0", "")
 
 
 def _is_test(document: Document, mention: Mention) -> bool:

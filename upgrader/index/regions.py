@@ -14,16 +14,14 @@ from upgrader.syntax.model import Span
 
 # `name: zork`, `compiler: gcc`, or the first argument of a call: the lines beside it are about it.
 _SUBJECT = re.compile(
-    rf"[\s\"'<{{-]*(?:{'|'.join(SUBJECT_KEYS)}|\w*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
+    rf"[\s\"'<{{-]*(?:{'|'.join(SUBJECT_KEYS)}|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
     r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
 )
 # The lines after it belong to it although they are not indented.
 _HEADING = re.compile(r"\s*\[|.*\bin\s*$|.*renovate:")
-_SAME_LIST = re.compile(r"\s*(?:- |#)")
 _HEADER = re.compile(
     r"(?m)^[ \t}]*(?:(?:el(?:se ?)?)?if\b|function |[\w\"'\[*.\\|-]*\d[^\s(]*(?: ?\(|\)|:|\]=)).*"
 )
-_LONGEST_RECORD = 200  # lines
 
 
 def is_named(document: Document, toolkit: Toolkit) -> bool:
@@ -56,7 +54,11 @@ def regions(document: Document, toolkit: Toolkit) -> list[Span]:
     """The lines that name a toolkit, each with the lines that it is the key or subject of."""
     if is_in_path(document.path.rpartition("/")[2], toolkit):
         return [(0, len(document.text))]
-    return merged([_region(document, *line) for line in named_lines(document, toolkit)])
+    found: list[Span] = []
+    for start, end in named_lines(document, toolkit):
+        if not found or start >= found[-1][1]:
+            found.append(_region(document, start, end))
+    return merged(found)
 
 
 def numbered_headers(document: Document) -> list[Span]:
@@ -77,26 +79,22 @@ def _region(document: Document, start: int, end: int) -> Span:
     text, line = document.text, document.lowered[start:end]
     is_subject, is_heading = _SUBJECT.match(line[:300]), _HEADING.match(line[:300])
     own = _indent(line.replace("- ", "  ", 1) if is_subject else line)
-    for _ in range(_LONGEST_RECORD):
-        if end >= len(text):
-            break
+    is_key = line.rstrip().endswith(":")
+    while end < len(text):
         following = text[end + 1 : _line_around(document, end + 1)[1]]
-        depth = _indent(following)
-        is_level = depth == own and (
-            is_subject
-            or is_heading
-            or (_SAME_LIST.match(following) and line.rstrip().endswith(":"))
-        )
-        if following.strip() and not (depth > own or is_level):
+        is_level = is_subject or is_heading or (is_key and following.lstrip().startswith("- "))
+        if not _is_blank(following) and _indent(following) < own + (not is_level):
             break
         end += len(following) + 1
-    for _ in range(_LONGEST_RECORD if is_subject and not line.lstrip().startswith("- ") else 0):
-        if start == 0:
-            break
-        start = _line_around(document, start - 1)[0]
-        if (earlier := text[start : text.find("\n", start)]).strip() and _indent(earlier) < own:
+    while start and is_subject and not line.lstrip().startswith("- "):
+        start, last = _line_around(document, start - 1)
+        if not _is_blank(text[start:last]) and _indent(text[start:last]) < own:
             break
     return start, end
+
+
+def _is_blank(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")
 
 
 def _indent(line: str) -> int:

@@ -168,11 +168,17 @@ class Stacks:
         """One stack for each row. Of two toolkits with several versions each, nobody knows which
         go together, so each of those versions only meets the toolkits that have one."""
         for row in self._by_row(list(dict.fromkeys(uses))):
-            several = {a.toolkit for a in row for b in row if _differ(a, b)}
+            choices: dict[str, dict[str, list[Use]]] = {}
+            for use in row:
+                choices.setdefault(use.toolkit, {}).setdefault(_choice(use), []).append(use)
+            several = {name: each for name, each in choices.items() if _differ(each)}
             single = [use for use in row if use.toolkit not in several]
-            for one in (use for use in row if use.toolkit in several):
-                alike = (u for u in row if u.toolkit == one.toolkit and not _differ(u, one))
-                yield Stack(name, (*single, *alike), text, is_sure=False)
+            for each in several.values():
+                for choice in each:
+                    alike = (
+                        u for other in each if not _differ([choice, other]) for u in each[other]
+                    )
+                    yield Stack(name, (*single, *alike), text, is_sure=False)
             if not several:
                 yield Stack(name, tuple(single), text, is_sure)
 
@@ -224,11 +230,13 @@ def _has_condition(document: Document, step: Scope) -> bool:
     return bool(node and node.parent and node.parent.get("if"))
 
 
-def _differ(one: Use, other: Use) -> bool:
+def _choice(use: Use) -> str:
     """A list of GPUs is no choice between them: all are used."""
-    if one.toolkit != other.toolkit or one.toolkit in vendors.LISTED:
-        return False
-    return versions.compare(versions.series(one.version), versions.series(other.version)) != 0
+    return "0" if use.toolkit in vendors.LISTED else versions.series(use.version)
+
+
+def _differ(choices: Collection[str]) -> bool:
+    return any(versions.compare(one, other) for one in choices for other in choices)
 
 
 def _package(occurrence: Occurrence) -> str:
