@@ -99,14 +99,16 @@ class Attribution:
         return found, taken
 
     def _is_near(self, word: str, offset: int) -> bool:
-        """On the same command, record or call."""
+        """In the same command, or the nearest call or scope; outside any, in the file."""
         document = self._document
         if not word or word in document.lowered[slice(*document.statement_at(offset))]:
             return True
         nearest = next(document.brackets_at(offset), None) or next(
             iter(document.scopes_at(offset)), None
         )
-        return nearest is not None and word in document.lowered[nearest.start : nearest.end]
+        return word in (
+            document.lowered[nearest.start : nearest.end] if nearest else document.lowered
+        )
 
     def _spelled(self, span: range, found: Spelled) -> Iterator[Mention]:
         spelling = found.spelling
