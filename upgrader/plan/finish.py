@@ -11,7 +11,16 @@ from upgrader.plan import members
 from upgrader.plan.also import ALSO
 from upgrader.plan.model import Decision, Edit, Plan, Verdict
 from upgrader.plan.origins import has_source
-from upgrader.plan.proposal import KEEP_ANSWER, Copy, FileMove, Outcome, Proposal, Request, Target
+from upgrader.plan.proposal import (
+    KEEP_ANSWER,
+    Copy,
+    FileMove,
+    Listed,
+    Outcome,
+    Proposal,
+    Request,
+    Target,
+)
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.targets import action_of
 from upgrader.plan.verify import damage, file_changes
@@ -50,6 +59,8 @@ def finish(
         for o in outcomes
         if isinstance(o, FileMove) and decisions[o.mention].verdict is Verdict.CHANGE
     ]
+    for member in (o.mention for o in outcomes if isinstance(o, Listed) and o.mention in decisions):
+        decisions[member] = replace(decisions[member], mention=replace(member, role=Role.MEMBER))
     shown = [*decisions.values(), *(h for h in hazards if not out_of_reach(request, h.mention))]
     notes = [*(_unresolved(request, name) for name in missing), *notes, *_idle(request, shown)]
     return Plan(

@@ -126,11 +126,18 @@ class FileMove:
 
 
 @dataclass(frozen=True)
+class Listed:
+    """A pin that is a member of a list, which reports say."""
+
+    mention: Mention
+
+
+@dataclass(frozen=True)
 class Note:
     text: str
 
 
-Outcome = Change | Objection | Group | Copy | FileMove | Note
+Outcome = Change | Objection | Group | Copy | FileMove | Listed | Note
 
 
 @dataclass(frozen=True)

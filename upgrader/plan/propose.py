@@ -11,6 +11,7 @@ from upgrader.plan.proposal import (
     Change,
     Copy,
     FileMove,
+    Listed,
     Note,
     Objection,
     Outcome,
@@ -42,6 +43,10 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
     modes = Modes(request, selection, unreached | _decided(outcomes))
     steps = {Mode.REPLACE: modes.replace, Mode.ADD: modes.add, Mode.ROTATE: modes.rotate}
     outcomes += steps[mode]() if mode in steps else modes.drop(goal)
+    lists = (family for family in modes.families if family.is_list)
+    outcomes += [
+        Listed(m.key) for family in lists for m in family.members if m.key.role is Role.PIN
+    ]
     kept = {
         o.mention: o.reason
         for o in outcomes
