@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from upgrader import vendors
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.stack import Use
 from upgrader.index.actions import action_mentions
@@ -68,6 +69,11 @@ def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
             yield artifact, replace(use, artifact=f"{image.repository}:{image.tag}")
 
 
+@cached_on_first_argument
+def _is_in_image(index: Index, mention: Mention) -> bool:
+    return any(images_of(index, mention))
+
+
 def _kind(index: Index, mention: Mention, document: Document, offset: int) -> str:
     """What a table's `where` can name. Failing all else, that is the spelling itself."""
     node = document.yaml.at(offset)
@@ -77,7 +83,7 @@ def _kind(index: Index, mention: Mention, document: Document, offset: int) -> st
     if mention.kind:
         return mention.kind
     word = word_at(document, offset).text
-    if (":" in word or not mention.is_spelled) and any(images_of(index, mention)):
+    if (":" in word or not mention.is_spelled) and _is_in_image(index, mention):
         return IMAGE_SUFFIX
     if _APT_PACKAGE.search(document.lowered[document.statement_at(offset)[0] : offset]):
         return "apt package"
