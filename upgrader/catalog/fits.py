@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.patterns import find_patterns
+from upgrader.catalog.patterns import has_pattern
 from upgrader.catalog.stack import Fit, Stack, Use
 from upgrader.catalog.vendors import BUILT_IN
 from upgrader.rulebook.book import Rulebook
@@ -118,7 +118,7 @@ class Knowledge:
         for own in stack.uses:
             for table in self.tables(own.toolkit):
                 others = [other for other in stack.uses if _applies(table, own, other)]
-                if others and not any(find_patterns(table.unless, stack.text)):
+                if others and not has_pattern(table.unless, stack.text):
                     yield from ((table, own, other) for other in others)
 
     def fit(self, pair: Pair, version: str, other: str) -> Fit:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 _PARTS = {
     "*": r"(?:\\\r?\n|[^\n;&|]){0,200}?",  # any text within one command
@@ -23,6 +23,11 @@ def find_patterns(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]
             line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
             if not re.search(r"(?:^|\s)#", line):
                 yield found
+
+
+@lru_cache(maxsize=1024)  # each version in a script asks about the same text
+def has_pattern(patterns: tuple[str, ...], text: str) -> bool:
+    return any(find_patterns(patterns, text))
 
 
 @cache
