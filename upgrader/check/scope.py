@@ -37,12 +37,12 @@ def select_leftovers(
     moves = {move.old: move for move in upgrade.moves}
     moved, pins = ([m for m in each if m.role not in _FOLLOWERS] for each in (list(moves), old))
     wanted = conditions(moved, index) if pins else {}
-    spares_lists = bool(pins) and _spares_lists(upgrade, index)
+    moved_lists = {(m.path, *listed) for m in moved if pins and (listed := listed_with(m, index))}
     elsewhere = []
     for mention in old:
         if mention.role in _FOLLOWERS:
             beside = _leader(mention, moved, pins, index)
-        elif (listed := listed_with(mention, index)) and (spares_lists or upgrade.to in listed):
+        elif _is_still_supported(mention, upgrade, moved_lists, index):
             continue
         elif (beside := _neighbour(mention, list(moves), index)) is None:
             if _is_set_apart(mention, wanted, index):
@@ -80,11 +80,16 @@ def _leader(
     return nearest[0] if nearest and set(left).isdisjoint(nearest) else None
 
 
-def _spares_lists(upgrade: Inferred, index: Index) -> bool:
+def _is_still_supported(
+    mention: Mention, upgrade: Inferred, moved_lists: set[tuple[str, ...]], index: Index
+) -> bool:
     """A list of versions says what is supported. It follows only a patch release, or a list."""
+    listed = listed_with(mention, index)
+    if not listed or (mention.path, *listed) in moved_lists:
+        return False
     series = versions.series(upgrade.source)
     is_patch = series != upgrade.source and versions.within(upgrade.to, series)
-    return not is_patch and not any(listed_with(move.old, index) for move in upgrade.moves)
+    return upgrade.to in listed or not (is_patch or moved_lists)
 
 
 def _neighbour(mention: Mention, moved: list[Mention], index: Index) -> Mention | None:
