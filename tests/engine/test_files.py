@@ -1,6 +1,8 @@
 """Files and folders that are named for a version."""
 
-from tests.planning import upgrade
+import pytest
+
+from tests.planning import plan_for, upgrade
 
 OLD, NEW = "Dockerfile.gpu_cu118", "Dockerfile.gpu_cu124"
 FILES = {OLD: "FROM a\nENV CUDA=11.8\n", "a.sh": f"build {OLD}\n", "README.md": f"See {OLD}\n"}
@@ -50,3 +52,10 @@ def test_a_file_that_is_no_text_of_ours_is_not_renamed():
 def test_a_dropped_version_takes_its_file_along():
     files = {f"py3.{n}.Dockerfile": f"FROM python:3.{n}\n" for n in (9, 10)}
     assert set(upgrade(files, "drop:python@3.9").files) == {"py3.10.Dockerfile"}
+
+
+@pytest.mark.parametrize("path", ["vendor/a/runtime_go1.23.go", "pkg/runtime_go1.23.go"])
+@pytest.mark.parametrize("to", ["1.24", "1.23.4"])
+def test_source_that_is_named_for_a_version_keeps_its_name(path, to):
+    plan = plan_for({"Dockerfile": "FROM golang:1.23\n", path: "package a\n"}, f"go@1.23..{to}")
+    assert [decision.mention.path for decision in plan.decisions] == ["Dockerfile"]

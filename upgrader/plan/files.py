@@ -61,7 +61,7 @@ class Files:
             old = [
                 u
                 for u in family
-                if is_old(request, self._selection.target, u.named)
+                if is_old(request, self._selection.target, replace(u.named, kind="file"))
                 and all(covers(request.rule, f) for f in u.files)
             ]
             newest = versions.newest(unit.version for unit in old)

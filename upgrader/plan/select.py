@@ -118,6 +118,8 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
         return False
     if target.toolkit.short_versions == "zero":
         return versions.order(mention.version) != versions.order(to)
+    if mention.kind == "file":  # its offsets are within a path
+        return False
     is_wildcard = request.document(mention).text.startswith((".x", ".*", "*"), mention.end)
     holds_whole_version = bool(mention.kind) or not mention.is_spelled
     return holds_whole_version and target.source == mention.version and not is_wildcard
