@@ -115,10 +115,17 @@ class Knowledge:
         return sorted(pairs, key=lambda p: (p.own.site, p.other.site, p.table.code, p.table.says))
 
     def _pairs_in(self, stack: Stack) -> Iterator[tuple[Table, Use, Use]]:
-        for own in stack.uses:
+        by_toolkit: dict[str, list[Use]] = {}
+        for use in stack.uses:
+            by_toolkit.setdefault(use.toolkit, []).append(use)
+        for own in stack.uses if len(by_toolkit) > 1 else ():
             for table in self.tables(own.toolkit):
-                others = [other for other in stack.uses if _applies(table, own, other)]
-                if others and not has_pattern(table.unless, stack.text):
+                others = [
+                    other
+                    for other in by_toolkit.get(table.other, ())
+                    if _applies(table, own, other)
+                ]
+                if others and not (table.unless and has_pattern(table.unless, stack.text)):
                     yield from ((table, own, other) for other in others)
 
     def fit(self, pair: Pair, version: str, other: str) -> Fit:
@@ -200,8 +207,7 @@ def _follower_table(follower: Follower) -> Table:
 
 def _applies(table: Table, own: Use, other: Use) -> bool:
     return (
-        other.toolkit == table.other
-        and (not table.kinds or own.kind in table.kinds)
+        (not table.kinds or own.kind in table.kinds)
         and (not table.other_kinds or other.kind in table.other_kinds)
         and (not table.same_artifact or own.artifact == other.artifact != "")
     )

@@ -18,16 +18,23 @@ _EDGE = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
 
 def find_patterns(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     """In any letter case, across continued lines, and outside comments."""
-    for pattern in patterns:
+    lowered = text.lower()
+    for pattern in (each for each in patterns if _fixed_text(each) in lowered):
         for found in _compile(pattern).finditer(text):
             line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
             if not re.search(r"(?:^|\s)#", line):
                 yield found
 
 
-@lru_cache(maxsize=1024)  # each version in a script asks about the same text
+@lru_cache(maxsize=1024)  # many stacks share one job or stage
 def has_pattern(patterns: tuple[str, ...], text: str) -> bool:
     return any(find_patterns(patterns, text))
+
+
+@cache
+def _fixed_text(pattern: str) -> str:
+    """What every match holds. To look for that is far quicker than to try the pattern."""
+    return max(re.split(r"\([^()]*\)|\{version\}|[*\s]", pattern.lower()), key=len)
 
 
 @cache

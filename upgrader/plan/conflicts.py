@@ -33,7 +33,7 @@ class Conflicts:
     def __init__(self, proposal: Proposal, outcomes: Sequence[Outcome]) -> None:
         self._request = request = proposal.request
         self.knowledge: Knowledge = knowledge_for(request)
-        moving = [m for m in proposal.moving() if m.version and not m.only_describes]
+        self._moving = moving = [m for m in proposal.moving() if m.version and not m.only_describes]
         names = {m.toolkit for m in moving} | set(filter(is_action, request.targets))
         self._toolkits = self.knowledge.around(names) if names else set()
         self._paths = {mention.path for mention in moving}
@@ -46,7 +46,9 @@ class Conflicts:
     @cached_property
     def stacks(self) -> Stacks:
         request = self._request
-        return Stacks(request.index, request.catalog, self._toolkits, self._paths, self._added)
+        return Stacks(
+            request.index, request.catalog, self._toolkits, self._paths, self._moving, self._added
+        )
 
     @cached_property
     def _pairs(self) -> list[Pair]:

@@ -35,7 +35,7 @@ from upgrader.plan.proposal import (
 )
 from upgrader.plan.propose import propose
 from upgrader.plan.reach import admission, out_of_reach
-from upgrader.plan.select import select
+from upgrader.plan.select import Selection, select
 from upgrader.plan.targets import wishes_of
 from upgrader.plan.together import settle
 from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
@@ -124,6 +124,7 @@ class _Proposer:
         self.evidence: dict[Mention, tuple[str, ...]] = {}
         self._swapped = list(swap_literals(request))
         self._proposed: dict[Target, list[Outcome]] = {}
+        self._selected: dict[Target, Selection] = {}
 
     def propose(self, targets: Sequence[Target]) -> tuple[Request, list[Outcome]]:
         request = replace(self.request, targets={t.name: t for t in reversed(targets)})
@@ -132,17 +133,25 @@ class _Proposer:
         for target in (each for each in targets if each not in self._proposed):
             swaps = Proposal(along if target.reason else request, {}).amended(self._swapped)
             is_aimed = target.to or request.rule.mode is Mode.DROP
-            self._proposed[target] = list(
-                _propose(swaps, target, self.evidence) if is_aimed else ()
+            found = (
+                _propose(swaps, self._select(swaps.request, target), self.evidence)
+                if is_aimed
+                else ()
             )
+            self._proposed[target] = list(found)
         return request, [*self._swapped, *(o for each in targets for o in self._proposed[each])]
+
+    def _select(self, request: Request, target: Target) -> Selection:
+        """Which patch a series stands for makes no difference to what is selected."""
+        if (key := replace(target, release="")) not in self._selected:
+            self._selected[key] = select(request, target)
+        return replace(self._selected[key], target=target)
 
 
 def _propose(
-    swaps: Proposal, target: Target, evidence: dict[Mention, tuple[str, ...]]
+    swaps: Proposal, selection: Selection, evidence: dict[Mention, tuple[str, ...]]
 ) -> Iterator[Outcome]:
-    request = swaps.request
-    selection = select(request, target)
+    request, target = swaps.request, selection.target
     settled = set(target.spared)
     for mention in (each for each in selection.old if each not in target.spared):
         objection, evidence[mention] = admission(request, mention)

@@ -36,11 +36,13 @@ class Stacks:
         catalog: Catalog,
         toolkits: Iterable[str],
         paths: Iterable[str],
+        moving: Iterable[Mention] = (),
         added: Collection[Mention] = (),
     ) -> None:
         self._index, self._catalog, self._added = index, catalog, added
         self._workflows = Workflows(index.project.documents)
         self._rows, self.cell = cache(self._rows_of), cache(self._cell_of)
+        self._arrivals = cache(self._arrivals_of)
         near = _near(index, paths)
         everywhere = set(index.project.documents)
         self.mentions = {
@@ -50,6 +52,10 @@ class Stacks:
                 index, catalog, name, everywhere if name in vendors.LISTED else near
             )
         }
+        pins = sorted(
+            (m for m in moving if m.sets_version and site_of(m) in self.mentions), key=site_of
+        )
+        self._examples = {(mention.toolkit, mention.version): mention for mention in pins}
         self._own: dict[Context, list[Occurrence]] = {}
         for mention in self.mentions.values():
             for each in occurrences(index, mention):
@@ -103,14 +109,17 @@ class Stacks:
                 yield from self._split(uses[0].site, uses, text, is_sure=True)
 
     def _of_scopes(self, is_sure: bool) -> Iterator[Stack]:
+        seen: set[tuple[object, ...]] = set()
         for (document, _), own in self._own.items():
             offset = own[0].offset
             visible, text = self._visible(document, offset), self.text_at(document, offset)
-            arrivals = [(user, at, self._visible(user, at)) for user, at in self._users(own[0])]
-            for user, at, outer in arrivals or [(document, offset, {})]:
+            for outer, outer_text in self._arrivals(document) or [({}, "")]:
                 found = {**self._everywhere(own, {**outer, **visible}), **outer, **visible}
                 uses = [use for each in found.values() for use in each]
-                whole = text if user is document else f"{text}\n{self.text_at(user, at)}"
+                if (key := (*uses, outer_text)) in seen:
+                    continue
+                seen.add(key)
+                whole = f"{text}\n{outer_text}"
                 yield from self._split(own[0].use.site, uses, whole, is_sure=is_sure)
                 # GitHub runs every row, so the cells of one are used together for certain.
                 for row in self._by_row(uses) if self._added else ():
@@ -126,23 +135,29 @@ class Stacks:
                 visible[name] = [o.use for o in own if o.use.toolkit == name and _holds(o)]
         return visible
 
-    def _users(self, inner: Occurrence) -> Iterator[tuple[Document, int]]:
-        """Where a script or a list of requirements is named: it runs in what is set up there."""
-        if inner.document.kind is Kind.DOCKERFILE or self._workflows.jobs(inner.document.path):
-            return
-        name = re.escape(inner.document.path.rpartition("/")[2].lower())
-        for user in self._index.links.users_of(inner.document.path):
+    def _arrivals_of(self, inner: Document) -> list[tuple[dict[str, list[Use]], str]]:
+        """What is set up, and the text, where a script or a list of requirements is named."""
+        if inner.kind is Kind.DOCKERFILE or self._workflows.jobs(inner.path):
+            return []
+        name, arrivals = re.escape(inner.path.rpartition("/")[2].lower()), {}
+        for user in self._index.links.users_of(inner.path):
             starts = (found.start() for found in re.finditer(name, user.lowered))
-            by_context = {self._contexts(user, at)[0]: at for at in starts}
-            yield from ((user, at) for at in by_context.values() if not user.in_comment(at))
+            by_context = {
+                self._contexts(user, at)[0]: at for at in starts if not user.in_comment(at)
+            }
+            for at in by_context.values():
+                outer = self._visible(user, at)
+                key = frozenset(use for uses in outer.values() for use in uses)
+                arrivals[key] = outer, self.text_at(user, at) if key else ""
+        return list(arrivals.values())
 
     def _everywhere(
         self, own: list[Occurrence], known: dict[str, list[Use]]
     ) -> dict[str, list[Use]]:
-        """A list of GPUs in a CMake file is compiled by whichever toolkit the project has."""
+        """A list of GPUs in a CMake file is compiled by whatever moves, if nothing is near."""
         found: dict[str, list[Use]] = {}
         for name in {vendors.LISTED.get(each.use.toolkit) for each in own} - {None, *known}:
-            pins = (m for m in self.mentions.values() if m.toolkit == name and m.sets_version)
+            pins = (m for m in self._examples.values() if m.toolkit == name)
             found[str(name)] = [Use(m.toolkit, m.version, site_of(m)) for m in pins]
         return found
 
@@ -168,17 +183,10 @@ class Stacks:
         """One stack for each row. Of two toolkits with several versions each, nobody knows which
         go together, so each of those versions only meets the toolkits that have one."""
         for row in self._by_row(list(dict.fromkeys(uses))):
-            choices: dict[str, dict[str, list[Use]]] = {}
-            for use in row:
-                choices.setdefault(use.toolkit, {}).setdefault(_choice(use), []).append(use)
-            several = {name: each for name, each in choices.items() if _differ(each)}
-            single = [use for use in row if use.toolkit not in several]
-            for each in several.values():
-                for choice in each:
-                    alike = (
-                        u for other in each if not _differ([choice, other]) for u in each[other]
-                    )
-                    yield Stack(name, (*single, *alike), text, is_sure=False)
+            choices = _choices(row)
+            single = [use for own in choices.values() if len(own) == 1 for use in own[0]]
+            several = [alike for own in choices.values() if len(own) > 1 for alike in own]
+            yield from (Stack(name, (*single, *alike), text, is_sure=False) for alike in several)
             if not several:
                 yield Stack(name, tuple(single), text, is_sure)
 
@@ -214,8 +222,8 @@ class Stacks:
 
 def _near(index: Index, paths: Iterable[str]) -> set[str]:
     near = set(paths).intersection(index.project.documents)
-    near |= {used for path in near for used in index.links.used_by(path)}
-    return near | {user.path for path in near for user in index.links.users_of(path)}
+    users = {user.path for path in near for user in index.links.users_of(path)}
+    return near | users | {used for path in near for used in index.links.used_by(path)}
 
 
 def _holds(occurrence: Occurrence) -> bool:
@@ -230,13 +238,22 @@ def _has_condition(document: Document, step: Scope) -> bool:
     return bool(node and node.parent and node.parent.get("if"))
 
 
-def _choice(use: Use) -> str:
-    """A list of GPUs is no choice between them: all are used."""
-    return "0" if use.toolkit in vendors.LISTED else versions.series(use.version)
-
-
-def _differ(choices: Collection[str]) -> bool:
-    return any(versions.compare(one, other) for one in choices for other in choices)
+def _choices(uses: list[Use]) -> dict[str, list[list[Use]]]:
+    """By toolkit, the uses of each series. `12` goes with 12.1 and with 12.4."""
+    series: dict[str, dict[str, list[Use]]] = {}
+    for use in uses:
+        # A list of GPUs is no choice between them: all are used.
+        own = "" if use.toolkit in vendors.LISTED else versions.series(use.version)
+        series.setdefault(use.toolkit, {}).setdefault(own, []).append(use)
+    choices = {}
+    for toolkit, found in series.items():
+        majors = {own.partition(".")[0] for own in found if "." in own}
+        choices[toolkit] = [
+            alike + (found.get(own.partition(".")[0], []) if "." in own else [])
+            for own, alike in found.items()
+            if own not in majors
+        ]
+    return choices
 
 
 def _package(occurrence: Occurrence) -> str:

@@ -62,7 +62,7 @@ def settle(
     paths = {mention.path for mention in moving}
     paths |= {path for name in followers for path in request.index.paths_of(name)}
     copies = [each for each in outcomes if isinstance(each, Copy)]
-    found = Stacks(request.index, request.catalog, toolkits, paths, copied_keys(outcomes))
+    found = Stacks(request.index, request.catalog, toolkits, paths, moving, copied_keys(outcomes))
     places = _Places(proposal, found, moving, copies, knowledge.followers_of(toolkits))
     stacks = [each for stack in found.all() for each in places.marked(stack, names)]
     stacks += _stray_followers(knowledge, stacks)

@@ -31,8 +31,11 @@ def architectures(document: Document, toolkit: str) -> Iterator[Mention]:
     spans = [each.span(1) for line in lines for each in _GENCODE.finditer(text, *line)]
     for listed in (each for line in lines for each in _ARCH_LIST.finditer(text, *line)):
         spans += [each.span() for each in _NUMBER.finditer(text, *listed.span(1))]
+    seen = set()
     for start, end in spans:
-        if not (document.in_comment(start) or _is_gated(document, start)):
+        key = (text[start:end], *document.scopes_at(start))
+        if not (key in seen or document.in_comment(start) or _is_gated(document, start)):
+            seen.add(key)
             yield replace(
                 place(document, start, end, toolkit), version=text[start:end].replace(".", "")
             )
