@@ -21,7 +21,10 @@ from upgrader.plan.planner import make_plan
 from upgrader.plan.proposal import KEEP_ANSWER
 from upgrader.rulebook.toolkit import DATED
 
-_CAN_LAG = (Role.PIN, Role.LABEL, Role.SELECTOR, Role.BUILD, Role.BOUND, Role.IDENTIFIER)
+_CAN_LAG = (
+    *(Role.PIN, Role.MEMBER, Role.BUILD, Role.BOUND),
+    *(Role.LABEL, Role.SELECTOR, Role.IDENTIFIER),
+)
 _OF_NO_OLD_PIN = ("missing-row", "outside-bound")  # these questions stand however much has moved
 
 

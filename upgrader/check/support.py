@@ -62,7 +62,8 @@ def _raises_floor(move: Move, index: Index) -> bool:
 
 def _due(plan: Plan) -> list[Decision]:
     changed = (d for d in plan.having(Verdict.CHANGE) if d.mention.kind != "file")
-    return [d for d in changed if d.mention.version and d.mention.role in (Role.PIN, *_PROMISES)]
+    roles = (Role.PIN, Role.MEMBER, *_PROMISES)
+    return [d for d in changed if d.mention.version and d.mention.role in roles]
 
 
 def _count(mentions: Iterable[Mention]) -> int:
