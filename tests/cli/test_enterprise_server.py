@@ -47,7 +47,8 @@ def test_only_the_servers_copy_confirms_a_tag(upgrader, run, repo, old_copy):
 def test_init_stops_at_the_servers_copy(upgrader, repo, old_copy):
     repo.commit({CI: CHECKOUT})
     upgrader("init", "--action=acme/upgrader@v1", "-C", repo.path)
-    assert "actions/checkout: v4\n" in repo.read(".github/upgrades/actions.yml")
+    upgrader("apply", "actions", "-C", repo.path)
+    assert repo.read(CI) == CHECKOUT.replace("@v3", "@v4")
 
 
 def test_an_action_without_a_copy_comes_from_github_com(upgrader, repo):
