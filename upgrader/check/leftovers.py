@@ -33,7 +33,9 @@ def find_leftovers(upgrade: Inferred, changes: Changes, catalog: Catalog) -> Ite
     diff, index = changes.diff, changes.diff.after
     undone: dict[tuple[str, int], tuple[Mention, Decision, Plan]] = {}
     for name in _names(upgrade, diff):
-        plan = make_plan(replace(upgrade, toolkit=name).rule, diff.before, catalog)
+        plan = make_plan(
+            replace(upgrade, toolkit=name).rule, diff.before, catalog, offers_carry=False
+        )
         due = (d for d in plan.decisions if d.verdict is not Verdict.KEEP)
         carried = {d.mention: now for d in due if (now := _carried_over(diff, d))}
         plan = replace(plan, decisions=tuple(carried.values()))

@@ -88,7 +88,9 @@ def _makes_edits(offer: Offer, stock: Stock, project: Project) -> bool:
     paths = list(dict.fromkeys(mention.path for use in uses for mention in use.mentions))
     for tried in dict.fromkeys((tuple(paths[:1]), tuple(paths))):
         files = MemoryTree({path: as_bytes(project.document(path).text) for path in tried})
-        if make_plan(rule, Index(Project(files, project.rulebook)), Catalog()).changes:
+        if make_plan(
+            rule, Index(Project(files, project.rulebook)), Catalog(), offers_carry=False
+        ).changes:
             return True
     return False
 

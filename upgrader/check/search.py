@@ -72,7 +72,7 @@ def _since(before: Tree, index: Index, catalog: Catalog) -> Iterator[Finding]:
     found: list[Finding] = []
     plans, by_hand = [], list(changes.moves)
     for rule, moves in _rules_at_work(changes, index, catalog):
-        plans.append(make_plan(rule, index, catalog))
+        plans.append(make_plan(rule, index, catalog, offers_carry=False))
         by_hand = [move for move in by_hand if move not in moves]
         found += find_unfinished(plans[-1], moves, index)
         found += _migrations(rule, moves, index, catalog)
@@ -109,7 +109,7 @@ def _rules_at_work(
     for rule in rulebook.select([]) if changes.moves else ():
         if (aimed := _aimed(rule, changes.moves)) is None:
             continue
-        plan = make_plan(aimed, changes.diff.before, catalog)
+        plan = make_plan(aimed, changes.diff.before, catalog, offers_carry=False)
         lines = {(d.mention.path, d.mention.line) for d in plan.having(Verdict.CHANGE)}
         if moves := [move for move in changes.moves if (move.old.path, move.old.line) in lines]:
             yield aimed, moves

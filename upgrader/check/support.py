@@ -26,7 +26,7 @@ def find_unadded(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
             added.setdefault((mention.toolkit, listed[-2], listed[-1]), []).append(mention)
     for (name, last, new), places in added.items():
         rule = Rule(f"add:{name}@{new}", (Upgrade(name, new),), mode=Mode.ADD)
-        plan = make_plan(rule, index, catalog)
+        plan = make_plan(rule, index, catalog, offers_carry=False)
         due = [d for d in _due(plan) if versions.compare(d.mention.version, last) == 0]
         if _count(places) >= _count(decision.mention for decision in due):
             message = f"{_title(index, name)} {new} is missing here: the change adds it."
@@ -44,7 +44,7 @@ def find_undropped(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
         dropped.setdefault((mention.toolkit, mention.version), []).append(mention)
     for (name, old), places in dropped.items():
         rule = Rule(f"drop:{name}@{old}", (Upgrade(name, None, old),), mode=Mode.DROP)
-        plan = make_plan(rule, index, catalog)
+        plan = make_plan(rule, index, catalog, offers_carry=False)
         due, is_withdrawn = _due(plan), any(place.role in _PROMISES for place in places)
         if is_withdrawn or _count(places) > _count(decision.mention for decision in due):
             message = f"{_title(index, name)} {old} is left behind: the change drops it."

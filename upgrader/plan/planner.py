@@ -64,7 +64,8 @@ CHECKS: tuple[Step, ...] = (
 HAZARDS: tuple[Step, ...] = (find_stale_names, *vendors.HAZARDS, checks.find_stale_locks)
 
 
-def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
+def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool = True) -> Plan:
+    """What `carry: true` would move takes long to work out, and only some callers show it."""
     if rule.support:
         from upgrader.plan.window import plan_windows
 
@@ -104,7 +105,8 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog) -> Plan:
     ]
     notes = [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
-    offered = conflicts.offer([*decided, *hazards], partial(settle, *first, wishes, carry=True))
+    questions = [*decided, *hazards] if offers_carry else []
+    offered = conflicts.offer(questions, partial(settle, *first, wishes, carry=True))
     decided, hazards = list(map(offered, decided)), list(map(offered, hazards))
     missing = [wish.toolkit.name for wish in wishes if wish.first is None]
     return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)
