@@ -94,3 +94,16 @@ def connected(items: Iterable[T], variables: Callable[[T], Collection[str]]) -> 
     for index, (item, names) in enumerate(listed):
         groups.setdefault(leader(names[0]) if names else index, []).append(item)
     return list(groups.values())
+
+
+def smallest(items: list[T], fails: Callable[[list[T]], bool]) -> list[T]:
+    """Items that fail together, and not without any one. Halves are left out first, to be quick."""
+    size = len(items)
+    while size > 1:
+        size, start = (size + 1) // 2, 0
+        while start < len(items):
+            if fails(rest := items[:start] + items[start + size :]):
+                items = rest
+            else:
+                start += size
+    return items

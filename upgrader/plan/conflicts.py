@@ -41,6 +41,7 @@ class Conflicts:
             d.path for d in request.project.holding(filter(is_action, self._toolkits & names))
         }
         self.excluded: set[Pair] = set()  # those that a new `exclude` row keeps apart
+        self._remedies: dict[object, str] = {}
         self._added = copied_keys(outcomes)
 
     @cached_property
@@ -121,7 +122,10 @@ class Conflicts:
                 yield hazard(mention, clash.misfit.code, clash.misfit.sentence, self._remedy(clash))
 
     def _remedy(self, clash: Clash) -> str:
-        return remedy_for(self.knowledge, clash.pair, *clash.after, self._request.title)
+        if (key := (clash.pair.table, clash.after, clash.pair.own.artifact)) not in self._remedies:
+            title = self._request.title
+            self._remedies[key] = remedy_for(self.knowledge, clash.pair, *clash.after, title)
+        return self._remedies[key]
 
     def offer(
         self, decisions: Sequence[Decision], carry_all: Callable[[], Settled | None]
@@ -135,7 +139,9 @@ class Conflicts:
         anyway = {(target.name, target.to) for target in self._request.targets.values()}
         moves = (t for t in carried.targets if t.reason and (t.name, t.to) not in anyway)
         offer = ", ".join(dict.fromkeys(f"{target.name} {target.to}" for target in moves))
-        advice = f"Add 'carry: true' to the rule, or --carry, to move {offer} too. Or: "
+        advice = f"Add 'carry: true' to the rule, or --carry, to move {offer} too"
+        is_open = not all(versions.is_version(u.to or "0") for u in self._request.rule.upgrades)
+        advice += ", or more if a newer release then fits. Or: " if is_open else ". Or: "
 
         def offered(each: Decision) -> Decision:
             is_answered = offer and each.verdict is Verdict.ASK and each.code in codes

@@ -37,7 +37,7 @@ from upgrader.plan.propose import propose
 from upgrader.plan.reach import admission, out_of_reach
 from upgrader.plan.select import Selection, select
 from upgrader.plan.targets import wishes_of
-from upgrader.plan.together import settle
+from upgrader.plan.together import narrowed, settle
 from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
 from upgrader.rulebook.rule import Mode, Rule
 
@@ -105,8 +105,8 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool 
     ]
     notes = [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
-    questions = [*decided, *hazards] if offers_carry else []
-    offered = conflicts.offer(questions, partial(settle, *first, wishes, carry=True))
+    carry_all = partial(settle, *first, narrowed(wishes, request), carry=True)
+    offered = conflicts.offer([*decided, *hazards] if offers_carry else [], carry_all)
     decided, hazards = list(map(offered, decided)), list(map(offered, hazards))
     missing = [wish.toolkit.name for wish in wishes if wish.first is None]
     return finish(Proposal(request, made), decided, hazards, outcomes, notes, missing)

@@ -12,7 +12,7 @@ from upgrader import versions
 from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.releases import Candidate
 from upgrader.catalog.stack import Fit, Stack, Use
-from upgrader.plan.backtrack import Constraint, Values, connected, remembered, search
+from upgrader.plan.backtrack import Constraint, Values, connected, remembered, search, smallest
 from upgrader.plan.preference import STAY, for_carried, for_target
 from upgrader.plan.solution import Conflict, Move, Solution
 from upgrader.rulebook.compatibility import Follower
@@ -90,10 +90,11 @@ class _Problem:
         carry: Collection[str],
         candidates: Mapping[str, Sequence[Candidate]],
     ) -> None:
+        movable = [_movable([stack]) for stack in stacks] if carry else []
         for toolkit in carry:
             in_stacks = (
-                [u for u in _movable([stack]) if u.toolkit == toolkit and u not in self.leaders]
-                for stack in stacks
+                [u for u in uses if u.toolkit == toolkit and u not in self.leaders]
+                for uses in movable
             )
             for group in connected(filter(None, in_stacks), lambda uses: [u.site for u in uses]):
                 uses = [use for uses in group for use in uses]
@@ -109,10 +110,23 @@ class _Problem:
         for pair in self.knowledge.pairs(stacks):
             uses = (pair.own, pair.other)
             self.demands.append(_Demand(uses, variables(*uses), pair, pair.stacks))
-        for use in (use for use in _movable(stacks) if use.can_have):
-            names = tuple(sorted(stack.name for stack in stacks if use in stack.uses))
-            self.demands.append(_Demand((use,), variables(use), None, names))
-        self.demands = [demand for demand in self.demands if demand.variables]
+        places: dict[Use, set[str]] = {}
+        for stack in stacks:
+            for use in (use for use in stack.uses if use.can_have and use.movable):
+                places.setdefault(use, set()).add(stack.name)
+        for use in sorted(places, key=lambda use: use.site):
+            self.demands.append(_Demand((use,), variables(use), None, tuple(sorted(places[use]))))
+        # A large project repeats a few demands thousands of times. One of each is enough.
+        distinct: dict[object, _Demand] = {}
+        for each in (demand for demand in self.demands if demand.variables):
+            what = each.pair.table if each.pair else each.uses[0].artifact or each.uses[0].site
+            distinct.setdefault((what, *map(self._likeness, each.uses)), each)
+        self.demands = list(distinct.values())
+
+    def _likeness(self, use: Use) -> tuple[object, ...]:
+        """Two uses that are alike have the same version whatever is chosen."""
+        leader = self._likeness(self.leaders[use][0]) if use in self.leaders else None
+        return use.version, use.kind, use.artifact, self.variable.get(use), leader
 
     def _root(self, use: Use) -> Use:
         while use in self.leaders:
@@ -246,9 +260,7 @@ class _Problem:
     def _conflict(self, block: list[_Demand], targets: Values) -> Conflict | None:
         if self.carry(block, targets) is not None:
             return None
-        for demand in block:
-            if self.carry(rest := [d for d in block if d is not demand], targets) is None:
-                block = rest
+        block = smallest(block, lambda rest: self.carry(rest, targets) is None)
         misfits = tuple(filter(None, (self.failure(demand, targets) for demand in block)))
         sentences = list(dict.fromkeys(misfit.sentence for misfit in misfits))
         uses = {use for demand in block for use in demand.uses}

@@ -64,7 +64,7 @@ def settle(
     copies = [each for each in outcomes if isinstance(each, Copy)]
     found = Stacks(request.index, request.catalog, toolkits, paths, moving, copied_keys(outcomes))
     places = _Places(proposal, found, moving, copies, knowledge.followers_of(toolkits))
-    stacks = [each for stack in found.all() for each in places.marked(stack, names)]
+    stacks = places.marked(found.all(), names)
     stacks += _stray_followers(knowledge, stacks)
     wanted = {w.toolkit.name: _wanted(w, proposal, moving) for w in wishes if w.first}
     candidates = {name: _releases(request, name) for name in carried}
@@ -79,6 +79,20 @@ def settle(
         [*notes, *(group for move in others for group in _ties(move, found))],
         solution,
     )
+
+
+def narrowed(wishes: Sequence[Wish], request: Request) -> list[Wish]:
+    """Each wish with only the release that has been chosen for it."""
+    chosen = {(target.name, target.source): target.release for target in request.targets.values()}
+
+    def narrow(wish: Wish) -> Wish:
+        release = chosen.get((wish.toolkit.name, wish.source))
+        own = tuple(each for each in wish.candidates if each.version == release)
+        return (
+            wish if versions.is_version(wish.wanted) or not own else replace(wish, candidates=own)
+        )
+
+    return list(map(narrow, wishes))
 
 
 def knowledge_for(request: Request) -> Knowledge:
@@ -99,17 +113,20 @@ class _Places:
     copies: Sequence[Copy]
     followers: Collection[str]
 
-    def marked(self, stack: Stack, targets: Collection[str]) -> Iterator[Stack]:
+    def marked(self, stacks: list[Stack], targets: Collection[str]) -> list[Stack]:
         """A member that is copied is there twice: as it stays, and as its copy."""
-        uses = [
-            replace(use, movable=self._may_move(use, targets))
-            for use in stack.uses
+        new = {
+            use: replace(use, movable=self._may_move(use, targets))
+            for use in {use for stack in stacks for use in stack.uses}
             if not self._is_swapped(self.stacks.mentions[use.site])
+        }
+        old = {u: replace(u, movable=False) for u in new if self._is_copied(u)}
+        copied = [stack for stack in stacks if not old.keys().isdisjoint(stack.uses)]
+        return [
+            replace(stack, uses=tuple(uses[use] for use in stack.uses if use in uses))
+            for uses, own in ((new, stacks), (new | old, copied))
+            for stack in own
         ]
-        yield replace(stack, uses=tuple(uses))
-        if any(map(self._is_copied, uses)):
-            staying = (replace(u, movable=False) if self._is_copied(u) else u for u in uses)
-            yield replace(stack, uses=tuple(staying))
 
     def _may_move(self, use: Use, targets: Collection[str]) -> bool:
         mention, request = self.stacks.mentions[use.site], self.proposal.request
