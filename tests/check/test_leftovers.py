@@ -252,3 +252,9 @@ def test_nothing_is_found_after_a_rule_without_questions():
             applied += 1
             assert found(outcome.files, files) == [], f"seed {seed}"
     assert applied > 50
+
+
+def test_the_build_suffix_of_a_library_is_no_move_of_its_platform():
+    archive = "TensorRT-10.1.0.27.Linux.x86_64-gnu.cuda-11.8.tar.gz"
+    files = {"Dockerfile": f"{IMAGE}RUN tar xf {archive} && rm {archive}\n"}
+    assert since(files, "Dockerfile", "cuda-11.8", "cuda-12.5") == []

@@ -230,3 +230,8 @@ def test_one_screen_leads_with_what_matters(upgrader, repo):
     assert len(short.splitlines()) <= 40
     assert "ruff@0.8.0..0.9.1" in short
     assert ("packagehh" in short, "packagehh" in whole) == (False, True)
+
+
+def test_the_fallback_of_an_environment_variable_is_a_pin():
+    text = "env = {\n  'GO_VERSION': ENV['GO_VERSION'] || \"1.23.8\",\n}\n"
+    assert names({"Vagrantfile": text}) == {"go": ["1.23"]}

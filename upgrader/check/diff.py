@@ -9,9 +9,10 @@ from upgrader.git.tree import MemoryTree, Tree, paths_that_may_differ
 from upgrader.index.index import Index
 from upgrader.index.project import Project
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import kind_of
+from upgrader.syntax.kinds import Kind, kind_of
 
 _NUMBERS = re.compile(r"[0-9a-f]{40,64}|\d[\d._-]*|[\s\"']")
+_LARGE_BYTES = 65_536
 _TOKEN = re.compile(r"\d+(?:[._-]\d+)*|[a-zA-Z]+|\S")
 
 
@@ -112,4 +113,7 @@ def _differing_files(old: Tree, new: Tree) -> list[dict[str, bytes]]:
     )
     # A checkout may have other line ends than its commit.
     same = {p for p, data in after.items() if data.splitlines() == before.get(p, b"").splitlines()}
+    # A large file whose name does not say that it builds is data, and slow to compare.
+    sizes = {p: len(data) for files in (before, after) for p, data in files.items()}
+    same |= {p for p in sizes if kind_of(p) is Kind.OTHER and sizes[p] > _LARGE_BYTES}
     return [{p: files[p] for p in files.keys() - same} for files in (before, after)]

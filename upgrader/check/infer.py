@@ -39,7 +39,7 @@ def infer_upgrades(moves: Iterable[Move]) -> list[Inferred]:
     return [
         Inferred(*key, tuple(group))
         for key, group in sorted(groups.items())
-        if any(move.old.role is not Role.BUILD for move in group)
+        if any(move.old.kind != "build" for move in group)
     ]
 
 

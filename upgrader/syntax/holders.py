@@ -123,6 +123,7 @@ def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
     holder = document.binding_at(bracket.opening) if bracket else None
     found = _SUBSCRIPT.match(document.text, bracket.end) if bracket else None
     if holder and holder.name and not found:
-        found = re.search(rf"\b{re.escape(holder.name)}{_SUBSCRIPT.pattern}", document.text)
+        name = re.escape(holder.name)  # it comes first, so that the search can skip ahead
+        found = re.search(rf"{name}(?<!\w{name}){_SUBSCRIPT.pattern}", document.text)
     if found:
         yield Holder(Tie.KEY, found[1])

@@ -39,7 +39,7 @@ _DECLARATION = re.compile(
     rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=-)){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
-_FALLBACK = re.compile(rf"{_NAME}{_CLOSE} ?\|\| ?$")
+_FALLBACK = re.compile(rf"(?:\b(?i:env)\[[\"'])?{_NAME}{_CLOSE} ?\|\| ?$")
 _LOOP = re.compile(r"\bfor +(?P<name>\w+) +in +$")
 # The values before this one in `PYTHONS="3.9 3.10"` or `envlist = py39, py310`.
 _EARLIER_VALUES = re.compile(r"(?<![^\s\"'=(])(?:[a-z]{0,8}\d[\w.*-]*[\"']?(?:[,;] ?| +)[\"']?)+$")
