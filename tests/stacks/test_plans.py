@@ -38,7 +38,7 @@ def test_carry_moves_the_whole_stack_and_says_why():
     assert {
         "python 3.9 → 3.10: the first series that fits. PyTorch 2.9.1 has no wheels for Python 3.9.",
         "torchvision 0.19.1 → 0.24.1: it goes with pytorch 2.9.1.",
-    } < {decision.reason for decision in outcome.plan.decisions}
+    } < set(outcome.plan.notes)
 
 
 def test_without_carry_the_question_offers_the_whole_solution():

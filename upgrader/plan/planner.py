@@ -103,7 +103,11 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool 
         for each in dict.fromkeys(o for o in outcomes if isinstance(o, Objection))
         if each.stance is Stance.HAZARD and each.code not in rule.accept
     ]
-    notes = [each.text for each in outcomes if isinstance(each, Note)]
+    # A move that the rule does not name is explained where everybody reads it.
+    unasked = {target.reason for target in settled.targets if target.reason} if settled else ()
+    made_for = (d.reason for d in decisions.values() if d.verdict is Verdict.CHANGE)
+    notes = sorted({reason for reason in made_for if reason in unasked})
+    notes += [each.text for each in outcomes if isinstance(each, Note)]
     decided = [replace(d, evidence=evidence.get(m, ()) + d.evidence) for m, d in decisions.items()]
     carry_all = partial(settle, *first, narrowed(wishes, request), carry=True)
     offered = conflicts.offer([*decided, *hazards] if offers_carry else [], carry_all)
