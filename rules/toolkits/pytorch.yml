@@ -5,7 +5,7 @@ aliases: [torch]
 least-numbers: 2
 names: [pytorch, torch, libtorch]
 maybe-names: [pt, pyt]
-qualifiers: [cuda, rocm]
+qualifiers: [cuda, rocm, abi, deps]
 spellings:
   - {text: "pytorch/pytorch:{dotted}", kind: image}
 examples:

@@ -1,7 +1,7 @@
 toolkit: runner-macos
 title: macOS runner
 versions: ">=10,<40"
-aliases: [macos]
+aliases: [macos, mac]
 series: 1
 files: [".github/*", "*azure*", "*pipeline*"]
 variants: [intel, large, xlarge]

@@ -41,6 +41,9 @@ MOVES = {
     "a comment on its line": ("a.sh", "VERSION={} # zork\n"),
     "a variable of another name": ("a.sh", "ZK={}\nget https://a.io/zork-$ZK.tgz\n"),
     "setup.py": ("setup.py", 'setup(version="1.2.3", install_requires=["zork=={}"])\n'),
+    "a later command": ("Dockerfile", "FROM a\nRUN cd zork && \\\n  git checkout tags/v{}\n"),
+    "a subscript in source": ("app/tools.py", 'env["ZORK_VERSION"] = "{}"\n'),
+    "an image in source": ("app/tools.py", "base = f'acme/zork:{}-slim'\n"),
     "a constant in source": ("app/tools.py", 'ZORK_VERSION = "{}"\n'),
 }  # fmt: skip
 
@@ -160,3 +163,25 @@ def test_excluding_docs_and_source_restores_the_narrow_reach():
     }
     plan = upgrade(files, "upgrade: {zork: 2.0.1}\nexclude: ['*.md', '*.py']").plan
     assert [change.path for change in plan.changes] == ["a.sh"]
+
+
+@pytest.mark.parametrize("name", ["golang_version", "GOLANG_VERSION", "go-version", "golang"])
+def test_a_rule_may_name_a_toolkit_as_its_variable_does(name):
+    files = upgrade({"v.mk": "GOLANG_VERSION := 1.20.1\n"}, f"{name}@1.20.4").files
+    assert files["v.mk"] == "GOLANG_VERSION := 1.20.4\n"
+
+
+def test_an_owners_image_is_the_same_at_any_registry():
+    text = "FROM ghcr.io/acme/dev:v{}-rust\nFROM ghcr.io/other/dev:v48-rust\n"
+    files = upgrade({"Dockerfile": text.format(48)}, "acme/dev@48..50").files
+    assert files["Dockerfile"] == text.format(50)
+
+
+def test_a_variable_that_a_program_computes_is_no_pin():
+    text = 'if new:\n    cuda_version = parse("12.3")\nelse:\n    cuda_version = parse("11.8")\n'
+    assert not plan_for({"setup.py": text}, "cuda@13.2").changes
+
+
+def test_a_floor_in_the_docs_does_not_rise_with_a_pin():
+    files = {"a.sh": "CUDA_VERSION=12.3\n", "README.md": "It needs CUDA >= 12.3.\n"}
+    assert [change.path for change in plan_for(files, "cuda@12.4").changes] == ["a.sh"]

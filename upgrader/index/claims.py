@@ -213,6 +213,9 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
     yield Claim(Basis.KEY if is_version_file and document.kind.builds else Basis.FILE, file)
     yield Claim(Basis.NEARBY, line[:300])
+    # The earlier commands of one statement: `git clone zork && cd zork && git checkout v1.2.3`.
+    earlier = document.text[document.statement_at(start)[0] : start].splitlines()[:-1]
+    yield from (Claim(Basis.NEARBY, each[:300]) for each in earlier[:-3:-1])
     for scope in document.scopes_at(start):
         yield Claim(Basis.NEARBY, scope.name or document.text[scope.start : scope.header_end][:300])
     yield Claim(Basis.NEARBY, folder.rpartition("/")[2])

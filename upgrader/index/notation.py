@@ -54,7 +54,13 @@ def _read_compact(toolkit: Toolkit, digits: str) -> tuple[str, str] | None:
         return digits, "{major}"
     splits = (f"{digits[:at]}.{digits[at:]}" for at in range(len(digits) - 1, 0, -1))
     version = next((v for v in splits if is_possible(toolkit, v) and len(digits) <= 4), None)
-    return (version, "{major}{minor}") if version else None
+    if version is None:
+        return None
+    # A toolkit that writes out its zeros writes all three numbers: `514` is 5.1.4.
+    major, minor = versions.parts(version)
+    if toolkit.short_versions == "zero" and len(minor) == 2:
+        return f"{major}.{minor[0]}.{minor[1]}", "{major}{minor}{patch}"
+    return version, "{major}{minor}"
 
 
 def precision(form: str, version: str) -> int:

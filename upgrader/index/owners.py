@@ -96,7 +96,9 @@ def says_nothing(claim: Claim) -> bool:
 @cache
 def fit(toolkit: Toolkit, claim: Claim) -> Grade | None:
     """How well one name stands for a toolkit; None if it does not."""
-    if toolkit.path and _REGISTRY.sub("", claim.path.lower()) == toolkit.path:
+    path = _REGISTRY.sub("", claim.path.lower())
+    # `acme/dev` is the same at any registry, whereas `nginx` is Docker's own image alone.
+    if toolkit.path and toolkit.path in (path, re.sub(r"^[^/]+\.[^/]+/(?=.+/)", "", path)):
         return Grade.SURE
     if any(each.pattern.search(claim.name.lower()) for each in toolkit.ignore if not each.form):
         return None

@@ -76,7 +76,9 @@ class Followers:
             not is_needed and self._is_key(selector) and (leaders := _alike(self._moved, selector))
         ):
             yield self._follow(selector, leaders, "the only key of its table follows the pins")
-        elif is_needed or selector.role is Role.EXCEPTION or not _alike(self._moved, selector):
+        elif selector.role is Role.EXCEPTION or not (
+            self._is_model(selector) or (not is_needed and _alike(self._moved, selector))
+        ):
             yield keep(selector, "tests a version that stays")
         else:
             title, to = self._target.toolkit.title, self._target.to
@@ -86,6 +88,22 @@ class Followers:
             )
             answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
             yield ask(selector, "missing-row", question, answer)
+
+    def _is_model(self, selector: Mention) -> bool:
+        """A script treats the version specially that the added one is modelled on.
+
+        A workflow's `if` is no such case: it mostly picks one job of a matrix for a chore.
+        """
+        if self._request.rule.mode not in (Mode.ADD, Mode.ROTATE):
+            return False
+        newest = versions.newest(m.version for m in self._selection.old if m.role is Role.PIN)
+        tests = (m for m in self._selection.by_path[selector.path] if m.role is Role.SELECTOR)
+        return (
+            self._request.document(selector).kind is not Kind.YAML
+            and "." in selector.version
+            and not versions.compare(selector.version, newest or "0")
+            and all(versions.compare(test.version, self._target.to) for test in tests)
+        )
 
     def _is_key(self, selector: Mention) -> bool:
         binding = self._request.document(selector).binding_at(selector.start)
@@ -179,6 +197,8 @@ class Followers:
         if not leaders or lasting or (mention.operator and floors):
             return keep(mention, "describes a version that stays in use")
         is_floor = mention.operator[:1] == ">"
+        if is_floor and not any(leader.operator for leader in leaders):
+            return keep(mention, "says what is supported, and no floor of the build rises")
         if mention.operator[:1] == "<" or (
             self._request.rule.mode is not Mode.REPLACE
             and not is_floor

@@ -7,8 +7,9 @@ from dataclasses import replace
 from upgrader.index.index import between
 from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, Group, Outcome, Request, keep
+from upgrader.plan.proposal import Change, Group, Outcome, Request, ask, keep
 from upgrader.plan.select import Selection
+from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 
 
@@ -34,6 +35,8 @@ def follow_identifiers(
         renamed = name[: mention.start - start] + new + document.text[mention.end : end]
         if next(_places(document, renamed), None) is not None:
             yield from (keep(use, f"'{renamed}' exists already") for use in uses)
+            if request.rule.mode in (Mode.DROP, Mode.REQUIRE):
+                yield from _ask_about_twin(selection, document, mention, renamed)
             continue
         for use in (use for use in uses if use not in changes):
             edit = Edit(use.path, use.start, use.end, new)
@@ -46,6 +49,17 @@ def follow_identifiers(
             code="identifier",
             question=f"'{name}' cannot become '{renamed}' wherever it is used.",
         )
+
+
+def _ask_about_twin(
+    selection: Selection, document: Document, name: Mention, twin: str
+) -> Iterator[Outcome]:
+    """A job that keeps the old version's name must not run the new one."""
+    node = document.yaml.at(name.start)
+    question = f"This is named for {name.version}, and '{twin}' exists already. Should it go?"
+    for mention in selection.within(document, node.start, node.end) if node else ():
+        if mention in selection.old and mention.sets_version:
+            yield ask(mention, "dropped-default", question)
 
 
 def occurrences(

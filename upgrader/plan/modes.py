@@ -15,8 +15,9 @@ from upgrader.plan.proposal import Change, Copy, Note, Outcome, Request, Target,
 from upgrader.plan.select import Selection, other_owner
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
+from upgrader.syntax.document import Document
 from upgrader.syntax.listings import shape
-from upgrader.syntax.model import Layout
+from upgrader.syntax.model import Item, Layout
 
 _SET_HERE = (Role.PIN, Role.BUILD, Role.IDENTIFIER, Role.OUTSIDE)
 
@@ -105,6 +106,8 @@ class Modes:
         for family in self.all_families:
             leaving = [member for member in family.members if member.key in self.open]
             stays = any(member.key not in self.open for member in family.members)
+            if successor and leaving and _is_oldest_tested(family, successor):
+                continue
             if family.is_exceptions or (stays and _has_several(family)):
                 yield from self._remove(
                     family, [m for m in leaving if self._may_go(family, m, leaving)]
@@ -213,13 +216,7 @@ class Modes:
             return  # "the old way or the new": its test follows the value
         if rows and not family.has(self._target.to):
             row = max(rows, key=lambda member: versions.numbers(member.version))
-            is_plain = family.listing.editable and not _holds_other_versions(
-                family, row, self._selection
-            )
-            if is_plain:
-                yield from self._copy(family, row, f"the table gains a row for {self._target.to}")
-            else:
-                yield from self._ask_for_row(row)
+            yield from self._copy(family, row, f"the table gains a row for {self._target.to}")
         reason = f"in a table's row for another {self._title} version"
         yield from (keep(mention, reason) for mention in self._settle(self._inside(family, rows)))
 
@@ -269,13 +266,17 @@ class Modes:
     def _extensible(self) -> Iterator[Family]:
         """A list of one counts too if it plainly lists versions, and is not a job's default."""
         with_several = {family.document for family in self.families if not family.is_exceptions}
+        seen: set[tuple[Document, Item]] = set()
         for family in self.all_families:
+            # A row that gives the version under two keys is in two families, and is copied once.
+            items = {(family.document, member.item) for member in family.members}
             is_bare = family.listing.layout is Layout.VALUES and not shape(
                 family.text(family.members[0])
             ).strip("-0v")
             is_lone_list = is_bare and family.is_list and family.document not in with_several
             if (_has_several(family) or is_lone_list) and not family.is_exceptions:
-                yield family
+                yield from [family] if seen.isdisjoint(items) else ()
+                seen |= items
 
     def _nearest(self, family: Family) -> list[Member]:
         """The members that a new version is modelled on."""
@@ -287,7 +288,8 @@ class Modes:
         return [member for member in usable if member.version == newest]
 
     def _copy(self, family: Family, member: Member, reason: str) -> Iterator[Outcome]:
-        if not family.listing.editable:
+        is_guess = family.is_table and _holds_other_versions(family, member, self._selection)
+        if is_guess or not family.listing.editable:
             yield from self._ask_for_row(member) if family.is_table else ()
             return
         inside = (
@@ -379,6 +381,16 @@ class Modes:
 
 def _has_several(family: Family) -> bool:
     return any(versions.compare(version, family.versions[-1]) for version in family.versions)
+
+
+def _is_oldest_tested(family: Family, successor: Target) -> bool:
+    """`[3.9, 3.13]` tests the two ends of a range. Without 3.9 that range begins at 3.10."""
+    is_sample = family.listing.layout is Layout.VALUES and family.is_list
+    return (
+        is_sample
+        and not (family.is_exceptions or family.has(successor.to))
+        and versions.compare(family.versions[-1], successor.to) > 0
+    )
 
 
 def _is_matrix(family: Family) -> bool:

@@ -1,5 +1,6 @@
 """Which numbers a rule is about. A weak name counts if its number is the old version's."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -178,6 +179,8 @@ def _is_plain_pin(document: Document, mention: Mention) -> bool:
     is_string = quote_around(document.line_text(mention.line), mention.start - line_start)
     if not is_string or mention.grade < Grade.LIKELY or mention.role in (Role.SELECTOR, Role.LABEL):
         return False
+    if _is_computed(document, mention):
+        return False
     if document.kind is Kind.PROGRAM:
         return True
     is_constant = mention.name.isupper() and not mention.is_spelled
@@ -186,6 +189,13 @@ def _is_plain_pin(document: Document, mention: Mention) -> bool:
     # A test's strings are mostly inputs that it made up.
     is_pin = is_constant or ((is_artifact or is_setting) and not is_test(document.path.lower()))
     return is_pin and mention.grade is Grade.SURE
+
+
+def _is_computed(document: Document, mention: Mention) -> bool:
+    """A variable that a program gives several values is part of its logic."""
+    assignment = rf"(?m)^[ \t]*{re.escape(mention.name)} *=(?!=)(.*)"
+    is_assigned = mention.name and re.match(assignment, document.line_text(mention.line))
+    return bool(is_assigned) and len(set(re.findall(assignment, document.text))) > 1
 
 
 def _unclear(

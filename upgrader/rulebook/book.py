@@ -106,9 +106,10 @@ class Rulebook:
         return [self.toolkit(name) for name in self.toolkit_names]
 
     def canonical(self, name: str) -> str:
-        """`torch` is `pytorch`, and `Open_MPI` is `openmpi` if that has a file."""
+        """`torch` is `pytorch`, and `GOLANG_VERSION`, as people copy it from a file, is `go`."""
         if name in self.toolkit_names or "/" in name or ":" in name:
             return name
+        name = re.sub(r"(?<=.)[-_](?:version|ver|v)$", "", name)
         plain = re.sub(r"[-_.]|^lib|-dev$", "", name)
         named = (t for t in self.known_toolkits if plain in (t.name.replace("-", ""), *t.aliases))
         return next((toolkit.name for toolkit in named), name)

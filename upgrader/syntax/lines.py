@@ -51,7 +51,7 @@ _COMMENT = re.compile(
     r"(?i)(?:^|(?<=\s))(?:#(?!SBATCH|PBS|!| ?syntax ?=)|// |<!--)"
     r"|^[\s\xef\xbb\xbf]*(?:::\s|//|@?rem\s)|(?<=^\xef\xbb\xbf)#"
 )
-_QUOTES = re.compile(r"\\.|\"(?:[^\"\\]|\\.){0,2000}+\"|(?<!\w)'[^']{0,2000}+'")
+_QUOTES = re.compile(r"\\.|\"(?:[^\"\\]|\\.){0,2000}+\"|(?<!\w\w)(?<![^\Wfrb])'[^']{0,2000}+'")
 
 
 def comment_start(line: str) -> int:
@@ -88,7 +88,8 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
         return None
     found = _ELEMENT.search(before) if before[-1] == ">" else None
     if not found and (found := _OPERATION.search(before)) and (how := _operation(found)):
-        return Binding(found["name"], start, *how, window + found.start("name"))
+        key = re.match(r"\[[\"']([a-zA-Z]\w*)", found["close"])  # `env["CUDA"] = "12.1"`
+        return Binding(key[1] if key else found["name"], start, *how, window + found.start("name"))
     if before.endswith((",", ", ")) and (found := _CALL.search(before)):
         call = found["call"].lower()
         is_test = call in _BOUNDS or call in _TESTING_CALLS

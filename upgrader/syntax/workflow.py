@@ -81,7 +81,7 @@ class Workflows:
 
     def jobs(self, path: str) -> list[Job]:
         if path not in self._jobs:
-            self._jobs[path] = list(_jobs(self.documents[path]))
+            self._jobs[path] = list(_jobs(self.documents[path])) if path in self.documents else []
         return self._jobs[path]
 
     def steps(self, path: str) -> list[Step]:
