@@ -124,7 +124,7 @@ def test_a_generated_file_is_edited_only_in_step_with_its_source():
 
 def test_a_name_that_the_tree_lacks_gives_the_nearest_that_it_has():
     (note,) = plan_for({"a.sh": "pip install zork==1.2.3\n"}, "zorg@2").notes
-    assert note.endswith("No build file mentions it. The nearest names are zork.")
+    assert note.endswith("No build file mentions it. Did you mean zork?")
 
 
 def test_no_build_file_is_said_to_lack_a_name_that_it_holds():

@@ -11,7 +11,7 @@ FILE = Path(__file__).parents[2] / "benchmarks/replay/small.jsonl"
 CASES = {case["id"]: case for case in map(json.loads, FILE.read_text().splitlines())}
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if not name.startswith("stack/")])
+@pytest.mark.parametrize("name", CASES)
 def test_small_input(name):
     case = CASES[name]
     rule = case["rule"] if isinstance(case["rule"], str) else json.dumps(case["rule"])

@@ -119,7 +119,9 @@ def test_wheels_of_the_index_itself(site, ask):
     assert ask(Source.WHEELS, "cu124", "Torch") == {"versions": ["2.4.0", "2.5.1"]}
 
 
-@pytest.mark.parametrize("body", [b"", b"<html>Blocked</html>", b"[]", b"{}", gzip.compress(b"", mtime=0)])
+@pytest.mark.parametrize(
+    "body", [b"", b"<html>Blocked</html>", b"[]", b"{}", gzip.compress(b"", mtime=0)]
+)
 def test_a_reply_in_another_format_is_no_answer(site, ask, body):
     site.pages = dict.fromkeys(
         [

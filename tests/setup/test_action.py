@@ -107,7 +107,7 @@ def test_python_finds_its_library_outside_the_hosted_tool_cache(tmp_path):
     [
         ({"dry_run": "yes"}, "true or false"),
         ({"rule": "--repo=acme/other"}, "not options"),
-        ({"rule": "cdua@12"}, "Did you mean 'cuda'"),
+        ({"rule": "cuda@12.x.y"}, "12.x.y"),
     ],
 )
 def test_bad_inputs(action, hub, inputs, message):

@@ -46,10 +46,10 @@ def test_every_bad_rule_and_missing_branch_is_named(doctor, project):
     project.set_branch("upgrader", project.heads["main"])
     files = {
         RULE: rule(rest="backport: [v1.x]\n"),
-        ".github/upgrades/bad.yml": "upgrade: {cdua: 1}",
+        ".github/upgrades/bad.yml": "upgrad: {cuda: 1}",
     }
     project.commit("main", files | {SETTINGS: "base-branches: [main, next]\n"})
-    for words in ("bad.yml:1: unknown toolkit", "no branch 'v1.x'", "no branch 'next'", "Rename"):
+    for words in ("bad.yml:1: unknown key", "no branch 'v1.x'", "no branch 'next'", "Rename"):
         assert words in doctor()
 
 

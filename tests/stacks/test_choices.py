@@ -133,4 +133,4 @@ def test_mistakes(rule, words):
 def test_the_newest_of_a_name_that_the_tree_lacks_is_a_note():
     plan = plan_for({"a.sh": "pip install zorq==1.2.3\n"}, "zork@latest")
     assert not plan.needs_a_person
-    assert "The nearest names are zorq." in plan.notes[0]
+    assert "Did you mean zorq?" in plan.notes[0]

@@ -185,10 +185,8 @@ def _absent(request: Request, target: Target, within: str) -> str:
         )
     words = {word for d in documents for word in _PINNED_NAME.findall(d.lowered)}
     near = get_close_matches(target.toolkit.title.lower(), sorted(words), cutoff=0.7)
-    return (
-        f"No build file{within} mentions it."
-        + f" The nearest names are {', '.join(near)}." * bool(near)
-    )
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    return f"No build file{within} mentions it.{hint}"
 
 
 def _title(request: Request, decisions: Sequence[Decision]) -> str:
