@@ -247,3 +247,40 @@ def test_a_broken_rule_is_named_in_the_reply(run, project, pull):
     comment = project.comment(pull, "/upgrader rebase")
     run(status=2)
     assert f"{RULE}:1" in comment_on(pull, f"reply-{comment.id}")
+
+
+@pytest.mark.parametrize("how", ["box", "command", "box beside a person"])
+def test_the_proposed_edit_is_made(run, project, asking, say, how):
+    if how.endswith("person"):
+        project.commit(BRANCH, {"notes.txt": "mine"})
+        run()
+    if how == "command":
+        say(asking, "/upgrader change")
+    else:
+        tick(project, asking, "Change it to `runs-on: [self-hosted, cuda-12.4]`")
+        run()
+    assert "[self-hosted, cuda-12.4]" in project.read(BRANCH, GPU)
+    assert project.read(BRANCH, RULE) == rule(rest=KEPT.replace("keep", "change"))
+    assert not asking.draft
+
+
+@pytest.mark.parametrize("how", ["box", "command", "box beside a person"])
+def test_the_stack_is_carried(run, project, say, how):
+    install = "RUN pip install torch==2.1.0 --index-url https://download.pytorch.org/whl/cu118"
+    project.commit("main", {"Dockerfile": dockerfile("11.8.0", install)})
+    run()
+    pull = project.pulls[1]
+    if how.endswith("person"):
+        project.commit(BRANCH, {"notes.txt": "mine"})
+        run()
+    if how == "command":
+        say(pull, "/upgrader carry")
+    else:
+        tick(project, pull, "Carry the stack: also move to")
+        run()
+    assert install.replace("2.1.0", "2.4.1").replace("118", "124") in project.read(
+        BRANCH, "Dockerfile"
+    )
+    assert (project.read(BRANCH, RULE), pull.draft) == (rule(rest="carry: true\n"), False)
+    run()
+    assert writes(project.hub) == []
