@@ -185,3 +185,9 @@ def test_a_variable_that_a_program_computes_is_no_pin():
 def test_a_floor_in_the_docs_does_not_rise_with_a_pin():
     files = {"a.sh": "CUDA_VERSION=12.3\n", "README.md": "It needs CUDA >= 12.3.\n"}
     assert [change.path for change in plan_for(files, "cuda@12.4").changes] == ["a.sh"]
+
+
+@pytest.mark.parametrize(("first_line", "is_edited"), [("#!/bin/sh", True), ("rows", False)])
+def test_a_large_file_of_no_known_kind_is_data(first_line, is_edited):
+    text = f"{first_line}\nZORK_VERSION=1.2.3\n" + "a b c\n" * 6000
+    assert bool(plan_for({"tools/fetch": text}, "zork@2.0.1").changes) == is_edited

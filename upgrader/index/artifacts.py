@@ -13,7 +13,7 @@ from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import REFERENCE
 
 _WORD = re.compile(
-    r"(?:\$?\{\{[^{}\n]{0,120}\}\}|\$\{\w+\}|\$\(\w+\)|(?!:-)[^\s\"'`=,;()\[\]{}<>|])+"
+    r"(?:[\w./-]++|\$?\{\{[^{}\n]{0,120}\}\}|\$\{\w+\}|\$\(\w+\)|(?!:-)[^\s\"'`=,;()\[\]{}<>|])+"
 )
 _IMAGE = re.compile(
     r"-?(?:docker://)?(?P<repository>(?:[\w${}.-]+(?::\d+)?/)*[a-z][\w.-]*):(?P<tag>[^/@:]+)"
@@ -58,6 +58,7 @@ class Image:
     digest: str
 
 
+@cached_on_first_argument
 def word_at(document: Document, offset: int) -> Piece:
     words = _WORD.finditer(document.text, *document.line_span(document.line_of(offset)))
     span = next((word.span() for word in words if offset < word.end()), (offset, offset))

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 from functools import cache
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.actions import ref_spans
 from upgrader.index.attribution import Attribution
 from upgrader.index.claims import Claim
@@ -66,6 +67,12 @@ class Index:
     def is_named_in(self, toolkit: str, document: Document) -> bool:
         return is_named(document, self.project.rulebook.toolkit(toolkit))
 
+    def concerns(self, toolkit: str, path: str) -> bool:
+        """Whether a build file is among `paths_of`, without reading all the others."""
+        known, documents = self.project.rulebook.toolkit(toolkit), self.project.documents
+        used = (documents[each] for each in self.links.used_by(path))
+        return is_named(documents[path], known) or any(_takes_variable(d, known) for d in used)
+
     def _mentions(self, toolkit: str) -> list[Mention]:
         """In all build files."""
         return [m for path in self.paths_of(toolkit) for m in self.in_file(toolkit, path)]
@@ -101,7 +108,7 @@ class Index:
         """The build files that name a toolkit, and those that may give such a file its version."""
         known = self.project.rulebook.toolkit(toolkit)
         named = [each for each in self.project.documents.values() if is_named(each, known)]
-        taking = [each.path for each in named if _takes_variable(known, each)]
+        taking = [each.path for each in named if _takes_variable(each, known)]
         paths = {each.path for each in named}
         paths.update(user.path for path in taking for user in self.links.users_of(path))
         return dict.fromkeys(sorted(paths))
@@ -124,5 +131,6 @@ def between(mentions: list[Mention], start: int, end: int) -> list[Mention]:
     return mentions[first:last]
 
 
-def _takes_variable(toolkit: Toolkit, document: Document) -> bool:
+@cached_on_first_argument
+def _takes_variable(document: Document, toolkit: Toolkit) -> bool:
     return next(open_slots(document, toolkit), None) is not None

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.git.tree import Tree, Unreadable
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.sources import read_sources
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, kind_by_content, kind_of
 
+# A larger file whose name and first line do not say what it is holds data, and not settings.
+_LARGEST_OF_NO_KIND = 32_000
 # A command may read several trees under one rulebook, and most of their files are the same.
 _PARSED: WeakKeyDictionary[Rulebook, dict[tuple[str, bytes], Document]] = WeakKeyDictionary()
 
@@ -62,17 +65,12 @@ class Project:
 
     def texts_holding(self, *choices: Iterable[str]) -> list[Document]:
         """The docs and program source that hold a lower-case word of each choice."""
-        found = self._lowered_texts
-        for choice in reversed(choices):
-            words = [word.encode(errors="replace") for word in choice]
-            found = {
-                path: text for path, text in found.items() if any(map(text.__contains__, words))
-            }
+        found = _texts_holding(self, *(tuple(choice) for choice in choices))
         files = (self._open(path, self._texts[path]) for path in found)
         return [file for file in files if isinstance(file, Document)]
 
     @cached_property
-    def _lowered_texts(self) -> dict[str, bytes]:
+    def lowered_texts(self) -> dict[str, bytes]:
         return {path: data.lower() for path, data in self._texts.items()}
 
     def forget(self, files: Iterable[tuple[str, bytes]]) -> None:
@@ -85,5 +83,18 @@ class Project:
             return data
         if (document := self._parsed.get((path, data))) is None:
             kind = kind_by_content(self.kinds[path], data)
+            if kind is Kind.OTHER and len(data) > _LARGEST_OF_NO_KIND:
+                return Unreadable("it holds data")
             document = self._parsed[path, data] = Document(path, kind, data)
         return Unreadable(document.refusal) if document.refusal else document
+
+
+@cached_on_first_argument
+def _texts_holding(project: Project, *choices: tuple[str, ...]) -> list[str]:
+    """The last choice is applied first, so that callers who share it share that search."""
+    texts = project.lowered_texts
+    if not choices:
+        return list(texts)
+    words = [word.encode(errors="replace") for word in choices[0]]
+    paths = _texts_holding(project, *choices[1:])
+    return [path for path in paths if any(map(texts[path].__contains__, words))]

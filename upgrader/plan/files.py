@@ -96,7 +96,12 @@ class Files:
 
     def _references(self, unit: Unit) -> list[Mention]:
         project, name = self._request.project, unit.path[unit.name_start :]
-        documents = [*project.documents.values(), *project.texts_holding([name.lower()])]
+        words = self._selection.target.toolkit.search_words
+        shared = [words] if any(word in name.lower() for word in words) else []
+        documents = [
+            *project.holding([name.lower()]),
+            *project.texts_holding([name.lower()], *shared),
+        ]
         offset = unit.named.start - unit.name_start
         return list(occurrences(self._selection, unit.named, name, offset, documents))
 

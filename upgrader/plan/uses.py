@@ -44,20 +44,22 @@ def mentions_in(index: Index, catalog: Catalog, toolkit: str, paths: set[str]) -
     elif toolkit in vendors.LISTED:
         found = vendors.listed(index, toolkit, paths)
     else:
-        named = sorted(paths.intersection(index.paths_of(toolkit)))
+        named = sorted(path for path in paths if index.concerns(toolkit, path))
         found = [mention for path in named for mention in index.in_file(toolkit, path)]
     return [m for m in found if m.role in _ROLES and m.version and m.path in paths]
 
 
-def occurrences(index: Index, mention: Mention) -> Iterator[Occurrence]:
+@cached_on_first_argument
+def occurrences(index: Index, mention: Mention) -> list[Occurrence]:
     """The first is where it is written."""
     places = [(index.project.document(mention.path), mention.start)]
     if mention.sets_version and mention.toolkit not in vendors.LISTED:
         places += [(f.reference.document, f.reference.start) for f in index.flows(mention)]
-    for document, offset in places:
-        kind = _kind(index, mention, document, offset)
-        use = Use(mention.toolkit, mention.version, site_of(mention), kind)
-        yield Occurrence(use, mention, document, offset)
+    use = Use(mention.toolkit, mention.version, site_of(mention))
+    return [
+        Occurrence(replace(use, kind=_kind(index, mention, *place)), mention, *place)
+        for place in places
+    ]
 
 
 def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
