@@ -152,9 +152,9 @@ def test_merged_and_reverted_does_not_come_back(run, project, pull, method):
 
 def test_an_old_version_written_after_the_merge_is_no_revert(run, project, pull):
     project.merge(pull)
-    project.commit("main", {"Dockerfile": dockerfile("12.4.1") + dockerfile("11.8.0")})
+    project.commit("main", {"ci/Dockerfile": dockerfile("11.8.0")})
     run()
-    assert project.read(project.pulls[2].head, "Dockerfile") == dockerfile("12.4.1") * 2
+    assert project.read(project.pulls[2].head, "ci/Dockerfile") == dockerfile("12.4.1")
 
 
 @pytest.mark.parametrize("amend", [False, True])

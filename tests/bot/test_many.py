@@ -77,7 +77,7 @@ def test_failures_stop_no_other_repository(hub, many, tmp_path):
     assert list(good.pulls) == [1]
 
 
-def test_build_files_come_in_one_batch_and_others_not_at_all(hub, many):
+def test_build_files_come_in_one_batch_and_source_only_if_something_moves(hub, many):
     project = hub.create("acme/a", FILES | PLAIN | {".github/upgrader.yml": "max-open: 5\n"})
     many("--repos", "acme/a", "--dry-run")
 
@@ -87,6 +87,10 @@ def test_build_files_come_in_one_batch_and_others_not_at_all(hub, many):
 
     assert len(fetches_of("Dockerfile")) == 1
     assert fetches_of("Dockerfile") == fetches_of(RULE) == fetches_of(".github/upgrader.yml")
+    assert len(fetches_of("model.py")) == 1
+
+    project = hub.create("acme/b", {"a.sh": "true\n", "model.py": "other = 1\n"})
+    many("--repos", "acme/b", "cuda@12.4", "--dry-run")
     assert not fetches_of("model.py")
 
 
@@ -99,7 +103,7 @@ def test_shards_cover_each_repository_once(hub, many):
 
 
 def test_a_bad_shared_rule_stops_the_run_before_it_starts(hub, many, shared):
-    (shared / "bad.yml").write_text("upgrade:\n  cdua: 12.4\n")
+    (shared / "bad.yml").write_text("upgrade: {cuda: 12.4}\nexlude: [a]\n")
     assert f"{shared}/bad.yml:2: unknown" in many("--org", "acme", "--shared", shared, status=2).err
     assert not hub.requests
 
@@ -112,7 +116,7 @@ def test_a_bad_shared_rule_stops_the_run_before_it_starts(hub, many, shared):
         (["--repos", ""], "no repository was found"),
         (["--repos", "trainer"], "OWNER/NAME"),
         (["--repos", "@missing.txt"], "missing.txt: cannot be read"),
-        (["--repos", "a/b", "cdua@12"], "Did you mean 'cuda'"),
+        (["--repos", "a/b", "cuda@12.x.y"], "12.x.y"),
         (["--shard", "1/2"], "need --org or --repos"),
     ],
 )

@@ -108,7 +108,8 @@ def run_fleet(
 def _run(bot: Bot, rules: Sequence[str], shared: Shared) -> RunResult:
     own = [p for p in bot.home.paths if p.startswith(RULES_FOLDER) or p in SETTINGS_PATHS]
     if own or rules or shared.rules:  # one fetch, where each reader would make its own
-        bot.home.read([*own, *filter(kind_of, bot.home.paths)])
+        building = (path for path in bot.home.paths if (kind := kind_of(path)) and kind.builds)
+        bot.home.read([*own, *building])
     bot.home = shared.beneath(bot.home)
     lent = {name: rule for name, rule in shared.rules.items() if name not in bot.rulebook.rule_ids}
     return run_repository(

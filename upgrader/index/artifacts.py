@@ -1,7 +1,6 @@
 """The whole names that a version is part of, with their variables filled in."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from upgrader.caching import cached_on_first_argument
@@ -79,22 +78,25 @@ def artifacts_of(index: Index, mention: Mention) -> list[Artifact]:
     ]
 
 
-def artifacts_at(index: Index, document: Document, offset: int) -> Iterator[Artifact]:
+@cached_on_first_argument
+def artifacts_at(index: Index, document: Document, offset: int) -> list[Artifact]:
     word = word_at(document, offset)
     before, after = _split_image(document, offset)
-    for pieces in index.variables.expansions(word):
-        yield Artifact((*before, *pieces, *after), word)
+    return [Artifact((*before, *each, *after), word) for each in index.variables.expansions(word)]
 
 
 def image_of(artifact: Artifact, text: str = "") -> Image | None:
     """`text` is the artifact's text after some edits, if not as it stands."""
     found = _IMAGE.fullmatch(REFERENCE.sub("$", text or artifact.text))
-    document, offset = artifact.word.document, artifact.word.start
-    node = document.yaml.at(offset)
-    setting = " ".join([document.line_at(offset), *(node.path[:3] if node else ())])
-    if found is None or not ("/" in found["repository"] or _PULLS.search(setting)):
+    if found is None or not ("/" in found["repository"] or _is_pulled(artifact.word)):
         return None
     return Image(_HUB.sub("", found["repository"]), found["tag"], found["digest"] or "")
+
+
+def _is_pulled(word: Piece) -> bool:
+    node = word.document.yaml.at(word.start)
+    setting = [word.document.line_at(word.start), *(node.path[:3] if node else ())]
+    return any(map(_PULLS.search, setting))
 
 
 def _split_image(document: Document, offset: int) -> tuple[tuple[Part, ...], tuple[Part, ...]]:

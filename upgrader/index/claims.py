@@ -154,7 +154,9 @@ def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
     """A folder named for a version belongs to the file in it, or to the folders above."""
     if hosted := _HOSTED.search(word):
         yield _repository(hosted)
-    if file := _FILE_AFTER.match(after):
+    # In `v8.7.0/installers/11.8/zork.zip`, the file's version has gone before.
+    is_first = not any(re.fullmatch(r"v?\d+\.[\d.]+", folder) for folder in folders)
+    if is_first and (file := _FILE_AFTER.match(after)):
         yield Claim(Basis.FOLDER, file[1])
     yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
 

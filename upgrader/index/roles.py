@@ -7,7 +7,7 @@ from upgrader.index.words import words_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import holders
 from upgrader.syntax.kinds import Kind
-from upgrader.syntax.lines import quote_around
+from upgrader.syntax.lines import REFERENCE, quote_around
 from upgrader.syntax.model import Binding, Use
 
 _LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
@@ -111,6 +111,11 @@ def _defines_name(document: Document, start: int, binding: Binding) -> bool:
     word_start, word_end = document.word_at(start)
     if word_start == start and binding.use is Use.KEY:
         return False
+    reference = REFERENCE.search(document.text, max(0, word_start - 2), word_end + 1)
+    if reference and reference.start(reference.lastindex or 0) < start < reference.end(
+        reference.lastindex or 0
+    ):
+        return True  # `$cu12_wheel` can only change with the variable's other uses
     if node := document.yaml.at(start):
         is_key = binding.use is Use.KEY and "{" not in document.text[binding.start : start]
         # In a table, `cu118` is what is looked up.

@@ -16,7 +16,7 @@ _SITE = re.compile(
 )
 # Digits that are part of a word, or of a hash.
 _NO_NUMBER = re.compile(r"(?:x|i|arm|amd|aarch|ppc|win|sha|md|utf-?|base|riscv|s|sm_|gfx)$")
-_LETTERS_AFTER = re.compile(r"[a-z]*")
+_PLATFORMS = ("linux-", "win-", "osx-", "x86_", "x86-")
 _HEX = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
 _ALPHANUMERIC = re.compile(r"[\da-z]*")
 
@@ -46,6 +46,8 @@ def sites(document: Document, start: int, end: int) -> Iterator[Site]:
 
 def _is_inside_word(text: str, start: int, end: int) -> bool:
     """`cu118`, `12x` and `cu118torch2` hold a version; `x86`, `8gb` and a commit's hash do not."""
+    if text[start:end] in ("32", "64") and text.endswith(_PLATFORMS, 0, start):
+        return True
     if not (text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()):
         return False
     before = _ALPHANUMERIC.match(text[max(0, start - 70) : start][::-1])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
-MAX_STEPS = 10_000  # values tried in one search; the best assignment so far then stands
+MAX_STEPS = 30_000  # values weighed in one search; the best assignment so far then stands
 
 Values = Mapping[str, str]
 T = TypeVar("T")
@@ -47,7 +47,8 @@ def search(
     best, bound, steps = None, math.inf if may_break else 1, 0
 
     def cost(name: str, value: str, depth: int) -> int:
-        values[name] = value
+        nonlocal steps
+        values[name], steps = value, steps + 1
         return sum(constraint.cost(values) for ready, constraint in due[name] if ready <= depth)
 
     def unavoidable(name: str, depth: int) -> int:
@@ -60,14 +61,13 @@ def search(
         return min(costs)
 
     def extend(depth: int, spent: int) -> None:
-        nonlocal best, bound, steps
+        nonlocal best, bound
         if (least := spent + sum(unavoidable(name, depth) for name in names[depth:])) >= bound:
             return
         if depth == len(names):
             best, bound = {name: values[name] for name in names}, spent
             return
         for value in domains[names[depth]]:
-            steps += 1
             if least >= bound or (steps > MAX_STEPS and bound < math.inf):
                 return
             if (more := spent + cost(names[depth], value, depth)) < bound:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
+from upgrader.index import notation
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
 from upgrader.index.model import Mention, Role
 from upgrader.plan.proposal import ALSO_ANSWER, Group, Outcome, Proposal, ask, doubt, hazard
@@ -215,6 +216,12 @@ def _is_plain(proposal: Proposal, artifact: Artifact) -> bool:
 def _is_dated(proposal: Proposal, mention: Mention, artifact: Artifact) -> bool:
     """Such as `ubuntu:bionic-20221019`, or a file of one release of another project."""
     before, after = artifact.text.lower(), proposal.artifact_after(artifact).lower()
+    # In `cuda_${SERIES}.1_576.57`, the second number was released with the first. Where one piece
+    # holds the whole version, the vendor's names say what the new name is.
+    tied = re.search(rf"{re.escape(mention.version)}(_\d+\.[\d.]+)", before)
+    is_split = notation.precision(mention.form, mention.version) < mention.version.count(".") + 1
+    if is_split and tied and tied[1] in after:
+        return True
     if ":" not in before or mention.kind in ("installer", "file"):
         return False
     old, new = (_FIXED_RELEASE.search(text) for text in (before, after))

@@ -21,7 +21,7 @@ _HISTORICAL = re.compile(
     r"\b(?:since|until|before|after|prior|previous\w*|former\w*|was|were|had|once|old|older|earlier"
     r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer"
     r"|bug|fixed in"
-    r"|broken|workaround|versionadded|versionchanged)\b"
+    r"|broken|workaround|cannot|can.t|does not|doesn.t|versionadded|versionchanged)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?] ")
 
@@ -194,6 +194,13 @@ class Followers:
         floors = _alike([m for m in self._staying if m.role is Role.BOUND], mention)
         if _is_historical(document, mention):
             return keep(mention, "it tells what was, and not what is used")
+        if self._target.source is None and mention.role is Role.DOCS:
+            # Nobody said which version is meant. Only the newest one can be "what is used now".
+            newest = versions.newest(m.version for m in self._moved)
+            leaders = leaders if newest and not versions.compare(mention.version, newest) else []
+            lasting = _alike([m for m in self._staying if not m.only_describes], mention)
+        if mention.role is Role.DOCS and self._pins_another(document, mention, leaders):
+            return keep(mention, "it is for another package's version than the build uses")
         if not leaders or lasting or (mention.operator and floors):
             return keep(mention, "describes a version that stays in use")
         is_floor = mention.operator[:1] == ">"
@@ -213,6 +220,13 @@ class Followers:
             if mention.role is Role.DOCS
             else "follows the pins that it describes",
         )
+
+    def _pins_another(self, document: Document, mention: Mention, leaders: list[Mention]) -> bool:
+        """`torch==2.6.0+cu126` may not exist for the new version, unless the build uses it too."""
+        pins = re.findall(r"[\w-]+==\d[\d.]*(?=\+)", document.line_text(mention.line))
+        files = {self._request.document(leader) for leader in leaders} if pins else set()
+        is_suffix = self._target.toolkit.one_per_build
+        return is_suffix and any(all(pin not in file.text for file in files) for pin in pins)
 
 
 def is_guarded_by(document: Document, selector: Mention, mention: Mention) -> bool:

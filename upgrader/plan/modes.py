@@ -11,8 +11,19 @@ from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.sites import sites
 from upgrader.plan import bounds, members
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, Copy, Note, Outcome, Request, Target, ask, keep
+from upgrader.plan.proposal import (
+    Change,
+    Copy,
+    Note,
+    Objection,
+    Outcome,
+    Request,
+    Target,
+    ask,
+    keep,
+)
 from upgrader.plan.select import Selection, other_owner
+from upgrader.plan.twins import majors_in_use, older_twins
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
@@ -63,10 +74,11 @@ class Modes:
 
     def replace(self) -> Iterator[Outcome]:
         target = self._target
-        for family in self.families:
-            yield from self._spare(family)
+        spared = [outcome for family in self.families for outcome in self._spare(family)]
+        yield from spared
         if target.source is None:
-            yield from self._spare_older_commands()
+            listed = [each.mention for each in spared if isinstance(each, Objection)]
+            yield from self._spare_older_twins(listed)
         for family in self.all_families:
             if family.is_table and (_has_several(family) or family.listing.layout is Layout.ROWS):
                 yield from self._extend_table(family)
@@ -184,26 +196,17 @@ class Modes:
             keep(mention, reason) for mention in self._settle(self._inside(family, staying))
         )
 
-    def _spare_older_commands(self) -> Iterator[Outcome]:
-        """A script that runs both `python2.7` and `python3.9` means both."""
-        newest: dict[tuple[object, ...], str] = {}
-        commands = [m for m in self._selection.mentions if m.role is Role.PIN and m.is_spelled]
-
-        def word(mention: Mention) -> tuple[object, ...]:
-            document = self._request.document(mention)
-            text = document.text[slice(*document.word_at(mention.start))]
-            return mention.path, shape(text), mention.kind, *document.scopes_at(mention.start)[:1]
-
-        for mention in sorted(commands, key=lambda m: versions.numbers(m.version)):
-            newest[word(mention)] = mention.version
-        older = [
-            m
-            for m in commands
-            if m in self.open
-            and versions.major(m.version) < versions.major(newest[word(m)])
-            and not m.kind
-        ]
-        yield from (keep(m, "used beside a newer version") for m in self._settle(older))
+    def _spare_older_twins(self, listed: list[Mention]) -> Iterator[Outcome]:
+        for path, mentions in self._selection.by_path.items():
+            document = self._request.project.document(path)
+            staying = [mention for mention in listed if mention.path == path]
+            older = [
+                m for m in older_twins(document, self._target, mentions, staying) if m in self.open
+            ]
+            yield from (keep(m, "used beside a newer version") for m in self._settle(older))
+        pins = [mention for mention in self.open if mention.role in _SET_HERE]
+        majors = list(majors_in_use(self._target, pins, listed))
+        yield from (keep(m, "this major version stays in use") for m in self._settle(majors))
 
     def _extend_table(self, family: Family) -> Iterator[Outcome]:
         """A look-up table gains a row and loses none."""

@@ -40,6 +40,7 @@ def select(request: Request, target: Target) -> Selection:
     index, name = request.index, target.name
     found = {path: index.candidates(name, path) for path in index.paths_of(name)}
     sure = [m for each in found.values() for m in each if _is_sure(request, target, m)]
+    sure = [mention for mention in sure if _was_released(request, mention)]
     olds = {m.version for m in sure if m.sets_version and is_old(request, target, m)}
     olds |= {target.source} if target.source and versions.is_version(target.source) else set()
     refs = (
@@ -58,7 +59,7 @@ def select(request: Request, target: Target) -> Selection:
     selection = Selection(target)
     for path, candidates in found.items():
         document = request.project.document(path)
-        candidates = [_compact(target, mention, olds) for mention in candidates]
+        candidates = [_compact(target, m, olds) for m in candidates if _was_released(request, m)]
         ours = [m for m in candidates if _is_ours(request, target, m, olds)]
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
@@ -126,6 +127,15 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
     return holds_whole_version and target.source == mention.version and not is_wildcard
 
 
+def _was_released(request: Request, mention: Mention) -> bool:
+    """`cuda99` is no CUDA 9.9, since the catalog goes from 9.2 to 10.0."""
+    if mention.form != "{major}{minor}":
+        return True
+    known = [versions.series(each) for each in request.catalog.releases(mention.toolkit)]
+    signs = {versions.compare(mention.version, each) for each in known}
+    return signs != {-1, 1}
+
+
 def _is_sure(request: Request, target: Target, mention: Mention) -> bool:
     """Whatever its number. In a file that may be anything, only an image is."""
     document = request.document(mention)
@@ -145,6 +155,8 @@ def _is_ours(request: Request, target: Target, mention: Mention, olds: set[str])
         return False
     if _is_sure(request, target, mention):
         return True
+    if mention.only_describes and mention.form == "{major}{minor}" and not mention.is_spelled:
+        return False  # in `randn(32, 128, device="cuda")`, the 128 is no version
     if mention.grade >= Grade.LIKELY:
         return _agrees(mention, olds) and not _has_exact_name(request, mention)
     # A full version such as 8.6.0 rarely matches by chance.
@@ -181,8 +193,10 @@ def _is_plain_pin(document: Document, mention: Mention) -> bool:
         return False
     if _is_computed(document, mention):
         return False
-    if document.kind is Kind.PROGRAM:
+    if document.kind is Kind.PROGRAM and not is_test(document.path.lower()):
         return True
+    if len(re.findall(r"[\"']\d+\.[\d.]+[\"']", document.line_text(mention.line))) > 1:
+        return False  # one of several that the program knows of
     is_constant = mention.name.isupper() and not mention.is_spelled
     is_artifact = mention.is_spelled and (bool(mention.kind) or mention.version.count(".") > 1)
     is_setting = not mention.is_spelled and says_version(mention.name)
@@ -213,16 +227,14 @@ def _unclear(
         for word in words
         if len(word) > 2
     )
-    is_full = mention.version.count(".") > 1
+    is_full = document.text.count(".", mention.start, mention.end) > 1
     if mention.grade is Grade.NAMESAKE:
         return keep(mention, "the version of something else with a similar name")
     if document.kind.is_code:
         return keep(mention, "in program source, and not plainly a pin")
     if mention.only_describes:
-        is_named = mention.grade >= Grade.HINTED and "." in mention.version
-        is_about_it = (is_beside and "." in mention.version) or (
-            is_named and mention.role is Role.DOCS
-        )
+        is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
+        is_about_it = "." in document.text[mention.start : mention.end] and (is_beside or is_named)
         return (
             None if is_about_it else keep(mention, "nothing says that it is this toolkit's version")
         )

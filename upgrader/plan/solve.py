@@ -18,6 +18,9 @@ from upgrader.plan.solution import Conflict, Move, Solution
 from upgrader.rulebook.compatibility import Follower
 from upgrader.rulebook.rule import MINOR, PATCH
 
+# Each demand that is left out of a conflict costs a search, so a larger one is told whole.
+_MOST_TO_NARROW = 200
+
 
 def solve(
     stacks: Sequence[Stack],
@@ -260,7 +263,8 @@ class _Problem:
     def _conflict(self, block: list[_Demand], targets: Values) -> Conflict | None:
         if self.carry(block, targets) is not None:
             return None
-        block = smallest(block, lambda rest: self.carry(rest, targets) is None)
+        if len(block) <= _MOST_TO_NARROW:
+            block = smallest(block, lambda rest: self.carry(rest, targets) is None)
         misfits = tuple(filter(None, (self.failure(demand, targets) for demand in block)))
         sentences = list(dict.fromkeys(misfit.sentence for misfit in misfits))
         uses = {use for demand in block for use in demand.uses}

@@ -91,8 +91,9 @@ class Stacks:
 
     def _of_images(self) -> Iterator[Stack]:
         images: dict[object, list[Use]] = {}
-        for each in (o for own in self._own.values() for o in own if "image" in o.use.kind):
-            for key, use in images_of(self._index, each.mention):
+        found = (o.mention for own in self._own.values() for o in own if "image" in o.use.kind)
+        for mention in dict.fromkeys(found):
+            for key, use in images_of(self._index, mention):
                 can_have = image_can_have(self._catalog, use) if use.kind == IMAGE else None
                 images.setdefault(key, []).append(replace(use, can_have=can_have))
         for uses in images.values():

@@ -35,9 +35,9 @@ _EXTENSIONS = {
     Kind.DOCS: "md mdx rst adoc markdown rmd qmd",
     # In C and its kin a version is a feature test. The rest are data, generated or not text.
     None: "c cc cpp cxx cu cuh h hh hpp hxx inl inc ipp hip cl f f90 m mm s asm ptx pyx pxd pyi "
-    "i idl pm clj proto html htm css scss map svg ipynb patch diff snap log csv tsv jsonl ndjson dat data po "
-    "pot tex bib cff golden out pem crt sum dockerignore png jpg jpeg gif ico webp bmp tif "
-    "tiff pdf "
+    "i idl pm clj proto html htm css scss map svg ipynb patch diff snap log csv tsv jsonl ndjson "
+    "dat data po pot tex bib cff golden out pem crt sum dockerignore png jpg jpeg gif ico webp "
+    "bmp tif tiff pdf "
     "zip gz tgz xz bz2 zst tar jar whl so a o dll exe bin npy npz pt pth onnx pb pbtxt h5 pkl "
     "parquet wav mp3 mp4 flac ttf otf woff woff2 eot",
 }
