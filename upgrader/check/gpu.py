@@ -82,7 +82,7 @@ def _versions_asked_for(index: Index, name: Mention) -> tuple[Mention, ...]:
 def find_unpublished_images(index: Index, catalog: Catalog) -> Iterator[Finding]:
     for mention in (m for m in index.mentions("cuda") if m.sets_version and m.kind == "image"):
         document = index.project.document(mention.path)
-        written = next(artifacts_at(index, document, mention.start))
+        written = artifacts_at(index, document, mention.start)[0]
         image = image_of(written, written.word.text)
         if image is None or not image.repository.endswith("nvidia/cuda"):
             continue
