@@ -18,6 +18,9 @@ STAYS = {
 }  # fmt: skip
 MOVES = {
     "pip": ("requirements.txt", "Zork[all]=={} ; python_version > '3.8'\n"),
+    "pip with spaces": ("requirements.txt", "zork == {}\n"),
+    "an input that repeats the ref": (".github/workflows/a.yml", "jobs:\n  a:\n    uses: acme/zork/.github/workflows/b.yml@v{0}\n    with:\n      scripts-ref: v{0}\n"),
+    "a large manifest": ("pom.xml", "<!-- a -->\n" * 4000 + "<zork.version>{}</zork.version>\n"),
     "conda": ("environment.yml", "dependencies:\n  - conda-forge::libzork-dev={}\n"),
     "apt": ("a.sh", "apt-get install libzork-dev={}-1\n"),
     "npm": ("package.json", '{{"devDependencies": {{"zork": "^{}"}}}}'),

@@ -34,3 +34,11 @@ def test_three_numbers_without_dots_move_together():
     text = "a:\n  image: acme/rocm:{}-openmpi\n"
     files = upgrade({".gitlab-ci.yml": text.format(502)}, "rocm@5.0.2..5.1.4").files
     assert files[".gitlab-ci.yml"] == text.format(514)
+
+
+def test_a_table_of_checksums_gains_no_row_with_the_old_one():
+    table = f'declare -A SUMS=(\n  ["1.2.3"]={"ab" * 32}\n)\nZORK_VERSION=1.2.3\n'
+    text = table + 'check "${SUMS[$ZORK_VERSION]}"\n'
+    outcome = upgrade({"a.sh": text}, "zork@1.2.3..1.2.4")
+    assert outcome.files["a.sh"].count("ab" * 32) == 1
+    assert outcome.plan.questions

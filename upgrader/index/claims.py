@@ -69,7 +69,9 @@ _REQUIREMENT = re.compile(
     r"(?:[<>=!~]=? ?[\w.*]+, ?)*(?P<operator>===?|[<>!~]=|[<>=]|@[=^~]?) ?$"
 )
 _IMAGE = re.compile(r"(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")
-_HOSTED = re.compile(r"(?:git(?:hub|lab)[\w.]*|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)")
+_HOSTED = re.compile(  # a host, and not the folder `.github`
+    r"(?:git(?:hub|lab)(?:\w*\.[\w.]+|(?=:))|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)"
+)
 _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")

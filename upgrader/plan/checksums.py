@@ -19,7 +19,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 from upgrader.syntax.text import from_user
 
-_HASH = re.compile(
+HASH = re.compile(
     r"(?<![0-9a-z@/])(?:[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z/])"
     r"|\bsha(?:256|384|512)-[a-z\d+/]{43,}"
 )
@@ -84,7 +84,7 @@ def vouched_downloads(proposal: Proposal) -> Iterator[tuple[Piece, list[Mention]
 
 def _checksums(document: Document) -> Iterator[Piece]:
     text = document.lowered
-    for found in _HASH.finditer(text) if _HASH_WORD.search(text) else ():
+    for found in HASH.finditer(text) if _HASH_WORD.search(text) else ():
         is_digest = text.endswith("@sha256:", 0, found.start())
         statement = document.statement_at(found.start())
         binding = (

@@ -7,6 +7,7 @@ from dataclasses import replace
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
+from upgrader.plan.checksums import HASH
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, keep
 from upgrader.plan.select import Selection
 from upgrader.plan.write import move
@@ -107,7 +108,9 @@ class Followers:
 
     def _is_key(self, selector: Mention) -> bool:
         binding = self._request.document(selector).binding_at(selector.start)
-        return binding is not None and binding.use is Use.KEY
+        # A row that holds a checksum is for that version alone.
+        has_hash = HASH.search(self._request.document(selector).line_text(selector.line))
+        return binding is not None and binding.use is Use.KEY and not has_hash
 
     def _is_matrix_cell(self, mention: Mention) -> bool:
         node = self._request.document(mention).yaml.at(mention.start)

@@ -10,6 +10,7 @@ from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.sites import sites
 from upgrader.plan import bounds, members
+from upgrader.plan.checksums import HASH
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import (
     Change,
@@ -407,7 +408,7 @@ def _holds_other_versions(family: Family, row: Member, selection: Selection) -> 
     ours = selection.within(family.document, row.item.start, row.item.end)
     starts = {m.start for m in ours if not versions.compare(m.version, row.version)}
     found = sites(family.document, row.item.start, row.item.end)
-    return any(
+    return bool(HASH.search(family.text(row))) or any(
         site.is_dotted and site.start not in starts and not family.document.in_comment(site.start)
         for site in found
     )

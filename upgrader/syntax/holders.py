@@ -119,7 +119,11 @@ def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
 
 def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
     """The keys of `urls[$cuda]` and `{...}[torch]` are versions of what looks them up."""
-    bracket = next((b for b in document.brackets_at(key.start) if len(b.listing.items) > 1), None)
+    brackets = document.brackets_at(key.start)
+    tables = (
+        b for b in brackets if len(b.listing.items) > 1 or "\n" in document.text[b.start : b.end]
+    )
+    bracket = next(tables, None)
     holder = document.binding_at(bracket.opening) if bracket else None
     found = _SUBSCRIPT.match(document.text, bracket.end) if bracket else None
     if holder and holder.name and not found:

@@ -102,7 +102,8 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
 def _operation(found: re.Match[str]) -> tuple[Use, str] | None:
     """`torch==2.4` and `torch>=2` ask for a package; `a == 1` and `"$A" = 1` test a variable."""
     operator = found["operator"]
-    is_test = bool(found["sigil"] or found["gap"] or found["close"].strip("\\")[-1:] not in "]")
+    is_spaced = found["gap"] and found.string[: found.start()].strip("- \t")  # not `mypy == 1.5`
+    is_test = bool(found["sigil"] or is_spaced or found["close"].strip("\\")[-1:] not in "]")
     if operator in _BOUNDS:
         return Use.TEST if is_test else Use.VALUE, _BOUNDS[operator]
     is_shell_test = (
