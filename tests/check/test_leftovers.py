@@ -258,3 +258,17 @@ def test_the_build_suffix_of_a_library_is_no_move_of_its_platform():
     archive = "TensorRT-10.1.0.27.Linux.x86_64-gnu.cuda-11.8.tar.gz"
     files = {"Dockerfile": f"{IMAGE}RUN tar xf {archive} && rm {archive}\n"}
     assert since(files, "Dockerfile", "cuda-11.8", "cuda-12.5") == []
+
+
+def test_a_tools_other_pins_are_mended_but_no_image_is_guessed():
+    hooks = "repos:\n- repo: https://github.com/astral-sh/ruff-pre-commit\n  rev: v0.8.0\n"
+    before = {
+        "pyproject.toml": '[project]\ndependencies = ["ruff==0.8.0"]\n',
+        ".pre-commit-config.yaml": hooks,
+        "ci/lint.sh": "pip install ruff==0.8.0\n",
+        "Dockerfile": "FROM acme/ruff:0.8.0\n",
+    }
+    assert fixed(edited(before, "pyproject.toml", "0.8.0", "0.9.0"), before) == {
+        ".pre-commit-config.yaml": hooks.replace("0.8.0", "0.9.0"),
+        "ci/lint.sh": "pip install ruff==0.9.0\n",
+    }

@@ -28,6 +28,12 @@ def test_a_reference_that_the_rule_may_not_edit_holds_the_rename_up():
     assert ({code for code, _ in outcome.asked}, outcome.plan.changes) == ({"file-name"}, ())
 
 
+def test_a_kept_reference_keeps_the_name_and_not_the_contents():
+    outcome = upgrade(FILES, "upgrade: {cuda: 12.4}\nkeep: [a.sh]")
+    assert outcome.files == FILES | {OLD: FILES[OLD].replace("11.8", "12.4")}
+    assert not outcome.asked
+
+
 def test_a_folder_takes_all_of_its_files():
     files = {"env/cuda11.8/Dockerfile": "FROM a\nENV CUDA=11.8\n", "env/cuda11.8/logo.png": "\x01"}
     assert set(upgrade(files, RULE).files) == {path.replace("11.8", "12.4") for path in files}

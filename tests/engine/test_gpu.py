@@ -92,7 +92,7 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
             "cuda@12.4",
             "FROM a\nRUN pip install torch==2.1.0 -i https://x/whl/cu118",
             "torch-wheel",
-            "to move pytorch 2.4.1 too. Or: Use PyTorch 2.4.0",
+            "to also move to pytorch 2.4.1. Or: Use PyTorch 2.4.0",
         ),
         (
             "cuda@12.4",

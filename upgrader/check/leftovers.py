@@ -41,7 +41,7 @@ def find_leftovers(upgrade: Inferred, changes: Changes, catalog: Catalog) -> Ite
         plan = replace(plan, decisions=tuple(carried.values()))
         for old, now in carried.items():
             if again := _set_again(now.mention, upgrade, changes):
-                yield _not_moved(index, plan, now, again, is_beside=False)
+                yield _not_moved(index, plan, now, again, is_sure=False)
             elif _lags(upgrade, now):
                 undone.setdefault((old.path, old.start), (old, now, plan))
     olds = [old for old, _, _ in undone.values()]
@@ -52,7 +52,14 @@ def find_leftovers(upgrade: Inferred, changes: Changes, catalog: Catalog) -> Ite
     for leftover in select_leftovers(upgrade, olds, diff.before, len({m.path for m in added})):
         _, decision, plan = undone[leftover.mention.path, leftover.mention.start]
         if leftover.is_beside or not is_addition:
-            yield _not_moved(index, plan, decision, leftover.move.new, leftover.is_beside)
+            is_sure = leftover.is_beside or leftover.is_same_release
+            # The change itself shows that the release exists, though not that it has an image.
+            if leftover.is_same_release and decision.mention.kind != "image":
+                decision = replace(decision, unverified="")
+                plan = replace(
+                    plan, decisions=tuple(replace(d, unverified="") for d in plan.decisions)
+                )
+            yield _not_moved(index, plan, decision, leftover.move.new, is_sure)
 
 
 def _likeness(index: Index, mention: Mention) -> tuple[str, str]:
@@ -66,7 +73,7 @@ def find_unfinished(plan: Plan, moves: list[Move], index: Index) -> Iterator[Fin
         alike = [each.new for each in moves if each.new.toolkit == mention.toolkit]
         if alike and mention.version and decision.edits:
             nearest = next((each for each in alike if each.path == mention.path), alike[0])
-            yield _not_moved(index, plan, decision, nearest, is_beside=True)
+            yield _not_moved(index, plan, decision, nearest, is_sure=True)
 
 
 def left_behind(
@@ -95,13 +102,13 @@ def left_behind(
 
 
 def _not_moved(
-    index: Index, plan: Plan, decision: Decision, moved: Mention, is_beside: bool
+    index: Index, plan: Plan, decision: Decision, moved: Mention, is_sure: bool
 ) -> Finding:
     name, old = decision.mention.toolkit, decision.mention.version
     to = next((each.to for each in plan.resolved.upgrades if each.toolkit == name), moved.version)
     title = index.project.rulebook.toolkit(name).title
     message = f"{title} {old} is left behind: the change moves to {to}."
-    return left_behind(index, plan, decision, place_of(index.project, moved), message, is_beside)
+    return left_behind(index, plan, decision, place_of(index.project, moved), message, is_sure)
 
 
 def _names(upgrade: Inferred, diff: Diff) -> list[str]:

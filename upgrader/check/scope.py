@@ -13,7 +13,7 @@ from upgrader.check.changes import Move
 from upgrader.check.infer import Inferred, conditions, setting_of
 from upgrader.check.pins import listed_with
 from upgrader.index.index import Index
-from upgrader.index.model import Mention, Role
+from upgrader.index.model import Grade, Mention, Role
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope
 
@@ -25,6 +25,7 @@ class Leftover:
     mention: Mention
     move: Move  # the nearest
     is_beside: bool  # they take part in the same build
+    is_same_release: bool = False  # a tool's exact release, pinned again for another program
 
 
 def select_leftovers(
@@ -51,7 +52,9 @@ def select_leftovers(
                 elsewhere.append(mention)
         yield from [Leftover(mention, moves[beside], is_beside=True)] if beside else ()
     for mention in _swept(upgrade, moved, elsewhere, index, arrivals):
-        yield Leftover(mention, moves[min(moved, key=partial(_distance, mention))], is_beside=False)
+        move = moves[min(moved, key=partial(_distance, mention))]
+        is_same = mention.grade is Grade.SURE and _is_one_release(upgrade, mention, moved, index)
+        yield Leftover(mention, move, is_beside=False, is_same_release=is_same)
 
 
 def _distance(one: Mention, other: Mention) -> tuple[bool, bool, int]:
@@ -146,19 +149,24 @@ def _swept(
     done, undone = ({(m.path, _unit(m, index)) for m in each} for each in (moved, left))
     done_in, undone_in = (Counter(path for path, _ in units) for units in (done, undone))
     rows_in = {path for path, unit in done if unit and unit.kind == "matrix row"}
-    # Jobs pick their own language or system, but a tool or library is one release throughout.
-    toolkit = index.project.rulebook.toolkit(upgrade.toolkit)
-    is_one_release = upgrade.source.count(".") > 1 and not toolkit.has_file
-    manifests = {_file_kind(mention, index) for mention in moved}
     for mention in left:
         unit = _unit(mention, index)
         is_other_row = mention.path in rows_in and unit is not None and unit.kind == "matrix row"
         if (
             done_in[mention.path] > undone_in[mention.path]
             or (len(done) + arrivals >= len(undone) and not is_other_row)
-            or (is_one_release and _file_kind(mention, index) not in manifests)
+            or _is_one_release(upgrade, mention, moved, index)
         ):
             yield mention
+
+
+def _is_one_release(
+    upgrade: Inferred, mention: Mention, moved: list[Mention], index: Index
+) -> bool:
+    """Jobs pick their own language or system, but a tool or library is one release throughout."""
+    if upgrade.source.count(".") < 2 or index.project.rulebook.toolkit(upgrade.toolkit).has_file:
+        return False
+    return _file_kind(mention, index) not in {_file_kind(each, index) for each in moved}
 
 
 def _file_kind(mention: Mention, index: Index) -> Kind | str:

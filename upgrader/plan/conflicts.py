@@ -138,8 +138,9 @@ class Conflicts:
         codes -= {misfit.code for each in carried.solution.conflicts for misfit in each.misfits}
         anyway = {(target.name, target.to) for target in self._request.targets.values()}
         moves = (t for t in carried.targets if t.reason and (t.name, t.to) not in anyway)
-        offer = ", ".join(dict.fromkeys(f"{target.name} {target.to}" for target in moves))
-        advice = f"Add 'carry: true' to the rule, or --carry, to move {offer} too"
+        goals = dict.fromkeys(f"{target.name} {target.to}" for target in moves)
+        offer = ", ".join(g for g in goals if not any(each.startswith(f"{g}.") for each in goals))
+        advice = f"Add 'carry: true' to the rule, or --carry, to also move to {offer}"
         is_open = not all(versions.is_version(u.to or "0") for u in self._request.rule.upgrades)
         advice += ", or more if a newer release then fits. Or: " if is_open else ". Or: "
 

@@ -10,7 +10,7 @@ from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.identifiers import occurrences
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, FileMove, Group, Outcome, Request, Target, ask, keep
-from upgrader.plan.reach import covers
+from upgrader.plan.reach import covers, kept_by
 from upgrader.plan.select import Selection, is_old
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
@@ -166,6 +166,14 @@ class Files:
         pins = tuple(m for m in self._inside(unit) if not m.only_describes and m not in uses)
         new_path = self._new_path(unit.path, unit, target)
         if new_path == unit.path:
+            return
+        request = self._request
+        if any(
+            kept_by(request.rule.keep, request.document(m), m.start)
+            for m in uses
+            if not m.only_describes
+        ):
+            yield from (keep(use, "names a file that keeps its name") for use in uses)
             return
         if (
             marker is None

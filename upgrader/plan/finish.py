@@ -144,9 +144,9 @@ def _unresolved(request: Request, toolkit: str) -> str:
             f"Nothing tells where the releases of {toolkit} are listed. Name a version, or put "
             f"'# renovate: datasource=github-releases depName=OWNER/{toolkit}' above the pin."
         )
-    remedy = (
-        "set 'cooldown: 0d' in the rule" if request.rule.cooldown else "plan again with a network"
-    )
+    remedy = "plan again with a network"
+    if request.rule.cooldown:
+        remedy += ". If a release fits but is too new, set 'cooldown: 0d' in the rule"
     return f"No known release of {toolkit} fits '{wanted}'. Name a version, or {remedy}."
 
 
