@@ -18,6 +18,7 @@ STAYS = {
 }  # fmt: skip
 MOVES = {
     "pip": ("requirements.txt", "Zork[all]=={} ; python_version > '3.8'\n"),
+    "helm with a registry": ("values.yaml", "a:\n  repository: a.io/acme\n  image: zork\n  version: {}-slim\n"),
     "pip with spaces": ("requirements.txt", "zork == {}\n"),
     "an input that repeats the ref": (".github/workflows/a.yml", "jobs:\n  a:\n    uses: acme/zork/.github/workflows/b.yml@v{0}\n    with:\n      scripts-ref: v{0}\n"),
     "a large manifest": ("pom.xml", "<!-- a -->\n" * 4000 + "<zork.version>{}</zork.version>\n"),
@@ -194,3 +195,18 @@ def test_a_floor_in_the_docs_does_not_rise_with_a_pin():
 def test_a_large_file_of_no_known_kind_is_data(first_line, is_edited):
     text = f"{first_line}\nZORK_VERSION=1.2.3\n" + "a b c\n" * 6000
     assert bool(plan_for({"tools/fetch": text}, "zork@2.0.1").changes) == is_edited
+
+
+def test_a_name_reaches_the_action_that_is_called_after_it():
+    text = "jobs:\n  a:\n    steps:\n      - uses: acme/zork-action/init@v{}\n"
+    path = ".github/workflows/a.yml"
+    assert upgrade({path: text.format(2)}, "zork@2..3").files[path] == text.format(3)
+    assert not plan_for({path: text.format(2)}, "zork@3").changes
+
+
+def test_a_checksum_that_a_longer_file_uses():
+    files = {
+        "env.sh": f"ZORK_VERSION=1.2.3\nGRUE_SHA256={SUM}\n",
+        "a.sh": "true\n" * 50 + ". env.sh\necho $GRUE_SHA256\n",
+    }
+    assert plan_for(files, "zork@1.2.3..2.0.1").changes

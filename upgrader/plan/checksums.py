@@ -159,7 +159,7 @@ def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
     yield document.statement_at(checksum.start)
     binding = document.binding_at(checksum.start)
     for _, use in variables.uses(document, checksum.start, (binding.name,)) if binding else ():
-        yield from [document.statement_at(use.start)] * (use.document is document)
+        yield from [document.statement_at(use.start)] if use.document is document else ()
     yield from ((each.start, each.end) for each in document.brackets_at(checksum.start))
     if node := document.yaml.at(checksum.start):
         yield from ((each.start, each.end) for each in node.ancestors() if each.parent)

@@ -207,7 +207,7 @@ class Followers:
         if not leaders or lasting or (mention.operator and floors):
             return keep(mention, "describes a version that stays in use")
         is_floor = mention.operator[:1] == ">"
-        if is_floor and not any(leader.operator for leader in leaders):
+        if is_floor and not (self._target.source or any(each.operator for each in leaders)):
             return keep(mention, "says what is supported, and no floor of the build rises")
         if mention.operator[:1] == "<" or (
             self._request.rule.mode is not Mode.REPLACE

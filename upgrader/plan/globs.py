@@ -6,11 +6,15 @@ from fnmatch import fnmatchcase
 from upgrader.index.actions import action_mentions
 from upgrader.plan.proposal import Request
 from upgrader.plan.reach import out_of_reach
+from upgrader.rulebook.rule import Upgrade
 
 
 def with_names(request: Request) -> Request:
     """A name that the rule gives in full outranks a glob, and a longer glob a shorter one."""
-    rule = request.rule
+    rule = replace(
+        request.rule, upgrades=tuple(_as_action(request, u) for u in request.rule.upgrades)
+    )
+    request = replace(request, rule=rule)
     globs = sorted((u for u in rule.upgrades if "*" in u.toolkit), key=lambda u: -len(u.toolkit))
     if not globs:
         return request
@@ -22,3 +26,15 @@ def with_names(request: Request) -> Request:
         for name in [each for each in used if fnmatchcase(each, glob.toolkit)] or [glob.toolkit]:
             upgrades.setdefault(name, replace(glob, toolkit=name, glob=glob.toolkit))
     return replace(request, rule=replace(rule, upgrades=tuple(upgrades.values())))
+
+
+def _as_action(request: Request, upgrade: Upgrade) -> Upgrade:
+    """`codeql@2..3` means `github/codeql-action`, if that is at 2 and nothing else has the name."""
+    name, project, catalog = upgrade.toolkit, request.project, request.catalog
+    if not (upgrade.source and name.isalpha()) or request.toolkit(name).has_file:
+        return upgrade
+    found = action_mentions(project, catalog, f"{name}-action")
+    actions = {m.toolkit for m in found if m.version == upgrade.source}
+    if len(actions) != 1 or request.index.mentions(name) or action_mentions(project, catalog, name):
+        return upgrade
+    return replace(upgrade, toolkit=actions.pop())

@@ -84,7 +84,7 @@ def _around_node(node: Node, binding: Binding) -> Iterator[Holder]:
                 if not c.children and c is not node
             }
             # As in a Helm chart's dependencies, where `repository` only says where to get it.
-            if node.name == "version" and node.parent is each and "name" in fields:
+            if node.name == "version" and node.parent is each and fields.keys() & {"name", "image"}:
                 fields.pop("repository", None)
             yield from _subjects(fields)
         if each.name and not (each is node and binding.use is Use.KEY):
