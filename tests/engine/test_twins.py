@@ -44,3 +44,9 @@ def test_a_folder_for_the_build_does_not_make_a_function_another_versions():
     text = function.format(118, "8.7.0", "11.8") + function.format(121, "8.8.1", "12.1")
     after = upgrade({"a.sh": text}, "cudnn@8.8..8.9.2.26").files["a.sh"]
     assert after == text.replace("8.8.1.84", "8.9.2.26").replace("8.8.1", "8.9.2")
+
+
+def test_a_placeholder_in_an_image_does_not_hold_the_upgrade_up():
+    text = "ARG CUDA_VER={}\nARG OS=notset\nFROM nvidia/cuda:${{CUDA_VER}}-devel-${{OS}}\n"
+    outcome = upgrade({"Dockerfile": text.format("13.0.1")}, "cuda@13.0.2")
+    assert (outcome.files["Dockerfile"], outcome.asked) == (text.format("13.0.2"), [])

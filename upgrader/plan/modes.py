@@ -8,9 +8,15 @@ from upgrader import versions
 from upgrader.index.families import Family, Member, families_in, lockstep
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.sites import sites
 from upgrader.plan import bounds, members
-from upgrader.plan.checksums import HASH
+from upgrader.plan.alternatives import (
+    has_several,
+    holds_other_versions,
+    is_matrix,
+    is_oldest_tested,
+    likeness,
+    may_go,
+)
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import (
     Change,
@@ -26,7 +32,6 @@ from upgrader.plan.proposal import (
 from upgrader.plan.select import Selection, other_owner
 from upgrader.plan.twins import majors_in_use, older_twins
 from upgrader.plan.write import move
-from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Item, Layout
@@ -71,7 +76,7 @@ class Modes:
 
     @cached_property
     def families(self) -> list[Family]:
-        return [family for family in self.all_families if _has_several(family)]
+        return [family for family in self.all_families if has_several(family)]
 
     def replace(self) -> Iterator[Outcome]:
         target = self._target
@@ -81,7 +86,7 @@ class Modes:
             listed = [each.mention for each in spared if isinstance(each, Objection)]
             yield from self._spare_older_twins(listed)
         for family in self.all_families:
-            if family.is_table and (_has_several(family) or family.listing.layout is Layout.ROWS):
+            if family.is_table and (has_several(family) or family.listing.layout is Layout.ROWS):
                 yield from self._extend_table(family)
         pins = [mention for mention in self.open if mention.role in _SET_HERE]
         yield from self._move_all(target, pins)
@@ -111,7 +116,7 @@ class Modes:
                     )
                 leaving.append((family, oldest))
         for family, oldest in leaving:
-            yield from self._remove(family, [m for m in oldest if self._may_go(family, m, oldest)])
+            yield from self._remove(family, [m for m in oldest if may_go(family, m, oldest)])
         yield from bounds.raise_ceilings(self._request, self._selection)
 
     def drop(self, successor: Target | None) -> Iterator[Outcome]:
@@ -119,12 +124,10 @@ class Modes:
         for family in self.all_families:
             leaving = [member for member in family.members if member.key in self.open]
             stays = any(member.key not in self.open for member in family.members)
-            if successor and leaving and _is_oldest_tested(family, successor):
+            if successor and leaving and is_oldest_tested(family, successor):
                 continue
-            if family.is_exceptions or (stays and _has_several(family)):
-                yield from self._remove(
-                    family, [m for m in leaving if self._may_go(family, m, leaving)]
-                )
+            if family.is_exceptions or (stays and has_several(family)):
+                yield from self._remove(family, [m for m in leaving if may_go(family, m, leaving)])
         for mention in self._take(Role.SELECTOR):
             question = f"This tests for {mention.version}, which is dropped. Is it still needed?"
             yield ask(mention, "dropped-test", question)
@@ -166,7 +169,7 @@ class Modes:
         if family.is_exceptions:
             return
         is_rows = family.listing.layout is Layout.ROWS and not family.is_table
-        is_dispensable = family.is_list and (not is_rows or _is_matrix(family))
+        is_dispensable = family.is_list and (not is_rows or is_matrix(family))
         if family.has(self._target.to) and not (is_dispensable and self._target.source):
             # A row that has no twin for the target is a job of its own, if `from` names it.
             twins = {
@@ -244,28 +247,17 @@ class Modes:
                     if isinstance(c, Change)
                 }
             seen = {
-                self._likeness(family, m)
+                likeness(self._selection, family, m)
                 for m in family.members
                 if not versions.compare(m.version, target.to) and m not in moved
             }
             repeats = []
             for member in reversed(moved):
-                repeats += [member] if self._likeness(family, member) in seen else []
-                seen.add(self._likeness(family, member))
+                repeats += [member] if likeness(self._selection, family, member) in seen else []
+                seen.add(likeness(self._selection, family, member))
             for change in self._removals(family, repeats, "dropped: the list has the new version"):
                 changes[change.mention] = change
         yield from changes.values()
-
-    def _likeness(self, family: Family, member: Member) -> str:
-        """A member's text without this toolkit's versions."""
-        start, _, end = member.item
-        text = family.document.text
-        for mention in reversed(self._selection.within(family.document, start, end)):
-            end_text = mention.version.partition("-")[2] + text[mention.end : end]
-            text, end = text[: mention.start] + end_text, mention.start + len(end_text)
-        return "".join(
-            members.ANCHOR.sub("", text[start:end]).replace('"', "").replace("'", "").split()
-        )
 
     def _extensible(self) -> Iterator[Family]:
         """A list of one counts too if it plainly lists versions, and is not a job's default."""
@@ -278,7 +270,7 @@ class Modes:
                 family.text(family.members[0])
             ).strip("-0v")
             is_lone_list = is_bare and family.is_list and family.document not in with_several
-            if (_has_several(family) or is_lone_list) and not family.is_exceptions:
+            if (has_several(family) or is_lone_list) and not family.is_exceptions:
                 yield from [family] if seen.isdisjoint(items) else ()
                 seen |= items
 
@@ -292,7 +284,7 @@ class Modes:
         return [member for member in usable if member.version == newest]
 
     def _copy(self, family: Family, member: Member, reason: str) -> Iterator[Outcome]:
-        is_guess = family.is_table and _holds_other_versions(family, member, self._selection)
+        is_guess = family.is_table and holds_other_versions(family, member, self._selection)
         if is_guess or not family.listing.editable:
             yield from self._ask_for_row(member) if family.is_table else ()
             return
@@ -326,27 +318,11 @@ class Modes:
         known = {m.start for m in between(self._old_in(family), member.item.start, member.item.end)}
         return [m for m in lockstep(self._target.toolkit, family, member) if m.start not in known]
 
-    def _may_go(self, family: Family, member: Member, leaving: list[Member]) -> bool:
-        """A row that no other version has is a job of its own: it moves, and does not go."""
-        if family.listing.layout is not Layout.ROWS or family.is_exceptions or family.is_table:
-            return family.listing.editable
-        if shape(family.text(member)) in (
-            shape(family.text(m)) for m in family.members if m not in leaving
-        ):
-            return True
-        node = family.document.yaml.at(member.key.start)
-        if node is None or node.parent is None:
-            return False
-        matrices = [each for each in node.ancestors() if each.name == "matrix"][:1]
-        axes = {child.name for matrix in matrices for child in matrix.children if child.is_list}
-        # A row whose only axis is the version adds settings to that version's jobs.
-        return axes & {child.name for child in node.parent.children} == {node.name}
-
     def _remove(self, family: Family, leaving: list[Member]) -> Iterator[Outcome]:
         is_word = (
             family.listing.layout is Layout.STATEMENTS or family.listing.layout is Layout.ENTRIES
         )
-        if len(leaving) == len(family.listing.items) or (is_word and not _has_several(family)):
+        if len(leaving) == len(family.listing.items) or (is_word and not has_several(family)):
             if family.is_exceptions and not is_word:
                 yield from self._remove_whole(family)
             return
@@ -381,54 +357,3 @@ class Modes:
                 *self._selection.within(document, member.item.start, member.item.end),
             }
             yield from (Change(mention, tuple(edits), reason) for mention in inside)
-
-
-def _has_several(family: Family) -> bool:
-    return any(versions.compare(version, family.versions[-1]) for version in family.versions)
-
-
-def _is_oldest_tested(family: Family, successor: Target) -> bool:
-    """`[3.9, 3.13]` tests the two ends of a range. Without 3.9 that range begins at 3.10."""
-    is_sample = family.listing.layout is Layout.VALUES and family.is_list
-    return (
-        is_sample
-        and not (family.is_exceptions or family.has(successor.to))
-        and versions.compare(family.versions[-1], successor.to) > 0
-    )
-
-
-def _is_matrix(family: Family) -> bool:
-    node = family.document.yaml.at(family.members[0].key.start)
-    return not {"include", "matrix"}.isdisjoint((family.listing.name, *(node.path if node else ())))
-
-
-def _holds_other_versions(family: Family, row: Member, selection: Selection) -> bool:
-    """What a row gives its own version may not suit another, so a copy would be a guess."""
-
-    ours = selection.within(family.document, row.item.start, row.item.end)
-    starts = {m.start for m in ours if not versions.compare(m.version, row.version)}
-    found = sites(family.document, row.item.start, row.item.end)
-    return bool(HASH.search(family.text(row))) or any(
-        site.is_dotted and site.start not in starts and not family.document.in_comment(site.start)
-        for site in found
-    )
-
-
-def successor_of(request: Request, selection: Selection) -> str | None:
-    """The oldest version that remains in use, else the next release."""
-    target = selection.target
-    if request.rule.mode is Mode.REQUIRE:
-        return target.to
-    dropped = versions.newest(m.version for m in selection.old if not m.only_describes)
-    listed = (m.version for m in selection.mentions if m.role in (Role.PIN, Role.SUPPORT))
-    for known in (listed, request.catalog.releases(target.name)):
-        later = (
-            v
-            for v in known
-            if dropped
-            and versions.compare(v, dropped) > 0
-            and not versions.matches(v, target.source or "")
-        )
-        if found := versions.ascending(v for v in later if "." in v or "." not in (dropped or "")):
-            return target.toolkit.series(found[0]) if target.toolkit.has_file else found[0]
-    return None

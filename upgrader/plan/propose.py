@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from upgrader import versions
 from upgrader.index.model import Mention, Role
 from upgrader.plan.files import Files
 from upgrader.plan.follow import Followers, is_guarded_by
 from upgrader.plan.identifiers import follow_identifiers
-from upgrader.plan.modes import Modes, successor_of
+from upgrader.plan.modes import Modes
 from upgrader.plan.proposal import (
     Change,
     Copy,
@@ -37,7 +38,7 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
                     f"{target.name}@{target.source}..NEW."
                 )
             ]
-        version = successor_of(request, selection)
+        version = _successor_of(request, selection)
         goal = target_for(request, target.toolkit, target.source, version) if version else None
     outcomes = [*selection.objections, *Files(request, selection).decide(goal)]
     modes = Modes(request, selection, unreached | _decided(outcomes))
@@ -99,3 +100,23 @@ def _is_last(selection: Selection) -> bool:
     is_open = any(mention.operator[:1] == ">" for mention in selection.old)
     in_use = any(m.role in (Role.PIN, Role.SUPPORT) for m in others)
     return any(m.sets_version for m in selection.old) and not (is_open or in_use)
+
+
+def _successor_of(request: Request, selection: Selection) -> str | None:
+    """The oldest version that remains in use, else the next release."""
+    target = selection.target
+    if request.rule.mode is Mode.REQUIRE:
+        return target.to
+    dropped = versions.newest(m.version for m in selection.old if not m.only_describes)
+    listed = (m.version for m in selection.mentions if m.role in (Role.PIN, Role.SUPPORT))
+    for known in (listed, request.catalog.releases(target.name)):
+        later = (
+            v
+            for v in known
+            if dropped
+            and versions.compare(v, dropped) > 0
+            and not versions.matches(v, target.source or "")
+        )
+        if found := versions.ascending(v for v in later if "." in v or "." not in (dropped or "")):
+            return target.toolkit.series(found[0]) if target.toolkit.has_file else found[0]
+    return None

@@ -65,13 +65,23 @@ def check_images(proposal: Proposal) -> Iterator[Outcome]:
         tag, moving = _tag(proposal, artifact), proposal.moving_in(artifact)
         yield from (confirmed(proposal, mention) for mention in moving)
         status, exists = facts.image_status(catalog, tag), _exists(proposal, tag)
-        if exists is False or (exists is None and status is facts.Status.NEVER):
+        is_missing = exists is False or (exists is None and status is facts.Status.NEVER)
+        if is_missing and _is_incomplete(proposal, artifact):
+            yield from (doubt(m, "only a run knows the rest of the image's tag") for m in moving)
+        elif is_missing:
             question = f"There is no image {_REPOSITORY}:{tag}.{_nearest(proposal, tag)}"
             remedy = "Move the tag's other parts in the same rule, or change 'to'."
             yield from (ask(m, "no-image", question, f"{remedy} Or: {ALSO_ANSWER}") for m in moving)
         elif exists is None and status is facts.Status.UNKNOWN:
             why = f"the image {_REPOSITORY}:{tag} could not be confirmed"
             yield from (doubt(mention, why) for mention in moving)
+
+
+def _is_incomplete(proposal: Proposal, artifact: Artifact) -> bool:
+    """Put together from variables, and no image even today: `ARG OS=notset` is set by a run."""
+    image = image_of(artifact)
+    status = facts.image_status(proposal.request.catalog, image.tag.lower()) if image else None
+    return len(artifact.pieces) > 1 and status is facts.Status.NEVER
 
 
 def find_withdrawn(proposal: Proposal) -> Iterator[Outcome]:
