@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graphql import parse
+from graphql import parse, value_from_ast_untyped
 from graphql.language import FragmentSpreadNode
 
 from tests.github import GitHub
@@ -36,15 +36,16 @@ FILES = {
 }
 
 
-def points(query):
+def points(body: dict):
     """GitHub's documented price: the requests that all connections would need, by the hundred."""
-    operation, *rest = parse(query).definitions
+    operation, *rest = parse(body["query"]).definitions
     fragments = {each.name.value: each for each in rest}
 
     def requests(node, parents):
         node = fragments[node.name.value] if isinstance(node, FragmentSpreadNode) else node
         arguments = getattr(node, "arguments", None) or ()
-        sizes = [int(a.value.value) for a in arguments if a.name.value in ("first", "last")]
+        limits = (a.value for a in arguments if a.name.value in ("first", "last"))
+        sizes = [value_from_ast_untyped(each, body.get("variables")) for each in limits]
         children = node.selection_set.selections if node.selection_set else ()
         inner = sum(requests(child, parents * max(sizes, default=1)) for child in children)
         return inner + (parents if sizes else 0)
@@ -56,7 +57,7 @@ def tally(requests):
     counts = Counter()
     for request in requests:
         if request.path == "/api/graphql":
-            counts.update({"GraphQL requests": 1, "GraphQL points": points(request.json["query"])})
+            counts.update({"GraphQL requests": 1, "GraphQL points": points(request.json)})
         elif request.is_api:
             counts.update({"REST requests": 1, "creations": int(request.method == "POST")})
         else:
