@@ -22,7 +22,6 @@ class Links:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._used: dict[str, list[str]] = {}
-        self._users: dict[str, list[Document]] = {}
 
     def used_by(self, path: str) -> list[str]:
         if path not in self._used:
@@ -32,16 +31,15 @@ class Links:
         return self._used[path]
 
     def users_of(self, path: str) -> list[Document]:
-        if path not in self._users:
-            # Whoever uses a file holds its name, so no other file's names need be resolved.
-            folder, _, name = path.lower().rpartition("/")
-            words = [
-                folder if name.startswith("action.y") else name,
-                *_BUILDS_DOCKERFILE * (name == "dockerfile"),
-            ]
-            holding = self._project.holding(words)
-            self._users[path] = [each for each in holding if path in self.used_by(each.path)]
-        return self._users[path]
+        return self._users.get(path, [])
+
+    @cached_property
+    def _users(self) -> dict[str, list[Document]]:
+        users: dict[str, list[Document]] = {}
+        for document in self._project.documents.values():
+            for path in self.used_by(document.path):
+                users.setdefault(path, []).append(document)
+        return users
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:
