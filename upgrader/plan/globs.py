@@ -1,4 +1,4 @@
-"""A name such as `actions/*` stands for each action in the workflows that it matches."""
+"""The actions that a rule means by a glob such as `actions/*`, or by a short name."""
 
 from dataclasses import replace
 from fnmatch import fnmatchcase

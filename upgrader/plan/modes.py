@@ -219,7 +219,7 @@ class Modes:
             m for m in self.open if m.sets_version and m.path == family.document.path and m.name
         ]
         is_pair = len(family.versions) == 2 and not family.listing.editable
-        if is_pair and any(m not in self._inside(family, rows) for m in tested):
+        if is_pair and not set(tested).issubset(self._inside(family, rows)):
             return  # "the old way or the new": its test follows the value
         if rows and not family.has(self._target.to):
             row = max(rows, key=lambda member: versions.numbers(member.version))

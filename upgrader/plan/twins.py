@@ -29,7 +29,7 @@ def older_twins(
     commands: dict[object, list[Mention]] = {}
     for pin in pins:
         is_twin = versions.major(pin.version) < new_major and likeness(pin) in at_new_major
-        # With `cu12` and `cu13` a file serves both majors, whichever minor moves.
+        # With `cu12` and `cu13` a file serves both majors.
         is_chosen = "." not in pin.version or _is_listed(document, pin)
         if is_twin and is_chosen and target.toolkit.one_per_build:
             yield pin
@@ -58,4 +58,5 @@ def majors_in_use(
     leaving = {(m.path, versions.major(m.version)) for m in moving if "." in m.version}
     for mention in (each for each in moving if "." not in each.version):
         major = versions.major(mention.version)
-        yield from [mention] if major in majors and (mention.path, major) not in leaving else ()
+        if major in majors and (mention.path, major) not in leaving:
+            yield mention
