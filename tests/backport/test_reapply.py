@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests.backport.support import dockerfile
-from upgrader.bot.backport.merge import merge_file
-from upgrader.bot.backport.words import merge_line
+from upgrader.backport.merge import merge_file
+from upgrader.backport.words import merge_line
 
 CI = ".github/workflows/ci.yml"
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from upgrader.backport.model import Backport
+from upgrader.backport.sweep import sweep
 from upgrader.bot import dashboard, endings, inherited, pulls
 from upgrader.bot.answers.orders import Orders, collect, refuse
-from upgrader.bot.backport.model import Backport
-from upgrader.bot.backport.sweep import sweep
 from upgrader.bot.context import Bot
 from upgrader.bot.describe import rival_branches
 from upgrader.bot.finish import Finished, candidates, finish

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 from typing import Any
 
-from upgrader.bot.backport.local import local_work
-from upgrader.bot.backport.model import Backport, Note, Outcome
-from upgrader.bot.backport.sweep import backport, backport_pulls, sweep
+from upgrader.backport.local import local_work
+from upgrader.backport.model import Backport, Note, Outcome
+from upgrader.backport.sweep import backport, backport_pulls, sweep
 from upgrader.bot.context import Bot
 from upgrader.bot.pulls import as_printed
 from upgrader.cli import options

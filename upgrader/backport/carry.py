@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from upgrader.bot.backport import earlier, rules
-from upgrader.bot.backport.model import Carried, Note, Work
-from upgrader.bot.backport.reapply import Reapplying
+from upgrader.backport import earlier, rules
+from upgrader.backport.model import Carried, Note, Work
+from upgrader.backport.reapply import Reapplying
 from upgrader.bot.commits import SEAL, Step, commit_message, signed_off, with_trailer
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from upgrader.bot.backport.lines import bare, shape
-from upgrader.bot.backport.model import Note, Work
-from upgrader.bot.backport.rules import inferred_rules
+from upgrader.backport.lines import bare, shape
+from upgrader.backport.model import Note, Work
+from upgrader.backport.rules import inferred_rules
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
 from upgrader.index.index import Index

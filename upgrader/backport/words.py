@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from upgrader.bot.backport.lines import NUMBER, bare, shape
-from upgrader.bot.backport.series import Standing, standing
+from upgrader.backport.lines import NUMBER, bare, shape
+from upgrader.backport.series import Standing, standing
 
 _PIECE = re.compile(r"""[^\s,;"'\[\](){}]+|\s+|.""", re.ASCII)
 _ACTION = re.compile(r"\buses[\"']?:")

@@ -6,8 +6,8 @@ It also spares the sweep from working a result out twice. Deleting it loses noth
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
+from upgrader.backport.model import Backport, Outcome, person_behind
 from upgrader.bot import pulls
-from upgrader.bot.backport.model import Backport, Outcome, person_behind
 from upgrader.bot.context import Bot
 from upgrader.forge.model import PullRequest
 from upgrader.report.markdown import ROOM

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from upgrader.bot.backport.lines import bare, counterparts, indentation, outline
-from upgrader.bot.backport.words import is_swap, merge_line
+from upgrader.backport.lines import bare, counterparts, indentation, outline
+from upgrader.backport.words import is_swap, merge_line
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _COLLIDES = "the branch has changed these lines too"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from upgrader.bot.backport.lines import counterparts
-from upgrader.bot.backport.merge import split_lines
+from upgrader.backport.lines import counterparts
+from upgrader.backport.merge import split_lines
 
 _NAME = re.compile(r"(?<![\w./@-])(?=[\w./@-]*[0-9])[\w./@-]{5,}", re.ASCII)
 

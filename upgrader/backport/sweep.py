@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from upgrader.backport import ledger
+from upgrader.backport.asks import LONG_AGO, asked_for, made_by_others
+from upgrader.backport.deliver import branch_for, deliver, refusal
+from upgrader.backport.local import merged_upgrades
+from upgrader.backport.model import Backport, Outcome, Work
+from upgrader.backport.sources import pull_work
 from upgrader.bot import pulls
-from upgrader.bot.backport import ledger
-from upgrader.bot.backport.asks import LONG_AGO, asked_for, made_by_others
-from upgrader.bot.backport.deliver import branch_for, deliver, refusal
-from upgrader.bot.backport.local import merged_upgrades
-from upgrader.bot.backport.model import Backport, Outcome, Work
-from upgrader.bot.backport.sources import pull_work
 from upgrader.bot.context import Bot
 from upgrader.bot.markers import digest
 from upgrader.bot.ownership import recipe_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upgrader.bot.backport.model import Work
+from upgrader.backport.model import Work
 from upgrader.bot.commits import with_trailer
 from upgrader.bot.context import Bot
 from upgrader.bot.pulls import state_of

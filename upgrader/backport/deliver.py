@@ -7,12 +7,12 @@ from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
 
+from upgrader.backport import rules
+from upgrader.backport.asks import label_targets
+from upgrader.backport.carry import carry, with_markers
+from upgrader.backport.earlier import picked_before
+from upgrader.backport.model import Backport, Carried, Outcome, Work, person_behind
 from upgrader.bot import pulls, reasons
-from upgrader.bot.backport import rules
-from upgrader.bot.backport.asks import label_targets
-from upgrader.bot.backport.carry import carry, with_markers
-from upgrader.bot.backport.earlier import picked_before
-from upgrader.bot.backport.model import Backport, Carried, Outcome, Work, person_behind
 from upgrader.bot.commits import push_steps
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.describe import place, routing_for

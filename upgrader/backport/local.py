@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from upgrader.backport.model import Work
+from upgrader.backport.sources import commit_work
 from upgrader.bot import history
-from upgrader.bot.backport.model import Work
-from upgrader.bot.backport.sources import commit_work
 from upgrader.bot.commits import SEAL, commit_message
 from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from upgrader import versions
-from upgrader.bot.backport.model import Note
-from upgrader.bot.backport.series import Standing, standing
+from upgrader.backport.model import Note
+from upgrader.backport.series import Standing, standing
 from upgrader.bot.context import Bot
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.infer import infer_rules

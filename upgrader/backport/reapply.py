@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from upgrader.bot.backport import rules
-from upgrader.bot.backport.merge import Stuck, merge_file, only_versions_move, split_lines
-from upgrader.bot.backport.model import Carried, Note
-from upgrader.bot.backport.renames import renamed, retired_names, still_named
+from upgrader.backport import rules
+from upgrader.backport.merge import Stuck, merge_file, only_versions_move, split_lines
+from upgrader.backport.model import Carried, Note
+from upgrader.backport.renames import renamed, retired_names, still_named
 from upgrader.bot.context import Bot
 from upgrader.errors import UpgraderError
 from upgrader.git.encoding import as_utf8, encoded_like
