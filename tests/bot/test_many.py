@@ -94,6 +94,18 @@ def test_build_files_come_in_one_batch_and_source_only_if_something_moves(hub, m
     assert not fetches_of("model.py")
 
 
+def test_a_run_on_one_repository_fetches_commits_then_build_files_then_docs(run, pull, hub):
+    run()
+    assert sum(b"command=fetch" in request.body for request in hub.requests) == 3
+
+
+def test_repositories_share_no_template_of_their_own(hub, many):
+    template = ".github/upgrades/templates/pull.md"
+    projects = [hub.create(f"acme/{name}", FILES | {template: f"From {name}"}) for name in "ab"]
+    many("--org", "acme")
+    assert [p.name for p in projects if f"From {p.name[-1]}" not in p.pulls[1].body] == []
+
+
 def test_shards_cover_each_repository_once(hub, many):
     names = [hub.create(f"acme/r{n}", {"README.md": "x"}).name for n in range(5)]
     matrix = json.loads(many("--org", "acme", "--shard-size", "2").out)

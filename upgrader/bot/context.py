@@ -9,13 +9,14 @@ from upgrader.errors import UpgraderError
 from upgrader.forge.model import Forge, PullRequest
 from upgrader.git.branches import Branches
 from upgrader.git.repository import Identity
-from upgrader.git.tree import Tree
+from upgrader.git.tree import Tree, Unreadable
 from upgrader.index.project import Project
 from upgrader.plan.model import FileChange, Plan
 from upgrader.report.markdown import Templates
-from upgrader.rulebook.book import Rulebook
+from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
-from upgrader.rulebook.settings import Settings, load_settings
+from upgrader.rulebook.settings import SETTINGS_PATHS, Settings, load_settings
+from upgrader.syntax.kinds import kind_of
 
 PREFIX = "upgrader/"
 
@@ -35,6 +36,7 @@ class Bot:
     warnings: list[str] = field(default_factory=list)  # what went wrong without stopping a job
     _pulls: dict[str, list[PullRequest]] = field(default_factory=dict)
     _projects: dict[str, Project] = field(default_factory=dict)
+    _files: dict[str, dict[str, bytes | Unreadable]] = field(default_factory=dict)  # by commit
 
     @cached_property
     def settings(self) -> Settings:
@@ -64,6 +66,13 @@ class Bot:
         self.branches.fetch([self.branches.heads[branch]])
         return self.branches.heads[branch]
 
+    def fetch_files(self, *, has_other_rules: bool) -> None:
+        """Fetch the rules, settings and build files at once; each reader would fetch its own."""
+        own = [p for p in self.home.paths if p.startswith(RULES_FOLDER) or p in SETTINGS_PATHS]
+        if self.forge.url and (own or has_other_rules):
+            building = (path for path in self.home.paths if (kind := kind_of(path)) and kind.builds)
+            self.home.read([*own, *building])
+
     def project(self, commit: str) -> Project:
         if commit not in self._projects:
             self._projects[commit] = Project(self.branches.tree(commit), self.rulebook)
@@ -71,9 +80,10 @@ class Bot:
 
     def files(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
         """Those of the files that the commit has, and that can be read."""
-        tree = self.project(commit).tree
-        found = tree.read([path for path in paths if path in tree.paths])
-        return {path: data for path, data in found.items() if isinstance(data, bytes)}
+        tree, known = self.project(commit).tree, self._files.setdefault(commit, {})
+        wanted = [path for path in paths if path in tree.paths]
+        known |= tree.read([path for path in wanted if path not in known])
+        return {path: data for path in wanted if isinstance(data := known.get(path), bytes)}
 
     def plan(self, rule: Rule, commit: str) -> Plan:
         return self.planner([rule], self.project(commit), self.settings)[0]

@@ -18,7 +18,6 @@ from upgrader.index.examples import check_own_examples
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import SETTINGS_PATHS, load_settings
-from upgrader.syntax.kinds import kind_of
 
 MOST_SHARDS = 256  # GitHub's limit for a matrix
 
@@ -106,10 +105,7 @@ def run_fleet(
 
 
 def _run(bot: Bot, rules: Sequence[str], shared: Shared) -> RunResult:
-    own = [p for p in bot.home.paths if p.startswith(RULES_FOLDER) or p in SETTINGS_PATHS]
-    if own or rules or shared.rules:  # one fetch, where each reader would make its own
-        building = (path for path in bot.home.paths if (kind := kind_of(path)) and kind.builds)
-        bot.home.read([*own, *building])
+    bot.fetch_files(has_other_rules=bool(rules or shared.rules))
     bot.home = shared.beneath(bot.home)
     lent = {name: rule for name, rule in shared.rules.items() if name not in bot.rulebook.rule_ids}
     return run_repository(

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from upgrader.bot.context import Bot, Checker, Planner
+from upgrader.bot.context import PREFIX, Bot, Checker, Planner
 from upgrader.cli.checking import findings_and_fixes
 from upgrader.cli.planning import plan_rules
 from upgrader.errors import UpgraderError
@@ -95,7 +95,8 @@ def github_bot(forge: GitHubForge, *, offline: bool, dry_run: bool) -> Iterator[
         if not dry_run:
             branches.remove_spare_refs()
         tip = branches.heads[branches.default]
-        branches.fetch([tip])
+        own = (sha for name, sha in branches.heads.items() if name.startswith(PREFIX))
+        branches.fetch([tip, *own])  # a run reads them all, and each fetch is a round trip
         yield Bot(
             forge, branches, branches.tree(tip), _planner(offline), _checker(offline), dry_run
         )

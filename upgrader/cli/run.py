@@ -29,6 +29,7 @@ def run(args: Namespace) -> int:
     if many.is_wanted(args):
         return _run_many(args)
     with open_bot(args) as bot:
+        bot.fetch_files(has_other_rules=bool(args.rules))
         result = run_repository(bot, args.rules)
     if args.format == "json":
         print_json(_data(result) | {"dry_run": args.dry_run, "warnings": bot.warnings})

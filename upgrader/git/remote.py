@@ -38,6 +38,8 @@ class RemoteBranches:
         """`folder` is empty, and the caller removes it. `token(True)` gets a new one if it can."""
         self._url, self._token = url, token
         self._depths: dict[str, int] = {}
+        self._objects: set[str] = set()  # known to be in the clone
+        self._trees: dict[str, Tree] = {}
         self.repository = Repository(folder, self._environment)
         self.repository.git("init", "--quiet", "--bare", "--template=")
         self.refresh()
@@ -63,12 +65,17 @@ class RemoteBranches:
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
         """In one batch, where git itself would ask for them one by one."""
         listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-        if missing := sorted(set(blobs) - set(self.repository.git(*listing).split())):
+        if missing := set(blobs) - self._objects:
+            self._objects = set(self.repository.git(*listing).split())
+        if missing := missing - self._objects:
             unrelated = ("-c", "fetch.negotiationAlgorithm=noop")
-            self._network(*unrelated, *_FETCH, "--stdin", "origin", lines=missing)
+            self._network(*unrelated, *_FETCH, "--stdin", "origin", lines=sorted(missing))
+            self._objects |= missing
 
     def tree(self, commit: str) -> Tree:
-        return _FetchingTree(commit_tree(self.repository.path, commit), self)
+        if commit not in self._trees:
+            self._trees[commit] = _FetchingTree(commit_tree(self.repository.path, commit), self)
+        return self._trees[commit]
 
     def move(self, branch: str, commit: str | None) -> None:
         self._push(f"refs/heads/{branch}", commit, self.heads.get(branch))
@@ -136,6 +143,7 @@ class RemoteBranches:
             ("http.lowSpeedTime", "120"),
             ("core.hooksPath", os.devnull),
             ("safe.bareRepository", "all"),
+            ("core.fsync", "none"),  # the clone need not survive a power cut
             ("gc.auto", "0"),
             ("maintenance.auto", "false"),
             ("push.negotiate", "true"),  # or a base that moved meanwhile is uploaded whole

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -52,6 +52,7 @@ class Repository:
     path: Path
     # Asked before each command, since a token can expire during a run.
     environment: Callable[[], Mapping[str, str]] = dict
+    _commits: dict[str, Commit] = field(default_factory=dict, compare=False, repr=False)
 
     def attempt(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
@@ -77,11 +78,15 @@ class Repository:
         return done.out.decode(errors="surrogateescape").rstrip("\n")
 
     def read_commit(self, sha: str) -> Commit:
+        """`sha` is no ref's name, since the answer is kept."""
+        if sha in self._commits:
+            return self._commits[sha]
         head, _, message = self.git("cat-file", "commit", sha).partition("\n\n")
         author = re.search(r"^author (.*?) ?<(.*)> (.*)$", head, re.MULTILINE)
         parents = tuple(re.findall(r"^parent (\w+)$", head, re.MULTILINE))
         identity = Identity(*author.groups()) if author else PLACEHOLDER
-        return Commit(sha, head.split()[1], parents, identity, message)
+        self._commits[sha] = Commit(sha, head.split()[1], parents, identity, message)
+        return self._commits[sha]
 
     def _modes(self, commit: str) -> dict[str, str]:
         entries = self.git("ls-tree", "-rz", "--full-tree", commit).split("\0")[:-1]

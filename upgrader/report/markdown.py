@@ -3,9 +3,11 @@
 import html
 import re
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from jinja2 import ChoiceLoader, FileSystemLoader, FunctionLoader, PrefixLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from upgrader.errors import UpgraderError
@@ -25,6 +27,25 @@ _MARKS = re.compile(
 _SHORTENED = "\n\n*Shortened to fit.*"
 
 
+class _Compiled(BytecodeCache):
+    """Compiling takes longer than a small repository's plan, so all repositories share the code.
+
+    The checksum is that of the source, so one repository's own template never serves another.
+    """
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 class Templates:
     """Every value is escaped unless a filter of `escape` has made it Markdown."""
 
@@ -35,6 +56,7 @@ class Templates:
             loader=ChoiceLoader(
                 [PrefixLoader({"default": bundled}), FunctionLoader(self._own), bundled]
             ),
+            bytecode_cache=_COMPILED,
             undefined=StrictUndefined,
             finalize=escape.text,
             autoescape=True,  # marks what blocks and macros give, so that it is escaped only once
