@@ -36,7 +36,8 @@ class Repo:
 
     def git(self, *arguments):
         identity = ["-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.com"]
-        command = ["git", "-C", str(self.path), *identity, *map(str, arguments)]
+        options = [*identity, "-c", "maintenance.auto=false"]
+        command = ["git", "-C", str(self.path), *options, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

@@ -2,23 +2,60 @@
 
 import os
 import subprocess
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.github.model import PERSON
 from tests.support import as_bytes
 
+# What these print depends only on their input and the refs.
+_READ_ONLY = {"cat-file", "diff", "for-each-ref", "log", "merge-tree", "rev-list", "upload-pack"}
+_CONFIG = """
+[core]
+ignoreCase = false
+[uploadpack]
+allowFilter = true
+allowAnySHA1InWant = true
+[pack]
+threads = 1
+"""
+
 
 class Bare:
     def __init__(self, path, default, source=None):
         self.path = path
+        self._answers = {}
         path.mkdir(parents=True)
         if source:
             self.git("clone", "--quiet", "--bare", "--shared", "--template=", source, ".")
             self.git("symbolic-ref", "HEAD", f"refs/heads/{default}")
         else:
             self.git("init", "--quiet", "--bare", "--template=", f"--initial-branch={default}")
+        with (path / "config").open("a") as config:
+            config.write(_CONFIG)
 
     def run(self, *arguments, stdin=b"", who=PERSON, env=None):
+        """Starting git is most of this server's work, so it is not asked the same thing twice."""
+        if arguments[0] not in _READ_ONLY:
+            return self._run(arguments, stdin, who, env)
+        question = (arguments, stdin, repr(env), refs := self._ref_files())
+        if question in self._answers:
+            return self._answers[question]
+        done = self._run(arguments, stdin, who, env)
+        if done.returncode == 0 and refs and refs == self._ref_files():
+            self._answers[question] = done
+        return done
+
+    def _ref_files(self):
+        """Read from the disk, since tests also push here directly. None while one is changing."""
+        loose = (f"{at}/{name}" for at, _, names in os.walk(self.path / "refs") for name in names)
+        files = [*loose, self.path / "HEAD", *filter(Path.exists, [self.path / "packed-refs"])]
+        try:
+            return tuple((file, Path(file).read_bytes()) for file in files)
+        except OSError:
+            return None
+
+    def _run(self, arguments, stdin, who, env):
         person = {"NAME": who, "EMAIL": f"{who}@example.com"}
         names = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in person.items()}
         return subprocess.run(
@@ -62,13 +99,20 @@ class Bare:
 
     def commit_files(self, parent, files, message, who=PERSON):
         """None deletes a file, and one that starts with `#!` is executable."""
-        entries = []
+        stream = [b"commit refs/scratch", b"mark :1"]
+        stream += [
+            f"committer {who} <{who}@example.com> now".encode(),
+            _data(f"{message}\n".encode()),
+        ]
+        stream += [f"from {parent}".encode()] if parent else []
         for path, content in files.items():
+            name = b'"%s"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path))
             data = as_bytes(content or "")
-            mode = "100755" if data.startswith(b"#!") else "100644"
-            entries.append(("0" if content is None else mode, self.blob(data), path))
-        tree = self.tree_with(parent, entries)
-        return self.commit_tree(tree, [parent] if parent else [], message + "\n", who=who)
+            mode = b"100755" if data.startswith(b"#!") else b"100644"
+            added = [b"M %s inline %s" % (mode, name), _data(data)]
+            stream += [b"D " + name] if content is None else added
+        stream += [b"", b"get-mark :1", b"reset refs/scratch", b""]  # so no ref is written
+        return self.git("fast-import", "--quiet", "--date-format=now", stdin=b"\n".join(stream))
 
     def merged_tree(self, ours, theirs):
         """None if they conflict."""
@@ -86,3 +130,7 @@ class Bare:
         )
         tree = self.merged_tree(stand_in, commit)
         return self.commit_tree(tree, [onto], message + "\n", who="GitHub", env=env)
+
+
+def _data(content):
+    return b"data %d\n%s" % (len(content), content)

@@ -5,8 +5,6 @@ from tests.github.web import Response, route
 GIT = "/{owner}/{repo}.git"
 NOTHING = "0" * 40
 
-_OPTIONS = ("-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true")
-
 
 @route("GET", GIT + "/info/refs", "contents: read", locked=False)
 def advertise(request):
@@ -79,7 +77,7 @@ def _objection(request, ref, old, new):
 
 def _service(request, name, *flags):
     env = {"GIT_PROTOCOL": request.headers.get("Git-Protocol", "")}
-    command = (*_OPTIONS, name, "--stateless-rpc", *flags, ".")
+    command = (name, "--stateless-rpc", *flags, ".")
     return request.project.run(*command, stdin=request.body, env=env).stdout
 
 
