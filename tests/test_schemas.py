@@ -7,6 +7,7 @@ import pytest
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
+from tests.cases import cases
 from upgrader.rulebook import settings
 from upgrader.rulebook.rule import RULE_KEYS, SYSTEMS, Mode
 from upgrader.rulebook.toolkit import TOOLKIT_KEYS
@@ -52,17 +53,25 @@ def test_shipped_files_are_valid(kind):
     assert {file: found for file in files if (found := problems(kind, file))} == {}
 
 
-@pytest.mark.parametrize(
+@cases(
     ("kind", "text", "valid"),
-    [
-        ("rule", "upgrade: {cudnn: {from: 7, to: 8.0.4.30}}\nwhere: {cuda: 10.2}", True),
-        ("rule", "upgrade: {go: 1.24}\nbackport: [1.8, {branch: v1, upgrade: {go: 1.23}}]", True),
-        ("rule", "upgrade: {cuda: {too: 12.4}}", False),
-        ("rule", "title: Nothing to do", False),
-        ("settings", "# only a comment", True),
-        ("settings", "backport: {label: backport}", False),
-        ("settings", "automerge: true", False),
-    ],
+    {
+        "unquoted versions": (
+            "rule",
+            "upgrade: {cudnn: {from: 7, to: 8.0.4.30}}\nwhere: {cuda: 10.2}",
+            True,
+        ),
+        "branches as numbers and with targets": (
+            "rule",
+            "upgrade: {go: 1.24}\nbackport: [1.8, {branch: v1, upgrade: {go: 1.23}}]",
+            True,
+        ),
+        "a misspelt key": ("rule", "upgrade: {cuda: {too: 12.4}}", False),
+        "a rule without upgrade": ("rule", "title: Nothing to do", False),
+        "only a comment": ("settings", "# only a comment", True),
+        "a label without the branch": ("settings", "backport: {label: backport}", False),
+        "an unknown setting": ("settings", "automerge: true", False),
+    },
 )
 def test_what_an_editor_underlines(kind, text, valid):
     assert (not problems(kind, text)) == valid

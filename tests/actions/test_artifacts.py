@@ -2,9 +2,8 @@
 
 from textwrap import dedent
 
-import pytest
-
 from tests.actions.harness import CI, job, upgrade, workflow
+from tests.cases import cases
 
 RULE = "actions/upload-artifact@v4"
 
@@ -30,22 +29,58 @@ def pipeline(matrix, upload, download="{name: dist, path: out}", condition="alwa
     """)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("matrix", "name", "condition"),
-    [
-        ("{py: [a]}", "dist", "always()"),
-        ("{py: [a, b]}", "dist-${{ matrix.py }}", "always()"),
-        ("{py: [a, b], os: [c]}", "dist-${{ matrix.PY }}", "always()"),
-        ("{py: [a, b]}", "dist", "matrix.py == 'a' && github.ref != 'x'"),
-        ("{py: [a, b]}", "dist", "${{ !startsWith(matrix.py, 'b') }}"),
-        ("{py: [a, b], include: [{py: a, publish: true}]}", "dist", "matrix.publish"),
-        ("{py: [a, b], exclude: [{py: a}]}", "dist", "always()"),
-        ("{py: [a, b]}", "dist-${{ strategy.job-index }}", "always()"),
-        ("{py: [a, b]}", "${{ env.SET_BY_A_SCRIPT }}", "always()"),
-        ("{host: [{arch: a}, {arch: b}]}", "dist-${{ matrix.host.arch }}", "always()"),
-        ("${{ fromJSON(vars.ROWS) }}", "dist-${{ matrix.py }}", "always()"),
-        ("{py: [a, b]}", "dist\n                overwrite: true", "always()"),
-    ],
+    {
+        "a matrix of one row": ("{py: [a]}", "dist", "always()"),
+        "the name holds the axis": ("{py: [a, b]}", "dist-${{ matrix.py }}", "always()"),
+        "the axis in capitals, beside one with one value": (
+            "{py: [a, b], os: [c]}",
+            "dist-${{ matrix.PY }}",
+            "always()",
+        ),
+        "a condition picks one row": (
+            "{py: [a, b]}",
+            "dist",
+            "matrix.py == 'a' && github.ref != 'x'",
+        ),
+        "a negated function picks one row": (
+            "{py: [a, b]}",
+            "dist",
+            "${{ !startsWith(matrix.py, 'b') }}",
+        ),
+        "an included key picks one row": (
+            "{py: [a, b], include: [{py: a, publish: true}]}",
+            "dist",
+            "matrix.publish",
+        ),
+        "an exclusion leaves one row": ("{py: [a, b], exclude: [{py: a}]}", "dist", "always()"),
+        "the name holds the job's index": (
+            "{py: [a, b]}",
+            "dist-${{ strategy.job-index }}",
+            "always()",
+        ),
+        "the name is known only at run time": (
+            "{py: [a, b]}",
+            "${{ env.SET_BY_A_SCRIPT }}",
+            "always()",
+        ),
+        "the name holds a nested value": (
+            "{host: [{arch: a}, {arch: b}]}",
+            "dist-${{ matrix.host.arch }}",
+            "always()",
+        ),
+        "a computed matrix whose value is in the name": (
+            "${{ fromJSON(vars.ROWS) }}",
+            "dist-${{ matrix.py }}",
+            "always()",
+        ),
+        "the upload overwrites": (
+            "{py: [a, b]}",
+            "dist\n                overwrite: true",
+            "always()",
+        ),
+    },
 )
 def test_names_that_are_unique_stay(matrix, name, condition):
     text = pipeline(matrix, name, condition=condition)
@@ -53,15 +88,24 @@ def test_names_that_are_unique_stay(matrix, name, condition):
     assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("matrix", "suffix"),
-    [
-        ("{os: [a, b], one: [x], py: [c, d]}", "${{ matrix.os }}-${{ matrix.py }}"),
-        ("{include: [{os: a, cc: x}, {os: b, cc: y}]}", "${{ matrix.os }}"),
-        ("{image: ['org/a:1', 'org/b:1']}", "${{ strategy.job-index }}"),
-        ("{include: [{os: a}, {cc: x}]}", "${{ strategy.job-index }}"),
-        ("${{ fromJSON(vars.ROWS) }}", "${{ strategy.job-index }}"),
-    ],
+    {
+        "only the axes that vary": (
+            "{os: [a, b], one: [x], py: [c, d]}",
+            "${{ matrix.os }}-${{ matrix.py }}",
+        ),
+        "one included key tells the rows apart": (
+            "{include: [{os: a, cc: x}, {os: b, cc: y}]}",
+            "${{ matrix.os }}",
+        ),
+        "values that no name may hold": (
+            "{image: ['org/a:1', 'org/b:1']}",
+            "${{ strategy.job-index }}",
+        ),
+        "rows with different keys": ("{include: [{os: a}, {cc: x}]}", "${{ strategy.job-index }}"),
+        "a computed matrix": ("${{ fromJSON(vars.ROWS) }}", "${{ strategy.job-index }}"),
+    },
 )
 def test_a_matrix_gets_unique_names_and_the_download_merges_them(matrix, suffix):
     outcome = upgrade(pipeline(matrix, "dist"), RULE)
@@ -155,8 +199,12 @@ def test_a_reader_in_another_workflow_is_asked_about():
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "codes"), [("${{ matrix.py }}", []), ("logs", ["artifact-names"])]
+@cases(
+    ("name", "codes"),
+    {
+        "a name for each row": ("${{ matrix.py }}", []),
+        "one name for all rows": ("logs", ["artifact-names"]),
+    },
 )
 def test_composite_actions_take_part_in_their_caller_s_run(name, codes):
     action = dedent("""
@@ -180,20 +228,20 @@ def test_composite_actions_take_part_in_their_caller_s_run(name, codes):
     assert outcome.codes == codes
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "added"),
-    [
-        (".coverage", True),
-        (".coverage.*", True),
-        ("build/.libs/", True),
-        ("'**/.hypothesis/x'", True),
-        (".out/*.xml", True),
-        ("./dist/*.whl", False),
-        ("../dist", False),
-        (".tox/log/run.txt", False),
-        ("${{ github.workspace }}/dist", False),
-        ("|\n      dist\n      !dist/.cache", False),
-    ],
+    {
+        "a hidden file": (".coverage", True),
+        "a glob of hidden files": (".coverage.*", True),
+        "a hidden folder": ("build/.libs/", True),
+        "a hidden folder after a glob": ("'**/.hypothesis/x'", True),
+        "a glob inside a hidden folder": (".out/*.xml", True),
+        "the current folder is not hidden": ("./dist/*.whl", False),
+        "the parent folder is not hidden": ("../dist", False),
+        "a plain file named in full": (".tox/log/run.txt", False),
+        "the workspace": ("${{ github.workspace }}/dist", False),
+        "a hidden path that is excluded": ("|\n      dist\n      !dist/.cache", False),
+    },
 )
 def test_hidden_files_that_are_named_are_still_uploaded(path, added):
     text = job(f"- uses: actions/upload-artifact@v4.3.1\n  with:\n    path: {path}")
@@ -208,13 +256,22 @@ def test_hidden_files_are_not_turned_on_for_a_whole_checkout():
     assert (outcome.text, outcome.codes) == (text.replace("@v3", "@v4"), ["hidden-files"])
 
 
-@pytest.mark.parametrize(("matrix", "codes"), [("[a]", ["lone-artifact"]), ("[a, b]", [])])
+@cases(
+    ("matrix", "codes"),
+    {"one artifact": ("[a]", ["lone-artifact"]), "two artifacts": ("[a, b]", [])},
+)
 def test_a_lone_artifact_loses_its_folder_in_version_5(matrix, codes):
     text = pipeline(f"{{py: {matrix}}}", "${{ matrix.py }}", "{path: all}").replace("@v3", "@v4")
     assert upgrade(text, "actions/download-artifact@v5").codes == codes
 
 
-@pytest.mark.parametrize(("inputs", "off"), [("{path: all}", True), ("{name: dist}", False)])
+@cases(
+    ("inputs", "off"),
+    {
+        "a download of everything": ("{path: all}", True),
+        "a download by name": ("{name: dist}", False),
+    },
+)
 def test_a_build_record_does_not_break_a_download_of_everything(inputs, off):
     text = job(
         f"- uses: actions/download-artifact@v4\n  with: {inputs}\n"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import upgrade
 from upgrader.catalog.queries import Query, Source
 
@@ -22,8 +23,8 @@ def tags(commits):
     return {Query(Source.ACTION_TAGS, "acme/widget"): {"tags": commits}}
 
 
-@pytest.mark.parametrize("name", ["widget", "acme/widget"])
-@pytest.mark.parametrize("prefix", ["v", "", "release-"])
+@cases("name", {"a plain name": "widget", "owner and name": "acme/widget"})
+@cases("prefix", {"tags with v": "v", "bare tags": "", "tags with a prefix": "release-"})
 @pytest.mark.parametrize(("path", "text"), PLACES)
 def test_commit_and_comment_move_together(path, text, prefix, name):
     known = tags({f"{prefix}1.2.0": OLD, f"{prefix}1.3.0": NEW, "docs-1.3.0": OTHER})

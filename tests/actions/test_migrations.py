@@ -6,6 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.actions.harness import CI, job, upgrade, workflow
+from tests.cases import cases
 from tests.planning import plan_for
 from upgrader.catalog.queries import Query, Source
 from upgrader.data import RULES_DIR
@@ -31,25 +32,61 @@ def test_every_migration_loads_and_does_something(file):
         assert any((m.rename, m.remove, m.add, m.replace, m.together, m.procedure, m.ask, m.note))
 
 
-@pytest.mark.parametrize(
+@cases(
     ("action", "old", "new", "before", "after"),
-    [
-        ("codecov/codecov-action", 4, 5, ["File: a.xml # all"], ["files: a.xml # all"]),
-        ("actions/setup-node", 1, 6, ["version: 20", "always-auth: true"], ["node-version: 20"]),
-        ("actions/setup-go", 2, 3, ["stable: false"], []),
-        ("actions/setup-python", 3, 5, [], ["python-version: 3.x"]),
-        ("actions/setup-python", 4, 5, [], []),
-        ("actions/download-artifact", 1, 4, ["name: dist"], ["name: dist", "path: dist"]),
-        ("actions/labeler", 5, 6, ["sync-labels: true"], ["sync-labels: true"]),
-        (
+    {
+        "renamed, in any letter case": (
+            "codecov/codecov-action",
+            4,
+            5,
+            ["File: a.xml # all"],
+            ["files: a.xml # all"],
+        ),
+        "one renamed and one removed": (
+            "actions/setup-node",
+            1,
+            6,
+            ["version: 20", "always-auth: true"],
+            ["node-version: 20"],
+        ),
+        "the last input is removed": ("actions/setup-go", 2, 3, ["stable: false"], []),
+        "the old default is written out": (
+            "actions/setup-python",
+            3,
+            5,
+            [],
+            ["python-version: 3.x"],
+        ),
+        "the default had changed before": ("actions/setup-python", 4, 5, [], []),
+        "the old folder is written out": (
+            "actions/download-artifact",
+            1,
+            4,
+            ["name: dist"],
+            ["name: dist", "path: dist"],
+        ),
+        "the migration lies behind the old version": (
+            "actions/labeler",
+            5,
+            6,
+            ["sync-labels: true"],
+            ["sync-labels: true"],
+        ),
+        "a default is removed and an input renamed": (
             "docker/setup-buildx-action",
             3,
             4,
             ["install: false", "config: a"],
             ["buildkitd-config: a"],
         ),
-        ("actions/setup-java", 1, 4, ["jdkFile: a"], ["jdkFile: a", "distribution: jdkfile"]),
-    ],
+        "a value that depends on another input": (
+            "actions/setup-java",
+            1,
+            4,
+            ["jdkFile: a"],
+            ["jdkFile: a", "distribution: jdkfile"],
+        ),
+    },
 )
 def test_inputs(action, old, new, before, after):
     outcome = upgrade(job(step(f"{action}@v{old}", *before)), f"{action}@v{new}")
@@ -77,24 +114,27 @@ def test_a_matrix_value_that_is_also_compared_is_asked_about():
     assert outcome.codes == ["java-version-name"]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("before", "after"),
-    [
-        ("- {uses: A@v3}", "- {uses: A@v5, with: {python-version: 3.x}}"),
-        (
+    {
+        "a flow step without inputs": (
+            "- {uses: A@v3}",
+            "- {uses: A@v5, with: {python-version: 3.x}}",
+        ),
+        "a flow step with inputs": (
             "- {uses: A@v3, with: {cache: pip}}",
             "- {uses: A@v5, with: {cache: pip, python-version: 3.x}}",
         ),
-        (
+        "a block step without inputs": (
             "- uses: A@v3 # why\n  id: a",
             "- uses: A@v5 # why\n  with:\n    python-version: 3.x\n  id: a",
         ),
-        (
+        "after a block scalar, before a comment": (
             "- with:\n      token: |\n        a\n\n  # next\n  uses: A@v3",
             "- with:\n      token: |\n        a\n      python-version: 3.x\n"
             "\n  # next\n  uses: A@v5",
         ),
-    ],
+    },
 )
 def test_an_input_is_added_in_the_step_s_style(before, after):
     before, after = (job(text.replace("A@", "actions/setup-python@")) for text in (before, after))
@@ -128,16 +168,31 @@ def test_inputs_that_an_anchor_shares_are_asked_about():
     assert outcome.codes == ["java-distribution"]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("uses", "inputs", "to", "code"),
-    [
-        ("codecov/codecov-action@v3", [], "v4", "codecov-token"),
-        ("codecov/codecov-action@v4", ["file: a", "files: b"], "v5", "codecov-inputs"),
-        ("actions/setup-python@v6", ["pip-install: x"], "v7", "removed-input"),
-        ("docker/setup-buildx-action@v3", ["install: true"], "v4", "buildx-install"),
-        ("Jimver/cuda-toolkit@v0.2.11", [], "v0.2.15", "default-cuda"),
-        ("actions/checkout@v1", ["path: src"], "v4", "checkout-path"),
-    ],
+    {
+        "a token is now needed": ("codecov/codecov-action@v3", [], "v4", "codecov-token"),
+        "the old and the new name are both set": (
+            "codecov/codecov-action@v4",
+            ["file: a", "files: b"],
+            "v5",
+            "codecov-inputs",
+        ),
+        "an input is gone": ("actions/setup-python@v6", ["pip-install: x"], "v7", "removed-input"),
+        "an input that needs a rewrite": (
+            "docker/setup-buildx-action@v3",
+            ["install: true"],
+            "v4",
+            "buildx-install",
+        ),
+        "the default CUDA changes": ("Jimver/cuda-toolkit@v0.2.11", [], "v0.2.15", "default-cuda"),
+        "a path means something else now": (
+            "actions/checkout@v1",
+            ["path: src"],
+            "v4",
+            "checkout-path",
+        ),
+    },
 )
 def test_questions(uses, inputs, to, code):
     action = uses.partition("@")[0]
@@ -146,8 +201,12 @@ def test_questions(uses, inputs, to, code):
     assert plan_for({CI: job(step(uses, *inputs))}, accepted).questions == []
 
 
-@pytest.mark.parametrize(
-    ("on", "codes"), [("pull_request_target", ["checkout-fork"]), ("pull_request", [])]
+@cases(
+    ("on", "codes"),
+    {
+        "with the base's secrets": ("pull_request_target", ["checkout-fork"]),
+        "without secrets": ("pull_request", []),
+    },
 )
 def test_checkout_of_a_fork(on, codes):
     steps = step("actions/checkout@v6", "ref: ${{ github.event.pull_request.head.sha }}")
@@ -223,20 +282,35 @@ def test_the_labeler_s_configuration_changes_shape():
     assert outcome.codes == []
 
 
-@pytest.mark.parametrize("labels", ["a:\n  - any: [x, y]\n", "a: [x, '!y']\n", None])
+@cases(
+    "labels", {"any": "a:\n  - any: [x, y]\n", "a negated glob": "a: [x, '!y']\n", "no file": None}
+)
 def test_a_configuration_that_cannot_be_converted_is_asked_about(labels):
     files = {CI: job("- uses: actions/labeler@v4")} | ({LABELS: labels} if labels else {})
     outcome = upgrade(files, "actions/labeler@v5")
     assert (outcome.files.get(LABELS), outcome.codes) == (labels, ["labeler-config"])
 
 
-@pytest.mark.parametrize(("old", "new"), [("v6", "v7"), ("v7.0.5", "v7.0.9"), ("v8", "v8")])
+@cases(
+    ("old", "new"),
+    {
+        "an older major": ("v6", "v7"),
+        "an older patch": ("v7.0.5", "v7.0.9"),
+        "new enough already": ("v8", "v8"),
+    },
+)
 def test_create_pull_request_moves_with_checkout_6(old, new):
     text = job("- uses: actions/checkout@%s\n- uses: peter-evans/create-pull-request@%s")
     assert upgrade(text % ("v5", old), "actions/checkout@v6").text == text % ("v6", new)
 
 
-@pytest.mark.parametrize("rule", ["actions/deploy-pages@v4", "actions/upload-pages-artifact@v3"])
+@cases(
+    "rule",
+    {
+        "the rule names deploy": "actions/deploy-pages@v4",
+        "the rule names upload": "actions/upload-pages-artifact@v3",
+    },
+)
 def test_the_pages_actions_move_together(rule):
     text = workflow("""
         build:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.actions.harness import CI, job, upgrade, workflow
+from tests.cases import cases
 from upgrader.catalog.actions import action_tags, release_of, retirement
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
@@ -44,31 +45,55 @@ def test_stays(steps):
     assert (outcome.text, outcome.codes) == (job(steps), [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("old", "to", "new"),
-    [
-        ("v2", "v4", "v4"),
-        ("v3.5.2", "v4", "v4.4.0"),
-        ("v3.5", "v4", "v4.4.0"),
-        ("v3", "v4.2.2", "v4.2.2"),
-        ("v2-beta", "v4", "v4"),
-        ("v3", "latest", "v7"),
-        ("v7.0.0", "latest", "v7.0.1"),
-        ("v3", ">=4,<6", "v5"),
-        ("v3", "<4.2", "v4.1.7"),
-        ("v4", "v4..v4.2.2", "v4.2.2"),
-        ("v5", "v5..v4", "v4"),
-        ("v3 # v3", "v4", "v4 # v4"),
-        ("v3 # 2 is broken", "v4", "v4 # 2 is broken"),
-        (f"{CHECKOUT_2_7_0}  # v2.7.0", "v4.1.1", f"{CHECKOUT_4_1_1}  # v4.1.1"),
-        (f"{CHECKOUT_2_7_0} # tag=v5", "v4", f"{CHECKOUT_4_4_0} # tag=v4.4.0"),
-        (f"{CHECKOUT_2_7_0} # pin@v2", "v4", f"{CHECKOUT_4_4_0} # pin@v4.4.0"),
-        (f"{CHECKOUT_2_7_0} # see issue 12", "v4", f"{CHECKOUT_4_4_0} # see issue 12"),
-        (f"{CHECKOUT_2_7_0} # until v5 is out", "v4", f"{CHECKOUT_4_4_0} # until v5 is out"),
-        (f"{CHECKOUT_2_7_0} #renovate: tag=2.7.0", "v4", f"{CHECKOUT_4_4_0} #renovate: tag=4.4.0"),
-        ("v3 # v3 added this", "v4", "v4 # v3 added this"),
-        (CHECKOUT_2_7_0.upper(), "v4", CHECKOUT_4_4_0),
-    ],
+    {
+        "a major stays a major": ("v2", "v4", "v4"),
+        "a full version gets the newest release": ("v3.5.2", "v4", "v4.4.0"),
+        "a minor gets a tag that exists": ("v3.5", "v4", "v4.4.0"),
+        "never less precise than the target": ("v3", "v4.2.2", "v4.2.2"),
+        "a pre-release": ("v2-beta", "v4", "v4"),
+        "latest gives the floating tag": ("v3", "latest", "v7"),
+        "latest keeps a full version full": ("v7.0.0", "latest", "v7.0.1"),
+        "a range gives the floating tag": ("v3", ">=4,<6", "v5"),
+        "a range that the floating tag is outside": ("v3", "<4.2", "v4.1.7"),
+        "from names the floating tag": ("v4", "v4..v4.2.2", "v4.2.2"),
+        "from allows a downgrade": ("v5", "v5..v4", "v4"),
+        "a comment that repeats the ref": ("v3 # v3", "v4", "v4 # v4"),
+        "a comment about another version": ("v3 # 2 is broken", "v4", "v4 # 2 is broken"),
+        "a commit and its comment": (
+            f"{CHECKOUT_2_7_0}  # v2.7.0",
+            "v4.1.1",
+            f"{CHECKOUT_4_1_1}  # v4.1.1",
+        ),
+        "a commit whose comment is wrong": (
+            f"{CHECKOUT_2_7_0} # tag=v5",
+            "v4",
+            f"{CHECKOUT_4_4_0} # tag=v4.4.0",
+        ),
+        "a commit with a pin@ comment": (
+            f"{CHECKOUT_2_7_0} # pin@v2",
+            "v4",
+            f"{CHECKOUT_4_4_0} # pin@v4.4.0",
+        ),
+        "a number in a comment that is no version": (
+            f"{CHECKOUT_2_7_0} # see issue 12",
+            "v4",
+            f"{CHECKOUT_4_4_0} # see issue 12",
+        ),
+        "a comment about a later version": (
+            f"{CHECKOUT_2_7_0} # until v5 is out",
+            "v4",
+            f"{CHECKOUT_4_4_0} # until v5 is out",
+        ),
+        "a comment for Renovate": (
+            f"{CHECKOUT_2_7_0} #renovate: tag=2.7.0",
+            "v4",
+            f"{CHECKOUT_4_4_0} #renovate: tag=4.4.0",
+        ),
+        "a sentence that starts with the ref": ("v3 # v3 added this", "v4", "v4 # v3 added this"),
+        "a commit in capitals": (CHECKOUT_2_7_0.upper(), "v4", CHECKOUT_4_4_0),
+    },
 )
 def test_a_ref_keeps_its_style(old, to, new):
     outcome = upgrade(job(f"- uses: actions/checkout@{old}"), f"actions/checkout@{to}")
@@ -76,16 +101,16 @@ def test_a_ref_keeps_its_style(old, to, new):
     assert not outcome.plan.unverified
 
 
-@pytest.mark.parametrize(
+@cases(
     "steps",
-    [
-        "- uses: Actions/CHECKOUT@v2",
-        "- uses: 'actions/checkout@v2'",
-        '- {name: é, "uses": "actions/checkout@v2"}',
-        "- uses: &checkout actions/checkout@v2\n- uses: *checkout",
-        "- uses: >-\n    actions/checkout@v2",
-        "- uses:\n    actions/checkout@v2",
-    ],
+    {
+        "mixed letter case": "- uses: Actions/CHECKOUT@v2",
+        "quotes": "- uses: 'actions/checkout@v2'",
+        "a flow mapping after a wide character": '- {name: é, "uses": "actions/checkout@v2"}',
+        "an anchor": "- uses: &checkout actions/checkout@v2\n- uses: *checkout",
+        "a folded scalar": "- uses: >-\n    actions/checkout@v2",
+        "on the next line": "- uses:\n    actions/checkout@v2",
+    },
 )
 def test_any_way_of_writing_it(steps):
     assert upgrade(job(steps), "checkout-v4").text == job(steps.replace("@v2", "@v4"))
@@ -101,14 +126,17 @@ def test_composite_actions_templates_and_reusable_workflows():
     assert outcome.files == {path: text.replace("@v1", "@v2") for path, text in files.items()}
 
 
-@pytest.mark.parametrize(
+@cases(
     ("old", "new"),
-    [
-        ("v2", f"{CHECKOUT_4_4_0} # v4.4.0"),
-        ("v4", f"{CHECKOUT_4_4_0} # v4.4.0"),
-        ("v4.1.1 # for LFS", f"{CHECKOUT_4_1_1} # v4.1.1 # for LFS"),
-        ("main", "main"),
-    ],
+    {
+        "an older tag": ("v2", f"{CHECKOUT_4_4_0} # v4.4.0"),
+        "the target's own tag": ("v4", f"{CHECKOUT_4_4_0} # v4.4.0"),
+        "a full tag keeps its release and comment": (
+            "v4.1.1 # for LFS",
+            f"{CHECKOUT_4_1_1} # v4.1.1 # for LFS",
+        ),
+        "a branch stays": ("main", "main"),
+    },
 )
 def test_pin(old, new):
     rule = "upgrade: {actions/checkout: v4}\npin: true"
@@ -116,9 +144,12 @@ def test_pin(old, new):
     assert outcome.text == job(f"- uses: actions/checkout@{new}")
 
 
-@pytest.mark.parametrize(
+@cases(
     ("ref", "to", "code"),
-    [(f"{UNKNOWN} # v2", "v4", "unknown-commit"), (CHECKOUT_2_7_0, "v40", "unknown-release")],
+    {
+        "the old commit is unknown": (f"{UNKNOWN} # v2", "v4", "unknown-commit"),
+        "the target is unknown": (CHECKOUT_2_7_0, "v40", "unknown-release"),
+    },
 )
 def test_no_commit_is_guessed(ref, to, code):
     outcome = upgrade(job(f"- uses: actions/checkout@{ref}"), f"actions/checkout@{to}")
@@ -161,17 +192,17 @@ def test_a_retired_target_is_doubted():
     assert "retired on 2025-02-01" in outcome.plan.unverified[0].unverified
 
 
-@pytest.mark.parametrize(
+@cases(
     ("uses", "version", "fails"),
-    [
-        ("actions/cache", "3.0.11", True),
-        ("actions/cache/save", "4.1.2", True),
-        ("actions/cache", "4", False),
-        ("actions/upload-artifact", "3", True),
-        ("github/codeql-action/init", "2.22.11", True),
-        ("actions/checkout", "5", None),
-        ("acme/tool", "1", None),
-    ],
+    {
+        "cache 3 before its new service": ("actions/cache", "3.0.11", True),
+        "a sub-path of cache 4 before its new service": ("actions/cache/save", "4.1.2", True),
+        "the floating tag has the fix": ("actions/cache", "4", False),
+        "upload-artifact 3": ("actions/upload-artifact", "3", True),
+        "CodeQL 2": ("github/codeql-action/init", "2.22.11", True),
+        "no retirement is known": ("actions/checkout", "5", None),
+        "an unknown action": ("acme/tool", "1", None),
+    },
 )
 def test_retirement(uses, version, fails):
     end = retirement(Catalog(), uses, version)
@@ -196,7 +227,7 @@ CHECKOUT_4_2_2 = "11bd71901bbe5b1630ceea73d27597364c9af683"
         pytest.param("# v{0}\n- uses: actions/checkout@v{0}", id="repeats a tag"),
     ],
 )
-@pytest.mark.parametrize("name", ["actions/checkout", "checkout"])
+@cases("name", {"owner and name": "actions/checkout", "a plain name": "checkout"})
 def test_a_version_comment_above_moves_with_the_ref(steps, name):
     outcome = upgrade(job(steps.format("4.1.1", CHECKOUT_4_1_1)), f"{name}@v4.2.2")
     assert outcome.text == job(steps.format("4.2.2", CHECKOUT_4_2_2))
@@ -217,15 +248,15 @@ def test_other_comments_above_stay(above):
     assert outcome.text == job(steps.format(CHECKOUT_4_2_2))
 
 
-@pytest.mark.parametrize(
+@cases(
     ("old", "to", "new"),
-    [
-        ("lint/v1.0.0", "v2.0.0", "lint/v2.0.0"),
-        ("lint/v1.0.0", "latest", "lint/v2.1.0"),
-        ("lint/v1", "v2", "lint/v2"),
-        ("docs-1.0.0", "latest", "docs-1.3.0"),
-        ("release/v1.0.0", "v2.0.0", "release/v1.0.0"),
-    ],
+    {
+        "a named target": ("lint/v1.0.0", "v2.0.0", "lint/v2.0.0"),
+        "latest": ("lint/v1.0.0", "latest", "lint/v2.1.0"),
+        "a floating tag": ("lint/v1", "v2", "lint/v2"),
+        "a prefix with a dash": ("docs-1.0.0", "latest", "docs-1.3.0"),
+        "a release branch stays": ("release/v1.0.0", "v2.0.0", "release/v1.0.0"),
+    },
 )
 def test_a_prefixed_tag_moves_among_the_tags_with_its_prefix(old, to, new):
     tags = live_tags("v9.0.0", "lint/v1.0.0", "lint/v2", "lint/v2.0.0", "lint/v2.1.0", "docs-1.3.0")
@@ -239,7 +270,7 @@ def test_a_version_that_the_prefix_lacks_is_asked_about():
     assert outcome.codes == ["never-published"]
 
 
-@pytest.mark.parametrize("name", ["acme/widget", "widget"])
+@cases("name", {"owner and name": "acme/widget", "a plain name": "widget"})
 def test_a_repository_moves_wherever_it_is_named_with_one_verdict_each(name):
     def files(version):
         url = f"https://github.com/acme/widget/releases/download/v{version}/linux.tar.gz"
@@ -255,7 +286,10 @@ def test_a_repository_moves_wherever_it_is_named_with_one_verdict_each(name):
     assert [d.verdict for d in outcome.plan.decisions] == ["change"] * 3
 
 
-@pytest.mark.parametrize("name", ["setup-python", "setup_python", "SetupPython"])
+@cases(
+    "name",
+    {"as written": "setup-python", "an underscore": "setup_python", "camel case": "SetupPython"},
+)
 def test_a_plain_name_is_the_action_in_title_and_resolved_rule_too(name):
     outcome = upgrade(job("- uses: actions/setup-python@v4"), f"{name}@>=5,<6")
     assert outcome.text == job("- uses: actions/setup-python@v5")

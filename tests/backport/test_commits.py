@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests.backport.support import RELEASE, backports, log, merged, proposed, report
+from tests.cases import cases
 from tests.support import Repo
 
 STEPS = ({"a.txt": "a\n"}, {"b.txt": "b\n"}, {"c.txt": "c\n"})
@@ -141,16 +142,16 @@ def test_a_merge_commit_that_is_named(upgrader, repo):
     assert repo.git("rev-list", "--count", f"release..{branch}") == "3"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("arguments", "words"),
-    [
-        (["--commit", "HEAD"], "--to BRANCH"),
-        (["--to", "release"], "--commit SHA"),
-        (["--commit", "nothing", "--to", "release"], "is no commit"),
-        (["--commit", "HEAD^", "--to", "release"], "has no parent"),
-        (["--commit", "HEAD", "--to", "relaese"], "Did you mean 'release'?"),
-        (["12"], "need GitHub"),
-    ],
+    {
+        "no target": (["--commit", "HEAD"], "--to BRANCH"),
+        "no commit": (["--to", "release"], "--commit SHA"),
+        "an unknown commit": (["--commit", "nothing", "--to", "release"], "is no commit"),
+        "the first commit": (["--commit", "HEAD^", "--to", "release"], "has no parent"),
+        "a misspelt branch": (["--commit", "HEAD", "--to", "relaese"], "Did you mean 'release'?"),
+        "a pull request without GitHub": (["12"], "need GitHub"),
+    },
 )
 def test_bad_input(upgrader, repo, arguments, words):
     repo.commit({"old.txt": "old\n"})

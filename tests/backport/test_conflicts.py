@@ -4,6 +4,7 @@ import pytest
 
 from tests.backport.support import RELEASE, backports, dockerfile, log, merged, report
 from tests.bot.support import SETTINGS, writes
+from tests.cases import cases
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def test_several_pull_requests_go_in_one_backport_in_merge_order(command, projec
     assert len(backports(project)) == 1
 
 
-@pytest.mark.parametrize("touched", [False, True])
+@cases("touched", {"only the bot's commits": False, "a person added to it": True})
 def test_a_backport_that_comes_to_conflict_is_rebuilt_unless_a_person_added_to_it(
     command, project, touched
 ):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.backport.support import dockerfile
+from tests.cases import cases
 from upgrader.backport.merge import merge_file
 from upgrader.backport.words import merge_line
 
@@ -48,31 +49,56 @@ def test_a_line_that_must_not_change(old, new, own):
     assert merged.trouble
 
 
-@pytest.mark.parametrize(
+@cases(
     ("old", "new", "own", "expected"),
-    [
-        ("go: 1.24.4", "go: 1.24.5", "  go: '1.24.1' # why", "  go: '1.24.5' # why"),
-        ("go: 1.24.4", "go: 1.24.5", "go: 1.24.9", "go: 1.24.9"),
-        ("go: 1.24.4", "go: 1.24.5", "go: 1.24", "go: 1.24"),
-        ("cuda: 12.1", "cuda: 12.4", "cuda: 12.2", "cuda: 12.4"),
-        ("go: [1.24.4]", "go: [1.24.5]", "go: [1.23.1, 1.24.2]", "go: [1.23.1, 1.24.5]"),
-        ("go: [1.24.4]", "go: [1.24.5]", "go: [1.24.4, 1.24.5]", "go: [1.24.4, 1.24.5]"),
-        ("a = 1.2; b = 1.2", "a = 1.3; b = 1.2", "b = 1.2; a = 1.2", "b = 1.2; a = 1.3"),
-        ("torch >=2.5,<2.6", "torch >=2.6,<2.7", "torch>=2.5, <2.6", "torch>=2.6, <2.7"),
-        ("- uses: a/b@v3", "- uses: a/b@v4", "  uses: a/b@v2", "  uses: a/b@v4"),
-        (
+    {
+        "an older patch, with its own indent and comment": (
+            "go: 1.24.4",
+            "go: 1.24.5",
+            "  go: '1.24.1' # why",
+            "  go: '1.24.5' # why",
+        ),
+        "a newer patch stays": ("go: 1.24.4", "go: 1.24.5", "go: 1.24.9", "go: 1.24.9"),
+        "a bare series stays": ("go: 1.24.4", "go: 1.24.5", "go: 1.24", "go: 1.24"),
+        "a version between old and new": ("cuda: 12.1", "cuda: 12.4", "cuda: 12.2", "cuda: 12.4"),
+        "only the list's member of that series": (
+            "go: [1.24.4]",
+            "go: [1.24.5]",
+            "go: [1.23.1, 1.24.2]",
+            "go: [1.23.1, 1.24.5]",
+        ),
+        "a list that has the new version": (
+            "go: [1.24.4]",
+            "go: [1.24.5]",
+            "go: [1.24.4, 1.24.5]",
+            "go: [1.24.4, 1.24.5]",
+        ),
+        "only the name that moved, in another order": (
+            "a = 1.2; b = 1.2",
+            "a = 1.3; b = 1.2",
+            "b = 1.2; a = 1.2",
+            "b = 1.2; a = 1.3",
+        ),
+        "both bounds, with other spacing": (
+            "torch >=2.5,<2.6",
+            "torch >=2.6,<2.7",
+            "torch>=2.5, <2.6",
+            "torch>=2.6, <2.7",
+        ),
+        "an older action": ("- uses: a/b@v3", "- uses: a/b@v4", "  uses: a/b@v2", "  uses: a/b@v4"),
+        "a commit with its comment": (
             f"uses: a/b@{'a' * 40} # v4.1.2",
             f"uses: a/b@{'b' * 40} # v4.2.0",
             f"uses: a/b@{'c' * 40} # v4.0.0",
             f"uses: a/b@{'b' * 40} # v4.2.0",
         ),
-        (
+        "a word that is no version": (
             "os: [mac, old, win]",
             "os: [mac, new, win]",
             "os: [bsd, old, win]",
             "os: [bsd, new, win]",
         ),
-    ],
+    },
 )
 def test_a_line_that_takes_the_change(old, new, own, expected):
     merged = merge_line(old, new, own)
@@ -216,7 +242,14 @@ def test_an_upgrade_with_no_place_at_all_is_not_called_present(carried):
     assert result["outcome"] == "conflict"
 
 
-@pytest.mark.parametrize("own", [go("1.24.5"), go("1.24.5", "ARG A\n"), go("1.24.7")])
+@cases(
+    "own",
+    {
+        "the same change": go("1.24.5"),
+        "the same change beside another": go("1.24.5", "ARG A\n"),
+        "a newer patch": go("1.24.7"),
+    },
+)
 def test_already_there_is_no_conflict(carried, own):
     result = carried(
         {"Dockerfile": go("1.24.4")}, {"Dockerfile": own}, {"Dockerfile": go("1.24.5")}

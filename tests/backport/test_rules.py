@@ -4,6 +4,7 @@ import pytest
 
 from tests.backport.support import FILES, LABEL, RELEASE, backports, dockerfile, log, report
 from tests.bot.support import QUESTION, RULE, SETTINGS, rule
+from tests.cases import cases
 
 LISTED = f"backport: [{RELEASE}]\n"
 
@@ -62,7 +63,7 @@ def test_a_rule_without_from_does_not_reach_a_series_that_only_the_branch_has(pr
     assert backports(project) == []
 
 
-@pytest.mark.parametrize("start", ["11.8.0", "11.7.1"])
+@cases("start", {"the same version as main": "11.8.0", "an older series": "11.7.1"})
 def test_a_branch_can_have_a_target_of_its_own(project, upgrade, start):
     project.commit(RELEASE, {"Dockerfile": dockerfile(start)})
     upgrade(rule(rest=f"backport:\n- {{branch: {RELEASE}, upgrade: {{cuda: 12.1.1}}}}\n"))

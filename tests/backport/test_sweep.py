@@ -1,9 +1,8 @@
 """What the sweep takes for a request, and what it leaves alone."""
 
-import pytest
-
 from tests.backport.support import LABEL, RELEASE, backports, merged, proposed, report
 from tests.bot.support import SETTINGS, comment_on, writes
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 
 FIX = {"fix.txt": "mended\n"}
@@ -44,15 +43,15 @@ def test_old_labels_are_ignored_but_a_late_one_counts(command, project, hub):
     assert [project.files(each) for each in backports(project)] == [{"late.txt": "A"}]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("branch", "title", "body"),
-    [
-        ("backport-1-to-release/1.0", "Whatever", ""),
-        ("mergify/bp/release/1.0/pr-1", "Whatever", ""),
-        ("mine", "Mend things (#1)", ""),
-        ("mine", "[Backport release/1.0] Mend things", ""),
-        ("mine", "Whatever", "Manual backport of #1."),
-    ],
+    {
+        "backport-action's branch": ("backport-1-to-release/1.0", "Whatever", ""),
+        "Mergify's branch": ("mergify/bp/release/1.0/pr-1", "Whatever", ""),
+        "the number in the title": ("mine", "Mend things (#1)", ""),
+        "the same title": ("mine", "[Backport release/1.0] Mend things", ""),
+        "the number in the text": ("mine", "Whatever", "Manual backport of #1."),
+    },
 )
 def test_anothers_backport_keeps_it_quiet(command, project, hub, branch, title, body):
     merged(project, FIX)
@@ -70,7 +69,7 @@ def test_a_mere_mention_is_no_backport(command, project):
     assert len(backports(project)) == 1
 
 
-@pytest.mark.parametrize("content", ["mended\n", "adapted\n"])
+@cases("content", {"the same content": "mended\n", "adapted content": "adapted\n"})
 def test_a_backport_that_was_pushed_by_hand_keeps_it_quiet(command, project, hub, content):
     pull = merged(project, FIX)
     message = f"Mend\n\n(cherry picked from commit {pull.merge_commit})"

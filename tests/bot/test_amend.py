@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.cases import cases
 from upgrader.git.tree import MemoryTree
 from upgrader.rulebook.amend import Answer, amended, answered, new_file
 from upgrader.rulebook.book import Rulebook
@@ -40,8 +41,13 @@ def read(data, path="a.yml"):
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize(
-    ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+@cases(
+    ("encoding", "line_end"),
+    {
+        "UTF-8": ("utf-8", "\n"),
+        "a BOM and CRLF": ("utf-8-sig", "\r\n"),
+        "UTF-16": ("utf-16", "\r\n"),
+    },
 )
 def test_the_file_says_what_was_answered_and_keeps_the_rest(name, encoding, line_end):
     path, old = "a.json" if name == "json" else "a.yml", FILES[name]

@@ -14,6 +14,7 @@ from tests.bot.support import (
     tick,
     writes,
 )
+from tests.cases import cases
 
 (GPU,) = QUESTION
 LABELS = "runs-on: [self-hosted, cuda-11.8]"
@@ -68,9 +69,13 @@ def test_two_boxes_of_one_question(run, project):
     assert (pull.draft, "[x]" in pull.body) == (True, False)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("value", "label"),
-    [("12.4", "cuda-12.4"), ("`gpu-large`", "gpu-large"), (f"big at {GPU}:4", "big")],
+    {
+        "a version replaces the version": ("12.4", "cuda-12.4"),
+        "a name replaces the whole name": ("`gpu-large`", "gpu-large"),
+        "with a place": (f"big at {GPU}:4", "big"),
+    },
 )
 def test_use_writes_the_value_only_where_it_was_asked_for(project, asking, say, value, label):
     assert f"Recorded in `{RULE}`" in say(asking, f"/upgrader use {value}")
@@ -99,19 +104,28 @@ def test_to_changes_the_target_and_a_close_then_declines_the_rule(run, project, 
     assert "closed by a person" in run().out
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "words"),
-    [
-        ("/upgrader", "| `/upgrader rebase` |"),
-        ("/Upgrader HELP", "| `/upgrader rebase` |"),
-        ("/upgrader merge it @ana", "no command that upgrader knows"),
-        ("/upgrader to soon", "'soon' is no version"),
-        ("/upgrader to 11.8", "no edit to make"),
-        ("/upgrader to 3.12 for python", "name one of cuda"),
-        ("/upgrader keep nowhere.txt", f"Questions are open at `{GPU}:4`"),
-        ("/upgrader use a for nothing-like-it", "no file that the rule may edit"),
-        ("/upgrader keep\n/upgrader accept", "nothing to accept"),
-    ],
+    {
+        "no verb": ("/upgrader", "| `/upgrader rebase` |"),
+        "help in capitals": ("/Upgrader HELP", "| `/upgrader rebase` |"),
+        "an unknown verb": ("/upgrader merge it @ana", "no command that upgrader knows"),
+        "a target that is no version": ("/upgrader to soon", "'soon' is no version"),
+        "the version in use": ("/upgrader to 11.8", "no edit to make"),
+        "a toolkit that the rule lacks": ("/upgrader to 3.12 for python", "name one of cuda"),
+        "a place without a question": (
+            "/upgrader keep nowhere.txt",
+            f"Questions are open at `{GPU}:4`",
+        ),
+        "a text that no file holds": (
+            "/upgrader use a for nothing-like-it",
+            "no file that the rule may edit",
+        ),
+        "the second of two commands fails": (
+            "/upgrader keep\n/upgrader accept",
+            "nothing to accept",
+        ),
+    },
 )
 def test_what_cannot_be_done_gets_one_reply_and_changes_nothing(asking, say, text, words):
     head = asking.head
@@ -119,7 +133,14 @@ def test_what_cannot_be_done_gets_one_reply_and_changes_nothing(asking, say, tex
     assert (asking.head, asking.draft) == (head, True)
 
 
-@pytest.mark.parametrize("text", ["> /upgrader keep", "```\n/upgrader keep\n```", "/upgrader/x"])
+@cases(
+    "text",
+    {
+        "a quotation": "> /upgrader keep",
+        "a code block": "```\n/upgrader keep\n```",
+        "a path": "/upgrader/x",
+    },
+)
 def test_a_quoted_command_is_none(run, project, asking, hub, text):
     project.comment(asking, text)
     run()

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.bot.support import BRANCH, QUESTION, RULE, SETTINGS, rule, writes
+from tests.cases import cases
 
 
 @pytest.fixture
@@ -18,9 +19,13 @@ def test_is_off_by_default(run, project, pull):
     assert pull.state == "open"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("repository", "ruleset", "parents"),
-    [({"merge", "squash"}, None, 1), ({"merge"}, None, 2), ({"merge", "squash"}, ["merge"], 2)],
+    {
+        "squash comes first": ({"merge", "squash"}, None, 1),
+        "the repository allows only merges": ({"merge"}, None, 2),
+        "a ruleset allows only merges": ({"merge", "squash"}, ["merge"], 2),
+    },
 )
 def test_uses_an_allowed_method(run, project, green, repository, ruleset, parents):
     project.merge_methods, project.protection["main"].merge_methods = repository, ruleset

@@ -4,6 +4,7 @@ import pytest
 
 from tests.bot.support import BRANCH, QUESTION, RULE, SETTINGS, comment_on, dockerfile, rule, writes
 from tests.bot.test_answers import GPU, HAZARD
+from tests.cases import cases
 
 
 @pytest.fixture
@@ -116,7 +117,7 @@ def test_a_merge_that_holds_a_persons_change_is_theirs(run, project, pull):
     assert project.read(BRANCH, "Dockerfile") == dockerfile("12.6.3")
 
 
-@pytest.mark.parametrize("has_persons_commit", [False, True])
+@cases("has_persons_commit", {"only the bot's commits": False, "with a person's commit": True})
 def test_red_only_because_the_base_was(run, project, pull, hub, has_persons_commit):
     if has_persons_commit:
         project.commit(BRANCH, {"fix.txt": "fix"})

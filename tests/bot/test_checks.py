@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.bot.support import SETTINGS, comment_on, failed_job, writes
+from tests.cases import cases
 from tests.github.ci import Job
 
 OUTRANKED = ("failure", "Canceling since a higher priority waiting request for 'ci-1' exists")
@@ -56,13 +57,17 @@ def test_runs_of_one_workflow(project, pull, verdict, runs, state):
     assert verdict()[0] == state
 
 
-@pytest.mark.parametrize(
+@cases(
     ("result", "state", "words"),
-    [
-        ("action_required", "waiting for approval", "Approve workflows to run"),
-        ("startup_failure", "failed", "Is its file valid?"),
-        ("queued", "running", "1 running"),
-    ],
+    {
+        "it waits for approval": (
+            "action_required",
+            "waiting for approval",
+            "Approve workflows to run",
+        ),
+        "it could not start": ("startup_failure", "failed", "Is its file valid?"),
+        "it is queued": ("queued", "running", "1 running"),
+    },
 )
 def test_a_run_without_jobs_outweighs_green_checks(project, pull, verdict, result, state, words):
     project.ci.status(pull.head, "cla", "success")
@@ -110,7 +115,7 @@ def test_a_status_on_the_trial_merge_counts(project, pull, verdict):
     assert verdict()[0] == "failed"
 
 
-@pytest.mark.parametrize("system", ["checks", "ruleset_checks"])
+@cases("system", {"branch protection": "checks", "a ruleset": "ruleset_checks"})
 def test_a_required_check_that_never_reports(project, pull, verdict, hub, system):
     setattr(project.protection["main"], system, ["gpu"])
     project.ci.run(pull.head, {"lint": "success"}, minutes=1)
@@ -294,7 +299,7 @@ def test_a_token_that_cannot_read_checks_never_says_passed(project, pull, verdic
     assert "`checks: read`" in text
 
 
-@pytest.mark.parametrize(("settings", "attempts"), [("", 1), ("reruns: 2", 3)])
+@cases(("settings", "attempts"), {"off by default": ("", 1), "two reruns": ("reruns: 2", 3)})
 def test_rerunning_is_opt_in_and_bounded(run, project, pull, settings, attempts):
     project.commit("main", {SETTINGS: settings})
     suite = project.ci.run(pull.head, {"build": "failure"})
@@ -338,7 +343,10 @@ def test_status_as_text(upgrader, project, pull):
     assert "\n    error: a < b\n" in text
 
 
-@pytest.mark.parametrize(("name", "words"), [("7", "number of 7"), ("x", "Give its number")])
+@cases(
+    ("name", "words"),
+    {"an unknown number": ("7", "number of 7"), "no number": ("x", "Give its number")},
+)
 def test_status_of_no_pull_request(upgrader, project, name, words):
     result = upgrader("status", name)
     assert result.status == 2

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.bot.support import BRANCH, comment_on, dockerfile, failed_job, tick, writes
+from tests.cases import cases
 from upgrader.bot.culprits import culprits, missing_names, written_lines
 
 IMAGE = "nvidia/cuda:12.4.1-devel-ubuntu22.04"
@@ -79,8 +80,12 @@ def test_the_verdict_points_at_the_line(run, pull, verdict, upgrader, hub):
     assert writes(hub) == []
 
 
-@pytest.mark.parametrize(
-    ("label", "text"), [("Use `nvidia", "12.5.0"), ("Keep the old line", "11.8.0")]
+@cases(
+    ("label", "text"),
+    {
+        "the nearest name": ("Use `nvidia", "12.5.0"),
+        "the old line": ("Keep the old line", "11.8.0"),
+    },
 )
 def test_a_box_mends_it(run, project, pull, verdict, label, text):
     tick(project, verdict, label)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.backport.support import backports, merged
 from tests.bot.support import BRANCH, SETTINGS, comment_on, dockerfile, writes
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from upgrader.bot.triggers import Triggers
 
@@ -66,7 +67,15 @@ def test_every_job_was_skipped(project, opened, waits):
     waits(pull, f"every job of `{CI}` was skipped")
 
 
-@pytest.mark.parametrize("name", ["license/cla", "DCO", "pre-commit.ci - pr", "lint"])
+@cases(
+    "name",
+    {
+        "a CLA": "license/cla",
+        "a sign-off": "DCO",
+        "pre-commit.ci": "pre-commit.ci - pr",
+        "a linter": "lint",
+    },
+)
 def test_a_formality_is_no_build(project, opened, waits, name):
     pull = opened()
     project.ci.status(pull.head, name, "success")
@@ -182,23 +191,26 @@ def test_a_persons_backport_says_why_it_waits_and_catches_up(run, project, waits
     waits(backport, "only the backport of a rule's pull request merges by itself")
 
 
-@pytest.mark.parametrize(
+@cases(
     ("on", "starts"),
-    [
-        ("{pull_request: {branches: ['release/**']}}", False),
-        ("{pull_request: {branches-ignore: [ma*]}}", False),
-        ("{pull_request: {types: [closed]}}", False),
-        ("{pull_request: {paths: ['**.sh']}}", True),
-        ("{pull_request: {paths: ['*.sh']}}", False),
-        ("{pull_request: {paths: ['**/Dockerfile']}}", True),
-        ("{pull_request: {paths: ['ci/**', '!**.sh']}}", False),
-        ("{pull_request: {paths-ignore: [Dockerfile]}}", True),
-        ("{pull_request: {paths-ignore: [Dockerfile, 'c[a-z]/*']}}", False),
-        ("{push: {branches-ignore: ['upgrader/*']}}", False),
-        ("{push: {tags-ignore: ['**']}}", False),
-        ("{push: {paths: Dockerfiles?}}", True),
-        ("[unclosed", False),
-    ],
+    {
+        "only other branches": ("{pull_request: {branches: ['release/**']}}", False),
+        "the base is ignored": ("{pull_request: {branches-ignore: [ma*]}}", False),
+        "only other activity": ("{pull_request: {types: [closed]}}", False),
+        "two stars cross folders": ("{pull_request: {paths: ['**.sh']}}", True),
+        "one star stays in its folder": ("{pull_request: {paths: ['*.sh']}}", False),
+        "two stars also match the top": ("{pull_request: {paths: ['**/Dockerfile']}}", True),
+        "a later pattern takes it back": ("{pull_request: {paths: ['ci/**', '!**.sh']}}", False),
+        "one file is not ignored": ("{pull_request: {paths-ignore: [Dockerfile]}}", True),
+        "all files are ignored": (
+            "{pull_request: {paths-ignore: [Dockerfile, 'c[a-z]/*']}}",
+            False,
+        ),
+        "the bot's branch is ignored": ("{push: {branches-ignore: ['upgrader/*']}}", False),
+        "only tags": ("{push: {tags-ignore: ['**']}}", False),
+        "an optional character": ("{push: {paths: Dockerfiles?}}", True),
+        "invalid YAML": ("[unclosed", False),
+    },
 )
 def test_filters(on, starts):
     triggers = Triggers.read(f"on: {on}".encode())

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.bot.support import BRANCH, QUESTION, RULE, comment_on, rule
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from tests.github.web import Response
 from upgrader.forge.address import find_repository
@@ -32,7 +33,7 @@ def once(hub, matches, answer):
     )
 
 
-@pytest.mark.parametrize("login", [ACTIONS_BOT, "ana"])
+@cases("login", {"GITHUB_TOKEN": ACTIONS_BOT, "a personal token": "ana"})
 def test_no_workflows_permission_stops_only_that_rule(run, project, hub, monkeypatch, login):
     monkeypatch.setenv("GITHUB_TOKEN", hub.add_token(login, workflows=None).value)
     project.commit("main", ACTION_RULE)
@@ -64,9 +65,13 @@ def test_without_drafts_it_opens_an_ordinary_pull_request(run, project):
     assert "unchanged" in run().out
 
 
-@pytest.mark.parametrize(
+@cases(
     ("token", "words"),
-    [("", "Set GITHUB_TOKEN"), ("ghs_old", "token is valid"), ("a\nb", "Copy it")],
+    {
+        "none": ("", "Set GITHUB_TOKEN"),
+        "unknown to GitHub": ("ghs_old", "token is valid"),
+        "with a line break": ("a\nb", "Copy it"),
+    },
 )
 def test_a_missing_or_bad_token(run, monkeypatch, token, words):
     monkeypatch.setenv("GITHUB_TOKEN", token)
@@ -76,13 +81,25 @@ def test_a_missing_or_bad_token(run, monkeypatch, token, words):
 LIMITED = {"message": "API rate limit exceeded for installation"}
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "answer", "least"),
-    [
-        ("/pulls", Response(403, {"message": "You have exceeded a secondary rate limit"}), 60),
-        ("/comments", Response(429, {"message": "Slow down"}, {"Retry-After": 7}), 7),
-        ("/graphql", Response(200, {"errors": [LIMITED | {"type": "RATE_LIMITED"}]}), 60),
-    ],
+    {
+        "a secondary limit": (
+            "/pulls",
+            Response(403, {"message": "You have exceeded a secondary rate limit"}),
+            60,
+        ),
+        "Retry-After": (
+            "/comments",
+            Response(429, {"message": "Slow down"}, {"Retry-After": 7}),
+            7,
+        ),
+        "GraphQL's own error": (
+            "/graphql",
+            Response(200, {"errors": [LIMITED | {"type": "RATE_LIMITED"}]}),
+            60,
+        ),
+    },
 )
 def test_a_rate_limit_is_waited_out(run, project, hub, monkeypatch, path, answer, least):
     waits = []
@@ -105,7 +122,7 @@ def test_a_long_rate_limit_ends_the_run_without_more_requests(run, project, hub)
     assert hub.requests[-1].path.endswith("/pulls")
 
 
-@pytest.mark.parametrize("path", ["/pulls", "/comments"])
+@cases("path", {"a pull request": "/pulls", "a comment": "/comments"})
 def test_a_write_that_times_out_is_not_doubled(run, project, hub, monkeypatch, path):
     monkeypatch.setattr("upgrader.forge.api.TIMEOUT", 1)
     once(
@@ -122,7 +139,7 @@ def test_an_outage_is_reported_without_a_traceback(run, hub):
     assert "keeps failing (502" in run(status=2).err
 
 
-@pytest.mark.parametrize("path", ["/pulls", "/git-receive-pack"])
+@cases("path", {"during an API call": "/pulls", "during a push": "/git-receive-pack"})
 def test_an_app_token_that_ends_early_is_renewed(run, project, hub, app, path):
     once(
         hub,
@@ -140,7 +157,13 @@ def test_an_app_token_about_to_expire_is_renewed_in_time(run, project, hub, app)
     assert project.pulls[1].author == "upgrader[bot]"
 
 
-@pytest.mark.parametrize(("name", "words"), [("ID", "App 13 cannot act"), ("PRIVATE_KEY", ".pem")])
+@cases(
+    ("name", "words"),
+    {
+        "another App's id": ("ID", "App 13 cannot act"),
+        "a key that is none": ("PRIVATE_KEY", ".pem"),
+    },
+)
 def test_wrong_app_credentials(run, app, monkeypatch, name, words):
     monkeypatch.setenv(f"UPGRADER_APP_{name}", "13")
     assert words in run(status=2).err
@@ -174,30 +197,45 @@ def test_only_the_blobs_that_are_read_are_fetched(run, project, hub):
     assert project.git("rev-parse", "main:weights.bin").encode() not in wanted
 
 
-@pytest.mark.parametrize(
+@cases(
     ("origin", "name"),
-    [
-        ("https://github.com/acme/trainer.git", "acme/trainer"),
-        ("https://me:pw@GitHub.com/acme/trainer/", "acme/trainer"),
-        ("git@github.com:acme/trainer.js.git", "acme/trainer.js"),
-        ("ssh://git@ssh.github.com:443/acme/trainer", "acme/trainer"),
-        ("git@github.com:01/trainer.git", "01/trainer"),
-        ("https://github.com.example.com/acme/trainer", None),
-        ("../trainer", None),
-    ],
+    {
+        "HTTPS": ("https://github.com/acme/trainer.git", "acme/trainer"),
+        "a login, capitals and a trailing slash": (
+            "https://me:pw@GitHub.com/acme/trainer/",
+            "acme/trainer",
+        ),
+        "SSH, with a dot in the name": ("git@github.com:acme/trainer.js.git", "acme/trainer.js"),
+        "SSH on port 443": ("ssh://git@ssh.github.com:443/acme/trainer", "acme/trainer"),
+        "an owner that looks like a port": ("git@github.com:01/trainer.git", "01/trainer"),
+        "a host that only starts alike": ("https://github.com.example.com/acme/trainer", None),
+        "a local path": ("../trainer", None),
+    },
 )
 def test_the_repository_comes_from_origin(repo, origin, name):
     repo.git("remote", "add", "origin", origin)
     assert find_repository(find_host(), repo.path) == name
 
 
-@pytest.mark.parametrize(
+@cases(
     "addresses",
-    [
-        ("https://github.com", "https://api.github.com", "https://api.github.com/graphql"),
-        ("https://a.ghe.com", "https://api.a.ghe.com", "https://api.a.ghe.com/graphql"),
-        ("https://git.test", "https://git.test/api/v3", "https://git.test/api/graphql"),
-    ],
+    {
+        "github.com": (
+            "https://github.com",
+            "https://api.github.com",
+            "https://api.github.com/graphql",
+        ),
+        "data residency": (
+            "https://a.ghe.com",
+            "https://api.a.ghe.com",
+            "https://api.a.ghe.com/graphql",
+        ),
+        "Enterprise Server": (
+            "https://git.test",
+            "https://git.test/api/v3",
+            "https://git.test/api/graphql",
+        ),
+    },
 )
 @pytest.mark.parametrize("given", range(3))
 def test_one_address_gives_the_others(monkeypatch, addresses, given):

@@ -15,6 +15,7 @@ from tests.bot.support import (
     rule,
     writes,
 )
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from upgrader.catalog.actions import Tags
 from upgrader.cli import connect
@@ -60,7 +61,7 @@ def test_a_moving_base_does_not_rebuild(run, project, pull):
     assert pull.head == head
 
 
-@pytest.mark.parametrize("github_knows", [True, False])
+@cases("github_knows", {"GitHub reports it": True, "only git finds it": False})
 def test_a_conflict_rebuilds(run, project, pull, github_knows):
     project.knows_mergeability = github_knows
     project.commit("main", {"Dockerfile": dockerfile("11.8.0", "RUN make")})
@@ -83,12 +84,15 @@ def test_a_changed_rule_rebuilds_the_same_pull_request(run, project, pull):
     assert pull.head[:7] in comment_on(pull)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("change", "reason"),
-    [
-        ({RULE: None}, "the rule cuda was removed"),
-        ({"Dockerfile": dockerfile("12.4.1"), "ci/build.sh": None}, "nothing left to change"),
-    ],
+    {
+        "the rule is removed": ({RULE: None}, "the rule cuda was removed"),
+        "the base has the upgrade": (
+            {"Dockerfile": dockerfile("12.4.1"), "ci/build.sh": None},
+            "nothing left to change",
+        ),
+    },
 )
 def test_closes_with_the_reason_and_comes_back_when_needed(run, project, pull, change, reason):
     project.commit("main", change)
@@ -157,7 +161,7 @@ def test_an_old_version_written_after_the_merge_is_no_revert(run, project, pull)
     assert project.read(project.pulls[2].head, "ci/Dockerfile") == dockerfile("12.4.1")
 
 
-@pytest.mark.parametrize("amend", [False, True])
+@cases("amend", {"a new commit": False, "an amended commit": True})
 def test_a_persons_commit_is_kept(run, project, pull, amend):
     theirs = project.commit(BRANCH, {"fix.txt": "fix"})
     if amend:
@@ -205,8 +209,12 @@ def test_a_persons_title_and_text_around_the_bots_are_kept(run, project, pull):
     assert "12.6" in pull.body.partition("-->")[2]
 
 
-@pytest.mark.parametrize(
-    "edit", [lambda b: b.replace("What changed", "My words"), lambda _: "My words"]
+@cases(
+    "edit",
+    {
+        "a part": lambda b: b.replace("What changed", "My words"),
+        "the whole text with its marker": lambda _: "My words",
+    },
 )
 def test_a_persons_edit_of_the_bots_text_is_kept(run, project, pull, hub, edit):
     pull.body = edit(pull.body)
@@ -352,7 +360,7 @@ def workflow(project):
     return lambda pull: project.read(pull.head, ".github/workflows/ci.yml")
 
 
-@pytest.mark.parametrize(("to", "ref"), [("latest", "v7"), ("<7.1", "v7.0.1")])
+@cases(("to", "ref"), {"latest": ("latest", "v7"), "a range": ("<7.1", "v7.0.1")})
 def test_a_later_release_leaves_an_upgrade_started_by_hand_as_it_is(
     run, project, hub, workflow, monkeypatch, to, ref
 ):

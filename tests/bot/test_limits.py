@@ -4,6 +4,7 @@ import pytest
 
 from tests.backport.support import backports, merged
 from tests.bot.support import BRANCH, FILES, RULE, SETTINGS, rule
+from tests.cases import cases
 from tests.github.server import RESOURCE_LIMIT, TIME_OUT
 from tests.github.web import Response
 
@@ -45,7 +46,7 @@ def test_a_refusal_without_a_reason_gives_the_status_and_the_address(run, projec
     assert f"POST {project.api}/pulls was refused with status 403" in run(status=2).err
 
 
-@pytest.mark.parametrize("path", ["/api/v3/graphql", "/graphql"])
+@cases("path", {"under the REST API": "/api/v3/graphql", "github.com's path": "/graphql"})
 def test_a_wrong_graphql_address_is_not_blamed_on_permissions(run, hub, monkeypatch, path):
     monkeypatch.setenv("GITHUB_GRAPHQL_URL", hub.url + path)
     error = run(status=2).err
@@ -74,8 +75,13 @@ def test_a_run_whose_spare_ref_another_run_removed_gives_way(run, project, hub):
     assert "changed during this run" in run().out
 
 
-@pytest.mark.parametrize(
-    "words", ["fixes #12", "Closes: acme/app#12", "resolved https://github.com/a/b/issues/12"]
+@cases(
+    "words",
+    {
+        "a number": "fixes #12",
+        "another repository's number": "Closes: acme/app#12",
+        "an address": "resolved https://github.com/a/b/issues/12",
+    },
 )
 def test_a_rules_title_closes_no_issue(run, project, words):
     project.commit("main", {RULE: rule(rest=f"title: 'CUDA 12 (see #7), {words}'")})

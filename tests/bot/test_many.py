@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.bot.support import FILES, RULE, dockerfile, rule, writes
+from tests.cases import cases
 
 PLAIN = {"Dockerfile": dockerfile("11.8.0"), "model.py": "import torch\n"}
 
@@ -120,17 +121,17 @@ def test_a_bad_shared_rule_stops_the_run_before_it_starts(hub, many, shared):
     assert not hub.requests
 
 
-@pytest.mark.parametrize(
+@cases(
     ("arguments", "message"),
-    [
-        (["--org", "nobody"], "no organisation 'nobody'"),
-        (["--org", ""], "is no organisation"),
-        (["--repos", ""], "no repository was found"),
-        (["--repos", "trainer"], "OWNER/NAME"),
-        (["--repos", "@missing.txt"], "missing.txt: cannot be read"),
-        (["--repos", "a/b", "cuda@12.x.y"], "12.x.y"),
-        (["--shard", "1/2"], "need --org or --repos"),
-    ],
+    {
+        "an unknown organisation": (["--org", "nobody"], "no organisation 'nobody'"),
+        "an empty organisation": (["--org", ""], "is no organisation"),
+        "an empty list": (["--repos", ""], "no repository was found"),
+        "a name without its owner": (["--repos", "trainer"], "OWNER/NAME"),
+        "a missing file": (["--repos", "@missing.txt"], "missing.txt: cannot be read"),
+        "a bad inline rule": (["--repos", "a/b", "cuda@12.x.y"], "12.x.y"),
+        "a shard of no list": (["--shard", "1/2"], "need --org or --repos"),
+    },
 )
 def test_bad_input(many, arguments, message):
     assert message in many(*arguments, status=2).err

@@ -1,10 +1,9 @@
 """A rule's own routing and schedule, and what follows a rule through renames and closes."""
 
-import pytest
-
 from tests.backport.support import backports, merged, report
 from tests.bot.support import BRANCH, FILES, RULE, SETTINGS, dockerfile, rule, writes
 from tests.bot.test_life_cycle import release
+from tests.cases import cases
 
 RENAMED = {RULE: None, ".github/upgrades/gpu.yml": rule()}
 CI = ".github/workflows/ci.yml"
@@ -23,16 +22,16 @@ def test_a_rules_own_labels_and_reviewers_win(run, project):
     assert (project.pulls[1].labels, project.pulls[1].reviewers) == (["gpu"], ["ana"])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("setting", "own", "old", "merges"),
-    [
-        ("false", "true", "11.8.0", True),
-        ("true", "false", "12.4.0", False),
-        ("minor", "", "11.8.0", False),
-        ("minor", "", "12.1.1", True),
-        ("true", "patch", "12.1.1", False),
-        ("false", "patch", "12.4.0", True),
-    ],
+    {
+        "the rule turns it on": ("false", "true", "11.8.0", True),
+        "the rule turns it off": ("true", "false", "12.4.0", False),
+        "minor stops a major": ("minor", "", "11.8.0", False),
+        "minor allows a minor": ("minor", "", "12.1.1", True),
+        "the rule's patch stops a minor": ("true", "patch", "12.1.1", False),
+        "the rule's patch allows a patch": ("false", "patch", "12.4.0", True),
+    },
 )
 def test_auto_merge_by_rule_and_by_size(run, project, setting, own, old, merges):
     text = "upgrade: {cuda: 12.4.1}\n" + f"auto-merge: {own}" * bool(own)
@@ -67,7 +66,7 @@ def test_a_renamed_rule_keeps_its_pull_request_and_answers(run, project, asking,
         assert "closed by a person" in run().out
 
 
-@pytest.mark.parametrize("closed_since", [0, 11])
+@cases("closed_since", {"just closed": 0, "eleven others closed since": 11})
 def test_a_renamed_rule_keeps_what_was_declined(run, project, pull, hub, closed_since):
     project.close(pull)
     run()
@@ -138,13 +137,13 @@ def test_a_close_deletes_no_branch_with_a_persons_work_or_that_was_restored(run,
     assert project.heads[BRANCH] == theirs
 
 
-@pytest.mark.parametrize(
+@cases(
     ("scope", "proposed"),
-    [
-        ("", ["v7.1.0", "v8.0.0"]),
-        ("this major", ["v1.1.0", "v8.0.0"]),
-        ("always", []),
-    ],
+    {
+        "this version": ("", ["v7.1.0", "v8.0.0"]),
+        "this major": ("this major", ["v1.1.0", "v8.0.0"]),
+        "always": ("always", []),
+    },
 )
 def test_ignore(run, project, say, monkeypatch, scope, proposed):
     project.commit("main", {RULE: "upgrade: {acme/tool: latest}", CI: steps("acme/tool@v1.0.0")})

@@ -1,8 +1,7 @@
 """Each setting, through the command."""
 
-import pytest
-
 from tests.bot.support import BRANCH, RULE, SETTINGS, dockerfile, rule, writes
+from tests.cases import cases
 
 TEMPLATE = ".github/upgrades/templates/pull.md"
 
@@ -72,23 +71,36 @@ def test_a_template_can_extend_ours(run, project):
     assert "What changed" in project.pulls[1].body
 
 
-@pytest.mark.parametrize("template", ["{{ plan.__class__.__mro__ }}", "{% if %}", "{{ plna }}"])
+@cases(
+    "template",
+    {
+        "it leaves the sandbox": "{{ plan.__class__.__mro__ }}",
+        "bad syntax": "{% if %}",
+        "an unknown value": "{{ plna }}",
+    },
+)
 def test_a_bad_template_is_an_error_with_its_path(run, project, hub, template):
     project.commit("main", {TEMPLATE: template})
     assert TEMPLATE in run(status=2).err
     assert not project.pulls
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "words"),
-    [
-        ("reruns: 1\nlabel: [a]", "2: unknown key 'label'. Did you mean 'labels'?"),
-        ("reruns: 50", "from 0 to 5"),
-        ("reviewers: ana bo", "is no account"),
-        ("commit:\n  message: {title}", "in quotes"),
-        ("backport: {label: backport}", "needs {branch} once"),
-        ("lookups: {nvidia: 'https://me:secret@example.com'}", "no password"),
-    ],
+    {
+        "a misspelt key": (
+            "reruns: 1\nlabel: [a]",
+            "2: unknown key 'label'. Did you mean 'labels'?",
+        ),
+        "a number out of range": ("reruns: 50", "from 0 to 5"),
+        "two accounts without a comma": ("reviewers: ana bo", "is no account"),
+        "braces without quotes": ("commit:\n  message: {title}", "in quotes"),
+        "a label without the branch": ("backport: {label: backport}", "needs {branch} once"),
+        "a password in an address": (
+            "lookups: {nvidia: 'https://me:secret@example.com'}",
+            "no password",
+        ),
+    },
 )
 def test_a_mistake_gives_file_and_line_and_writes_nothing(run, project, hub, text, words):
     project.commit("main", {SETTINGS: text})
@@ -98,18 +110,28 @@ def test_a_mistake_gives_file_and_line_and_writes_nothing(run, project, hub, tex
     assert writes(hub) == []
 
 
-@pytest.mark.parametrize(
+@cases(
     ("branch", "title", "body", "linked"),
-    [
-        (
+    {
+        "Dependabot's": (
             "dependabot/docker/nvidia/cuda-12.4.1",
             "Bump nvidia/cuda from 11.8.0 to 12.4.1",
             "",
             True,
         ),
-        ("renovate/all", "Update all", "| Package |\n| [nvidia/cuda](https://example.com) |", True),
-        ("renovate/cuda-python-12.x", "Update dependency cuda-python to v12", "Needs cuda", False),
-    ],
+        "Renovate's group": (
+            "renovate/all",
+            "Update all",
+            "| Package |\n| [nvidia/cuda](https://example.com) |",
+            True,
+        ),
+        "a name that only starts alike": (
+            "renovate/cuda-python-12.x",
+            "Update dependency cuda-python to v12",
+            "Needs cuda",
+            False,
+        ),
+    },
 )
 def test_another_bots_pull_request_is_linked(run, project, branch, title, body, linked):
     project.commit(branch, {"other.txt": "theirs"})

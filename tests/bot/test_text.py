@@ -3,10 +3,10 @@
 import random
 import re
 
-import pytest
 from markdown_it import MarkdownIt
 
 from tests.bot.support import RULE, comment_on, dockerfile, failed_job, rule
+from tests.cases import cases
 from upgrader.bot import markers
 from upgrader.git.tree import MemoryTree
 from upgrader.report import escape
@@ -92,7 +92,13 @@ def test_a_huge_upgrade_fits(run, project):
     assert "unchanged" in run().out
 
 
-@pytest.mark.parametrize("template", ["{{ text | block }}", "{% for _ in text %}é\n{% endfor %}"])
+@cases(
+    "template",
+    {
+        "one long block": "{{ text | block }}",
+        "many lines of wide characters": "{% for _ in text %}é\n{% endfor %}",
+    },
+)
 def test_a_template_that_ignores_the_limit_is_cut_outside_a_block(template):
     templates = Templates(MemoryTree({"t/x.md": f"Start\n{template}".encode()}), "t")
     text = templates.render("x.md", 500, text="line\n" * 1000)

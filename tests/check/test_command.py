@@ -7,6 +7,7 @@ import pytest
 from jsonschema.validators import validator_for
 from ruamel.yaml import YAML
 
+from tests.cases import cases
 from tests.check.harness import WORKFLOW, jobs, steps
 from tests.live.site import Page, Site
 
@@ -95,13 +96,13 @@ def test_since_leaves_out_what_the_base_did_meanwhile(check, repo):
     assert check("--ref", "topic").status == 1
 
 
-@pytest.mark.parametrize(
+@cases(
     ("options", "advice"),
-    [
-        (("--since", "nowhere"), "fetch it"),
-        (("--since", "unrelated"), "fetch-depth"),
-        (("--ref", "HEAD", "--fix"), "without --ref"),
-    ],
+    {
+        "an unknown ref": (("--since", "nowhere"), "fetch it"),
+        "no shared history": (("--since", "unrelated"), "fetch-depth"),
+        "a fix in a commit": (("--ref", "HEAD", "--fix"), "without --ref"),
+    },
 )
 def test_bad_input(check, half_done, options, advice):
     half_done.git("branch", "unrelated", half_done.git("commit-tree", "HEAD^{tree}", "-m", "Other"))

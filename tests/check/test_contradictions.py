@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cases import cases
 from tests.check.harness import WORKFLOW, check, fixed, found, jobs, steps
 from upgrader.catalog.actions import bundled_tags
 from upgrader.catalog.catalog import Catalog
@@ -61,14 +62,18 @@ CONSISTENT = {
     "default among the choices": {WORKFLOW: CHOICE.format("12.4")},
     "python on its runner": workflow(python("3.7", "ubuntu-22.04")),
 }
-CONTRADICTORY = [
-    ("wrong-folder", 3, dockerfile(f"{BASE}FROM base\nENV A=/usr/local/cuda-12.1\n")),
-    (
+CONTRADICTORY = {
+    "CUDA's folder in a later stage": (
+        "wrong-folder",
+        3,
+        dockerfile(f"{BASE}FROM base\nENV A=/usr/local/cuda-12.1\n"),
+    ),
+    "Python's folder under an image from a variable": (
         "wrong-folder",
         3,
         dockerfile("ARG V=3.12\nFROM python:${V}\nRUN ls /usr/local/lib/python3.11/site\n"),
     ),
-    (
+    "CUDA's folder in a job's container": (
         "wrong-folder",
         7,
         workflow(
@@ -78,30 +83,66 @@ CONTRADICTORY = [
             ]
         ),
     ),
-    ("wheel-cuda", 2, dockerfile(BASE + TORCH.format("", "cu118"))),
-    ("wheel-cuda", 2, dockerfile(f"{BASE}RUN pip install nvidia-nccl-cu11\n")),
-    ("package-major", 1, {"a.sh": "apt-get install libcudnn7=8.0.4.30-1+cuda10.2\n"}),
-    (
+    "torch's index for another major": (
+        "wheel-cuda",
+        2,
+        dockerfile(BASE + TORCH.format("", "cu118")),
+    ),
+    "NVIDIA's wheel for another major": (
+        "wheel-cuda",
+        2,
+        dockerfile(f"{BASE}RUN pip install nvidia-nccl-cu11\n"),
+    ),
+    "a package's name against its version": (
+        "package-major",
+        1,
+        {"a.sh": "apt-get install libcudnn7=8.0.4.30-1+cuda10.2\n"},
+    ),
+    "the same through a variable": (
         "package-major",
         2,
         {"a.sh": "CUDNN_VERSION=8.0.4.30\napt-get install libcudnn7-dev=${CUDNN_VERSION}-1\n"},
     ),
-    ("no-image", 1, dockerfile("FROM nvidia/cuda:12.4.1-cudnn8-devel-ubuntu22.04\n")),
-    ("torch-wheel", 2, dockerfile(BASE + TORCH.format("==2.0.1", "cu124"))),
-    ("library-build", 2, dockerfile(f"{BASE}ENV CUDNN_VERSION=7.6.5.32\n")),
-    ("architecture", 2, dockerfile(f'{BASE}ENV TORCH_CUDA_ARCH_LIST="3.5;8.0"\n')),
-    ("compiler", 2, dockerfile(f"{BASE}ENV CC=gcc-14\n")),
-    ("sha-comment", 6, workflow(steps(f"- uses: actions/checkout@{CHECKOUT} # v3.6.0"))),
-    ("artifact-versions", 11, workflow(artifact("upload", 3), artifact("download", 4))),
-    ("not-in-matrix", 9, workflow(only_if("matrix.python == '3.10'"))),
-    (
+    "a tag that was never published": (
+        "no-image",
+        1,
+        dockerfile("FROM nvidia/cuda:12.4.1-cudnn8-devel-ubuntu22.04\n"),
+    ),
+    "torch has no such wheel": (
+        "torch-wheel",
+        2,
+        dockerfile(BASE + TORCH.format("==2.0.1", "cu124")),
+    ),
+    "cuDNN is too old": ("library-build", 2, dockerfile(f"{BASE}ENV CUDNN_VERSION=7.6.5.32\n")),
+    "a GPU that CUDA dropped": (
+        "architecture",
+        2,
+        dockerfile(f'{BASE}ENV TORCH_CUDA_ARCH_LIST="3.5;8.0"\n'),
+    ),
+    "GCC is too new": ("compiler", 2, dockerfile(f"{BASE}ENV CC=gcc-14\n")),
+    "a comment that belies its commit": (
+        "sha-comment",
+        6,
+        workflow(steps(f"- uses: actions/checkout@{CHECKOUT} # v3.6.0")),
+    ),
+    "upload 3 with download 4": (
+        "artifact-versions",
+        11,
+        workflow(artifact("upload", 3), artifact("download", 4)),
+    ),
+    "a condition that no row meets": (
+        "not-in-matrix",
+        9,
+        workflow(only_if("matrix.python == '3.10'")),
+    ),
+    "the same through env": (
         "not-in-matrix",
         10,
         workflow(["env: {MAIN: '3.10'}", *only_if("matrix.python == env.MAIN")]),
     ),
-    ("not-in-matrix", 5, {WORKFLOW: CHOICE.format("11.8")}),
-    ("runner-python", 4, workflow(python("3.7", "ubuntu-24.04"))),
-]
+    "a default that is no choice": ("not-in-matrix", 5, {WORKFLOW: CHOICE.format("11.8")}),
+    "a Python that the runner lacks": ("runner-python", 4, workflow(python("3.7", "ubuntu-24.04"))),
+}
 
 
 @pytest.mark.parametrize("files", CONSISTENT.values(), ids=CONSISTENT)
@@ -109,7 +150,7 @@ def test_consistent(files):
     assert found(files) == []
 
 
-@pytest.mark.parametrize(("code", "line", "files"), CONTRADICTORY)
+@cases(("code", "line", "files"), CONTRADICTORY)
 def test_contradictory(code, line, files):
     assert found(files) == [(code, *files, line)]
     assert check(files)[0].fix

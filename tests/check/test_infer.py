@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cases import cases
 from tests.check.harness import WORKFLOW, edited, jobs, steps, tree
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.infer import infer_rules
@@ -33,14 +34,24 @@ def test_no_upgrade(old, new):
     assert rules({"Dockerfile": old}, {"Dockerfile": new}) == []
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "old", "new", "upgrade"),
-    [
-        ("FROM golang:{}\n", "1.21.5", "1.22.1", Upgrade("go", "1.22.1", "1.21.5")),
-        ("FROM nginx:{}-alpine\n", "1.25", "1.27", Upgrade("image:nginx", "1.27", "1.25")),
-        ("FROM ubuntu:{}\n", "jammy", "noble", Upgrade("ubuntu", "24.04", "22.04")),
-        ("FROM node:{}\n", "22", "20", Upgrade("node", "20", "22")),
-    ],
+    {
+        "a toolkit by its image's name": (
+            "FROM golang:{}\n",
+            "1.21.5",
+            "1.22.1",
+            Upgrade("go", "1.22.1", "1.21.5"),
+        ),
+        "any other image": (
+            "FROM nginx:{}-alpine\n",
+            "1.25",
+            "1.27",
+            Upgrade("image:nginx", "1.27", "1.25"),
+        ),
+        "code names": ("FROM ubuntu:{}\n", "jammy", "noble", Upgrade("ubuntu", "24.04", "22.04")),
+        "a downgrade": ("FROM node:{}\n", "22", "20", Upgrade("node", "20", "22")),
+    },
 )
 def test_toolkit_from_and_to(text, old, new, upgrade):
     (rule,) = rules({"Dockerfile": text.format(old)}, {"Dockerfile": text.format(new)})

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.cases import cases
 from tests.check.harness import WORKFLOW, check, edited, fixed, found, jobs, steps
 from tests.planning import upgrade
 
@@ -94,7 +95,7 @@ def test_only_the_arm_for_the_same_cuda_is_left_behind():
     assert found(after | {"docker/cudnn.sh": script}, CUDNN) == []
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@cases("newline", {"LF": "\n", "CRLF": "\r\n"})
 def test_the_same_stage_is_mended_byte_for_byte(newline):
     text = f"\ufeff{IMAGE}ENV HOME=/usr/local/cuda-11.8 # é\n".replace("\n", newline)
     before = {"Dockerfile": text.encode()}

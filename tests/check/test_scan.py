@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from tests.cases import cases
 from tests.check.harness import WORKFLOW, jobs, steps, tree
 from tests.planning import upgrade
 from upgrader.catalog.catalog import Catalog
@@ -33,13 +34,13 @@ def stock(files, toolkit, today=date(2026, 6, 1)):
     return {s.toolkit: s for s in take_inventory(index, Catalog(today=today))}.get(toolkit)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("today", "standing"),
-    [
-        (date(2024, 1, 1), Standing.OUTDATED),
-        (date(2025, 4, 14), Standing.RETIRING),
-        (date(2025, 4, 15), Standing.RETIRED),
-    ],
+    {
+        "long before the end": (date(2024, 1, 1), Standing.OUTDATED),
+        "the last day": (date(2025, 4, 14), Standing.RETIRING),
+        "the day of retirement": (date(2025, 4, 15), Standing.RETIRED),
+    },
 )
 def test_standing_goes_by_the_day(today, standing):
     files = {WORKFLOW: jobs(steps("- run: x", runner="ubuntu-20.04"))}

@@ -8,6 +8,7 @@ from itertools import count
 
 import pytest
 
+from tests.cases import cases
 from tests.cli.support import INLINE, OLD
 from upgrader.errors import UpgraderError
 from upgrader.git.worktree import Write, write_all
@@ -67,13 +68,13 @@ def test_a_failure_at_any_move_changes_nothing(repo, monkeypatch, failing):
     assert listing(repo) == before
 
 
-@pytest.mark.parametrize(
+@cases(
     ("extra", "error"),
-    [
-        ({"new/c": "mine"}, "exists already"),
-        ({"new": "a file"}, "cannot be"),
-        ({"e": "6"}, "meanwhile"),
-    ],
+    {
+        "a file at the new name": ({"new/c": "mine"}, "exists already"),
+        "a file where a folder must go": ({"new": "a file"}, "cannot be"),
+        "a file that changed meanwhile": ({"e": "6"}, "meanwhile"),
+    },
 )
 def test_nothing_in_the_way_is_overwritten(repo, extra, error):
     repo.write(FILES | extra)

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.cases import cases
 from upgrader.plan.diff import splice, unified_diff
 from upgrader.plan.model import Edit, FileChange
 
@@ -16,7 +17,7 @@ def git_apply(repo, changes):
 
 
 @pytest.mark.parametrize("new", [b"1\n", b"2\n"], ids=["same content", "new content"])
-@pytest.mark.parametrize("name", ["new/name", "with space/é"])
+@cases("name", {"a new folder": "new/name", "a space and an accent": "with space/é"})
 def test_git_takes_a_rename(repo, name, new):
     repo.commit({"old/a b": "1\n", "z": "1\n"})
     git_apply(repo, [FileChange("old/a b", b"1\n", new, name), FileChange("z", b"1\n", b"3\n")])
@@ -39,18 +40,25 @@ def test_git_takes_random_changes(repo):
     assert [c.path for c in changes if repo.read(c.path) != c.new.decode()] == []
 
 
-@pytest.mark.parametrize(
+@cases(
     "row",
-    [
-        "  - os: linux\n    python: {}\n",
-        "  - os: linux\n    python: {}\n    gpu: true\n",
-        "  - python: {}\n    gpu: true\n",
-        '  {{\n    "python": {}\n  }},\n',
-        "  - {}\n",
-    ],
+    {
+        "the version last": "  - os: linux\n    python: {}\n",
+        "the version in the middle": "  - os: linux\n    python: {}\n    gpu: true\n",
+        "the version first": "  - python: {}\n    gpu: true\n",
+        "JSON": '  {{\n    "python": {}\n  }},\n',
+        "one line": "  - {}\n",
+    },
 )
-@pytest.mark.parametrize(
-    ("old", "new"), [("123", "23"), ("123", "13"), ("123", "12"), ("13", "123"), ("12", "123")]
+@cases(
+    ("old", "new"),
+    {
+        "the first row goes": ("123", "23"),
+        "the middle row goes": ("123", "13"),
+        "the last row goes": ("123", "12"),
+        "a row comes in the middle": ("13", "123"),
+        "a row comes last": ("12", "123"),
+    },
 )
 def test_a_row_is_shown_whole(row, old, new):
     before, after = (
@@ -82,8 +90,8 @@ def test_git_takes_random_edits(repo):
     assert [c.path for c in changes if repo.read(c.path) != c.new.decode()] == []
 
 
-@pytest.mark.parametrize(
-    ("rule", "shown"), [("drop:python@3.11", "3.11"), ("add:python@3.13", "3.13")]
+@cases(
+    ("rule", "shown"), {"drop": ("drop:python@3.11", "3.11"), "add": ("add:python@3.13", "3.13")}
 )
 def test_rows_are_shown_whole_in_a_long_matrix(run, repo, rule, shown):
     row = '          - python: "{}"\n            target: part-{:03}\n'

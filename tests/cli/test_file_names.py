@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from tests.cases import cases
+
 PY = "FROM python:{}-slim\nCOPY --from=node:20.1.0 /a /a\n"
 ADD, DROP = "add:python@3.13", "drop:python@3.11"
 SIBLINGS = {f"docker/py{v}.Dockerfile": PY.format(v) for v in ("3.11", "3.12")}
@@ -49,23 +51,23 @@ def test_a_rename_is_shown_and_leaves_no_folder_behind(run, repo):
     assert [path.name for path in (repo.path / "docker").iterdir()] == ["py3.12"]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("files", "rule", "key", "value"),
-    [
-        (
+    {
+        "renamed": (
             LONE,
             "python@3.12",
             "renames",
             {"from": "docker/py3.11/Dockerfile", "to": "docker/py3.12/Dockerfile"},
         ),
-        (
+        "created": (
             SIBLINGS,
             ADD,
             "created",
             {"path": "docker/py3.13.Dockerfile", "copy_of": "docker/py3.12.Dockerfile"},
         ),
-        (SIBLINGS, DROP, "deleted", "docker/py3.11.Dockerfile"),
-    ],
+        "deleted": (SIBLINGS, DROP, "deleted", "docker/py3.11.Dockerfile"),
+    },
 )
 def test_json_lists_each_kind(run, repo, files, rule, key, value):
     repo.commit(files)
@@ -127,7 +129,7 @@ def test_an_untracked_file_in_the_way_stops_everything(run, repo):
     assert repo.git("status", "--porcelain") == "?? docker/py3.13.Dockerfile"
 
 
-@pytest.mark.parametrize("rule", ["python@3.12..3.13", ADD])
+@cases("rule", {"a rename": "python@3.12..3.13", "a copy": ADD})
 def test_no_new_name_may_lie_outside_the_folder(run, repo, rule):
     repo.commit({f"py{v}/Dockerfile": PY.format(v) for v in ("3.11", "3.12")})
     result = run("apply", rule, folder="py3.12")
@@ -136,7 +138,7 @@ def test_no_new_name_may_lie_outside_the_folder(run, repo, rule):
 
 
 @posix
-@pytest.mark.parametrize("rule", ["python@3.12..3.13", ADD, "drop:python@3.12"])
+@cases("rule", {"a rename": "python@3.12..3.13", "a copy": ADD, "a deletion": "drop:python@3.12"})
 @pytest.mark.parametrize("kind", ["link", "large"])
 def test_a_folder_with_a_file_that_cannot_be_carried_is_a_question(run, repo, rule, kind):
     repo.write({f"py{v}/Dockerfile": PY.format(v) for v in ("3.11", "3.12")})

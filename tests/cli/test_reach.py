@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.cases import cases
 from tests.cli.support import INLINE, NEW, OLD, RULE, UPGRADE
 
 WRONG = NEW + "ENV PATH=/usr/local/cuda-11.8/bin\n"
@@ -28,7 +29,7 @@ def test_only_the_folder_is_edited_and_the_rest_is_named(run, repo, command, old
     assert "outside sub/: Dockerfile, subway/Dockerfile" in result.out + result.err
 
 
-@pytest.mark.parametrize("options", [[], ["--ref=HEAD"]])
+@cases("options", {"the working tree": [], "a commit": ["--ref=HEAD"]})
 def test_a_plan_in_a_folder_shows_what_apply_would_write(upgrader, repo, monkeypatch, options):
     repo.commit({"sub/Dockerfile": OLD, "Dockerfile": OLD, RULE: UPGRADE})
     monkeypatch.chdir(repo.path / "sub")
@@ -57,7 +58,7 @@ def test_untracked_files_are_listed_and_an_untracked_rule_counts(run, repo):
     assert repo.read("Dockerfile") == NEW
 
 
-@pytest.mark.parametrize("options", [[], ["--since=HEAD"]])
+@cases("options", {"the whole tree": [], "since HEAD": ["--since=HEAD"]})
 def test_the_hooks_do_not_judge_untracked_files(run, repo, options):
     repo.commit({"Dockerfile": NEW})
     repo.write({"Dockerfile.bak": WRONG})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.cli.support import NEW, OLD, RULE, UPGRADE
 
 MATRIX = "on: push\njobs:\n  test:\n    strategy:\n      matrix:\n        python-version: [{}]\n"
@@ -27,20 +28,44 @@ def test_it_reads_like_a_clean_rule(run, repo, text):
     assert (run("apply").status, repo.read("Dockerfile")) == (0, NEW)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "error"),
-    [
-        (UPGRADE + "exclude: [Dockerfile]\nExclude: [x]\n", ":3: 'Exclude' is given twice"),
-        ("upgrade:\n  cuda: 12.4\n  CUDA: 12.1\n", ":3: 'CUDA' is given twice"),
-        ("upgrade:\n  - cuda: 12.4\n  - cuda: 12.1\n", ":3: 'cuda' is given twice"),
-        ("upgrade:\n  a/cache/save: v3\n  a/cache/restore: v4\n", ":3: 'a/cache/restore' is given"),
-        (UPGRADE + "where:\n  os: linux\n  OS: windows\n", ":4: 'OS' is given twice"),
-        (UPGRADE + "backport:\n- v1\n- {branch: v1, upgrade: {cuda: 12.1}}\n", ":4: the branch"),
-        (UPGRADE + 'exclude: ["[z-a]"]\n', ":2: '[z-a]' is no valid pattern"),
-        (UPGRADE + 'keep: [{path: "[z-a]"}]\n', ":2: '[z-a]' is no valid pattern"),
-        (UPGRADE + "---\nexclude: [Dockerfile]\n", ":3: a second document"),
-        (UPGRADE + "<<: text\n", ":2: '<<' needs 'key: value' pairs"),
-    ],
+    {
+        "a key twice, in another case": (
+            UPGRADE + "exclude: [Dockerfile]\nExclude: [x]\n",
+            ":3: 'Exclude' is given twice",
+        ),
+        "a toolkit twice, in another case": (
+            "upgrade:\n  cuda: 12.4\n  CUDA: 12.1\n",
+            ":3: 'CUDA' is given twice",
+        ),
+        "a toolkit twice in a list": (
+            "upgrade:\n  - cuda: 12.4\n  - cuda: 12.1\n",
+            ":3: 'cuda' is given twice",
+        ),
+        "two sub-paths of one action": (
+            "upgrade:\n  a/cache/save: v3\n  a/cache/restore: v4\n",
+            ":3: 'a/cache/restore' is given",
+        ),
+        "a condition twice": (
+            UPGRADE + "where:\n  os: linux\n  OS: windows\n",
+            ":4: 'OS' is given twice",
+        ),
+        "a branch twice": (
+            UPGRADE + "backport:\n- v1\n- {branch: v1, upgrade: {cuda: 12.1}}\n",
+            ":4: the branch",
+        ),
+        "a bad glob under exclude": (
+            UPGRADE + 'exclude: ["[z-a]"]\n',
+            ":2: '[z-a]' is no valid pattern",
+        ),
+        "a bad glob under keep": (
+            UPGRADE + 'keep: [{path: "[z-a]"}]\n',
+            ":2: '[z-a]' is no valid pattern",
+        ),
+        "a second document": (UPGRADE + "---\nexclude: [Dockerfile]\n", ":3: a second document"),
+        "a merge of plain text": (UPGRADE + "<<: text\n", ":2: '<<' needs 'key: value' pairs"),
+    },
 )
 def test_an_ambiguous_rule_is_refused_at_its_line(run, repo, text, error):
     repo.commit({"Dockerfile": OLD, RULE: text})
@@ -55,14 +80,14 @@ def test_parts_of_one_action_may_agree(run, repo):
     assert plan["title"] == "Upgrade actions/cache to v4"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "mode", "name", "versions"),
-    [
-        ("python@3.9", "drop", "drop-python-3.9", '"3.10"'),
-        ("python@3.11", "Add", "add-python-3.11", '"3.9", "3.10", "3.11"'),
-        ("python@3.11", "rotate", "rotate-python-3.11", '"3.10", "3.11"'),
-        ("python@3.11", "replace", "python-3.11", '"3.9", "3.11"'),
-    ],
+    {
+        "drop": ("python@3.9", "drop", "drop-python-3.9", '"3.10"'),
+        "add, with a capital": ("python@3.11", "Add", "add-python-3.11", '"3.9", "3.10", "3.11"'),
+        "rotate": ("python@3.11", "rotate", "rotate-python-3.11", '"3.10", "3.11"'),
+        "replace": ("python@3.11", "replace", "python-3.11", '"3.9", "3.11"'),
+    },
 )
 def test_an_inline_rule_takes_a_mode(run, repo, rule, mode, name, versions):
     repo.commit({CI: MATRIX.format('"3.9", "3.10"')})
@@ -72,9 +97,13 @@ def test_an_inline_rule_takes_a_mode(run, repo, rule, mode, name, versions):
     assert repo.read(CI) == MATRIX.format(versions)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rules", "error"),
-    [([], "for inline rules"), (["cuda"], "for inline rules"), (["cuda@11..12"], "one version")],
+    {
+        "no rule": ([], "for inline rules"),
+        "a rule's id": (["cuda"], "for inline rules"),
+        "drop with two versions": (["cuda@11..12"], "one version"),
+    },
 )
 def test_a_mode_that_cannot_apply_is_refused(run, repo, rules, error):
     repo.commit({"Dockerfile": OLD, RULE: UPGRADE})

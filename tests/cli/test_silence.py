@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.cases import cases
 from tests.cli.support import INLINE, NEW, OLD, RULE, UPGRADE
 from upgrader.cli.planning import plan_rules
 from upgrader.git.tree import MemoryTree
@@ -66,15 +67,24 @@ def test_check_since_names_an_unread_file_that_the_change_did_not_touch(run, rep
     assert "big.sh was not searched" in run("check", "--since=HEAD").err
 
 
-@pytest.mark.parametrize(
+@cases(
     ("typo", "words"),
-    [
-        ("exclude: [legcy/]", "`legcy/` under 'exclude' matches no file. Did you mean `legacy`?"),
-        ("exclude: ['{old,legacy}/']", "matches no file"),
-        ("keep: [Legacy/Dockerfile]", "Did you mean `legacy/Dockerfile`?"),
-        ("keep: [{path: legacy/, text: 'cuda:11.9'}]", "no line of `legacy/` holds `cuda:11.9`"),
-        ("paths: [Dockerfile, '!legcy/*']", "`!legcy/*` under 'paths'"),
-    ],
+    {
+        "a misspelt folder": (
+            "exclude: [legcy/]",
+            "`legcy/` under 'exclude' matches no file. Did you mean `legacy`?",
+        ),
+        "braces are no glob": ("exclude: ['{old,legacy}/']", "matches no file"),
+        "the wrong letter case": ("keep: [Legacy/Dockerfile]", "Did you mean `legacy/Dockerfile`?"),
+        "a text that no line holds": (
+            "keep: [{path: legacy/, text: 'cuda:11.9'}]",
+            "no line of `legacy/` holds `cuda:11.9`",
+        ),
+        "a misspelt negation under paths": (
+            "paths: [Dockerfile, '!legcy/*']",
+            "`!legcy/*` under 'paths'",
+        ),
+    },
 )
 def test_a_typo_does_not_get_the_protected_file_edited(run, repo, typo, words):
     repo.commit(LEGACY | {RULE: f"{UPGRADE}{typo}\n"})
@@ -84,13 +94,16 @@ def test_a_typo_does_not_get_the_protected_file_edited(run, repo, typo, words):
     assert repo.git("branch", "--list", "upgrader/*") == ""
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rest", "files"),
-    [
-        ("exclude: [gone/]\naccept: [unmatched-path]", {}),
-        ("exclude: [build/**]", {".gitignore": "/build/\n"}),
-        ("exclude: [lib/cub]", {".gitmodules": '[submodule "cub"]\n\tpath = lib/cub\n'}),
-    ],
+    {
+        "it is accepted": ("exclude: [gone/]\naccept: [unmatched-path]", {}),
+        "git ignores the folder": ("exclude: [build/**]", {".gitignore": "/build/\n"}),
+        "it is a submodule": (
+            "exclude: [lib/cub]",
+            {".gitmodules": '[submodule "cub"]\n\tpath = lib/cub\n'},
+        ),
+    },
 )
 def test_a_pattern_may_match_nothing_on_purpose(run, repo, rest, files):
     repo.commit(files | {"Dockerfile": OLD, RULE: UPGRADE + rest})
@@ -111,7 +124,10 @@ def test_a_release_branch_may_lack_what_the_rule_excludes(run, repo):
     assert repo.git("show", "upgrader/cuda--v1:Dockerfile") == NEW.strip()
 
 
-@pytest.mark.parametrize(("glob", "edited"), [("third_party/", 2), ("legcy/", 0)])
+@cases(
+    ("glob", "edited"),
+    {"a folder that the repository lacks": ("third_party/", 2), "a misspelt folder": ("legcy/", 0)},
+)
 def test_only_a_near_miss_holds_a_shared_rule_up(glob, edited):
     rule = Rulebook(MemoryTree({RULE: f"{UPGRADE}exclude: [{glob}]".encode()})).rule("cuda")
     tree = MemoryTree({path: text.encode() for path, text in LEGACY.items()})
@@ -127,7 +143,7 @@ def test_a_typo_in_the_settings_stops_a_fix(run, repo):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no colon in a file's name there")
-@pytest.mark.parametrize("colour", [False, True])
+@cases("colour", {"plain": False, "in colour": True})
 @pytest.mark.parametrize("command", ["plan cuda@12.6", "check", "check --format=json", "scan cuda"])
 def test_a_runner_obeys_nothing_that_is_printed(run, repo, monkeypatch, command, colour):
     if colour:

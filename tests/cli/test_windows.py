@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from tests.cases import cases
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
 from upgrader.git.tree import MemoryTree
@@ -71,14 +72,14 @@ def test_a_list_follows_the_window(support, before, after):
     assert (files[CI], plan.questions) == (matrix(*after.split()), [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("day", "cooldown", "title"),
-    [
-        ("2024-10-01", "0d", "Keep Python current"),
-        ("2024-10-20", "0d", "Add Python 3.13, drop 3.8"),
-        ("2024-10-20", "30d", "Drop Python 3.8"),
-        ("2025-11-15", "0d", "Add Python 3.13 and 3.14, drop 3.8 and 3.9"),
-    ],
+    {
+        "before the release": ("2024-10-01", "0d", "Keep Python current"),
+        "one released and one retired": ("2024-10-20", "0d", "Add Python 3.13, drop 3.8"),
+        "the cooldown holds the new one back": ("2024-10-20", "30d", "Drop Python 3.8"),
+        "two of each": ("2025-11-15", "0d", "Add Python 3.13 and 3.14, drop 3.8 and 3.9"),
+    },
 )
 def test_the_day_decides(day, cooldown, title):
     files = {CI: matrix("3.8", "3.9", "3.10", "3.11", "3.12")}
@@ -157,23 +158,29 @@ def test_apply_makes_and_deletes_sibling_files(run, repo):
     assert "No edits." in run("plan").out
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "said"),
-    [
-        ("support: {cuda: maintained}", "CUDA has no dates of retirement"),
-        (MAINTAINED, "No list, matrix or set of files holds versions of Python"),
-        ("support: {python: 3}", "window.yml:1: this does not say which versions"),
-        ("support: {python: {newest: 0}}", "from 1 to 20"),
-        ("support: {python: {within: 3.12}}", "needs a range"),
-        ("support: {python: [three]}", "'three' is no version"),
-        ("support: {}", "names no toolkit"),
-        ("support: {actions/cache: lts}", "one version of an action"),
-        (f"{MAINTAINED}\nmode: add", "window.yml:2: 'mode' does not go with 'support'"),
-        (
+    {
+        "no dates of retirement": (
+            "support: {cuda: maintained}",
+            "CUDA has no dates of retirement",
+        ),
+        "no list to keep": (MAINTAINED, "No list, matrix or set of files holds versions of Python"),
+        "a bare number": ("support: {python: 3}", "window.yml:1: this does not say which versions"),
+        "none of the newest": ("support: {python: {newest: 0}}", "from 1 to 20"),
+        "a version for a range": ("support: {python: {within: 3.12}}", "needs a range"),
+        "a word for a version": ("support: {python: [three]}", "'three' is no version"),
+        "no toolkit": ("support: {}", "names no toolkit"),
+        "an action": ("support: {actions/cache: lts}", "one version of an action"),
+        "with a mode": (
+            f"{MAINTAINED}\nmode: add",
+            "window.yml:2: 'mode' does not go with 'support'",
+        ),
+        "with a backport's own target": (
             f"{MAINTAINED}\nbackport: [{{branch: v1, upgrade: {{python: 3.9}}}}]",
             "'upgrade' does not go",
         ),
-    ],
+    },
 )
 def test_a_rule_that_can_do_nothing_says_why(run, repo, rule, said):
     repo.commit({RULE: rule, "Dockerfile": "FROM python:3.8\n"})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 
 SUM = "ab" * 32
@@ -191,7 +192,13 @@ def test_a_floor_in_the_docs_does_not_rise_with_a_pin():
     assert [change.path for change in plan_for(files, "cuda@12.4").changes] == ["a.sh"]
 
 
-@pytest.mark.parametrize(("first_line", "is_edited"), [("#!/bin/sh", True), ("rows", False)])
+@cases(
+    ("first_line", "is_edited"),
+    {
+        "a first line that says it is a script": ("#!/bin/sh", True),
+        "a first line that says nothing": ("rows", False),
+    },
+)
 def test_a_large_file_of_no_known_kind_is_data(first_line, is_edited):
     text = f"{first_line}\nZORK_VERSION=1.2.3\n" + "a b c\n" * 6000
     assert bool(plan_for({"tools/fetch": text}, "zork@2.0.1").changes) == is_edited

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.cases import cases
+
 DOCKERFILE = "FROM nvidia/cuda:12.1.1-devel-ubuntu22.04\nENV CUDA_HOME=/usr/local/cuda-12.1\n"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and symlinks")
 
@@ -215,9 +217,13 @@ def test_aliases_are_never_expanded(repo, run):
     assert repo.read("a.yml").startswith("l0: &l0 {cuda: 12.4}")
 
 
-@pytest.mark.parametrize(
+@cases(
     ("arguments", "words"),
-    [((), "upgrader scan"), (("plna",), "Did you mean 'plan'?"), (("-C", "."), "options follow")],
+    {
+        "no arguments": ((), "upgrader scan"),
+        "a misspelt command": (("plna",), "Did you mean 'plan'?"),
+        "an option before the command": (("-C", "."), "options follow"),
+    },
 )
 def test_the_bare_command_helps(upgrader, arguments, words):
     result = upgrader(*arguments)

@@ -1,7 +1,6 @@
 """Files and folders that are named for a version."""
 
-import pytest
-
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 
 OLD, NEW = "Dockerfile.gpu_cu118", "Dockerfile.gpu_cu124"
@@ -60,8 +59,10 @@ def test_a_dropped_version_takes_its_file_along():
     assert set(upgrade(files, "drop:python@3.9").files) == {"py3.10.Dockerfile"}
 
 
-@pytest.mark.parametrize("path", ["vendor/a/runtime_go1.23.go", "pkg/runtime_go1.23.go"])
-@pytest.mark.parametrize("to", ["1.24", "1.23.4"])
+@cases(
+    "path", {"vendored": "vendor/a/runtime_go1.23.go", "the project's own": "pkg/runtime_go1.23.go"}
+)
+@cases("to", {"to a new series": "1.24", "to a new patch": "1.23.4"})
 def test_source_that_is_named_for_a_version_keeps_its_name(path, to):
     plan = plan_for({"Dockerfile": "FROM golang:1.23\n", path: "package a\n"}, f"go@1.23..{to}")
     assert [decision.mention.path for decision in plan.decisions] == ["Dockerfile"]

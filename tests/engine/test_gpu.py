@@ -1,61 +1,104 @@
 """Names as they were published, and what works with what."""
 
-import pytest
-
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 from upgrader.catalog.queries import Query, Source
 
 URL = "https://developer.download.nvidia.com/compute/cuda"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "old", "new"),
-    [
-        (
+    {
+        "the tag loses cuDNN's number": (
             "cuda@12.4",
             "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04",
             "nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04",
         ),
-        (
+        "the tag gets cuDNN 9": (
             "cuda@12.3",
             "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04",
             "nvidia/cuda:12.3.2-cudnn9-devel-ubuntu22.04",
         ),
-        ("cuda@11.8", "nvidia/cuda:10.2-devel-ubuntu18.04", "nvidia/cuda:11.8.0-devel-ubuntu18.04"),
-        ("cuda@12.4", "cuda_12.1.0_530.30.02_linux.run", "cuda_12.4.1_550.54.15_linux.run"),
-        (
+        "the tag gains a patch number": (
+            "cuda@11.8",
+            "nvidia/cuda:10.2-devel-ubuntu18.04",
+            "nvidia/cuda:11.8.0-devel-ubuntu18.04",
+        ),
+        "the installer names its driver": (
+            "cuda@12.4",
+            "cuda_12.1.0_530.30.02_linux.run",
+            "cuda_12.4.1_550.54.15_linux.run",
+        ),
+        "the Windows installer's new layout": (
             "cuda@11.8",
             f"{URL}/10.2/Prod/local_installers/cuda_10.2.89_441.22_win10.exe",
             f"{URL}/11.8.0/local_installers/cuda_11.8.0_522.06_windows.exe",
         ),
-        ("cuda@11.8", "cuda-cufft-dev-10-2 cuda-nvcc-10-2", "libcufft-dev-11-8 cuda-nvcc-11-8"),
-        ("cuda@12.2.1", "cuda-cudart-11-8=11.8.89-1", "cuda-cudart-12-2=12.2.128-1"),
-        ("cuda@12.2.1", "libcurand-devel-11-8-10.3.0.86-1", "libcurand-devel-12-2-10.3.3.129-1"),
-        ("cuda@12.2.1", "cuda-nvcc=11.8.89 cuda-nvtx=11.8", "cuda-nvcc=12.2.128 cuda-nvtx=12.2"),
-        ("cuda@12.3", "libcudnn8=8.9.6.50-1+cuda11.8", "libcudnn8=8.9.6.50-1+cuda12.2"),
-        ("cuda@12.5", "whl/cu118", "whl/cu124"),
-        ("cuda@12.4", "cupy-cuda117 cupy-cuda11x", "cupy-cuda12x cupy-cuda12x"),
-        ("cuda@13.0", "nvidia-cublas-cu12 nvidia-cudnn-cu12", "nvidia-cublas nvidia-cudnn-cu13"),
-        (
+        "libraries lose the cuda- prefix": (
+            "cuda@11.8",
+            "cuda-cufft-dev-10-2 cuda-nvcc-10-2",
+            "libcufft-dev-11-8 cuda-nvcc-11-8",
+        ),
+        "an apt part has its own version": (
+            "cuda@12.2.1",
+            "cuda-cudart-11-8=11.8.89-1",
+            "cuda-cudart-12-2=12.2.128-1",
+        ),
+        "an rpm part has its own version": (
+            "cuda@12.2.1",
+            "libcurand-devel-11-8-10.3.0.86-1",
+            "libcurand-devel-12-2-10.3.3.129-1",
+        ),
+        "a conda part has its own version": (
+            "cuda@12.2.1",
+            "cuda-nvcc=11.8.89 cuda-nvtx=11.8",
+            "cuda-nvcc=12.2.128 cuda-nvtx=12.2",
+        ),
+        "the nearest cuDNN build": (
+            "cuda@12.3",
+            "libcudnn8=8.9.6.50-1+cuda11.8",
+            "libcudnn8=8.9.6.50-1+cuda12.2",
+        ),
+        "the nearest wheel index": ("cuda@12.5", "whl/cu118", "whl/cu124"),
+        "CuPy by major": ("cuda@12.4", "cupy-cuda117 cupy-cuda11x", "cupy-cuda12x cupy-cuda12x"),
+        "CUDA 13 drops some wheels' suffix": (
+            "cuda@13.0",
+            "nvidia-cublas-cu12 nvidia-cudnn-cu12",
+            "nvidia-cublas nvidia-cudnn-cu13",
+        ),
+        "cuDNN 9's package names": (
             "cudnn@9.1.0.70",
             "libcudnn8=8.9.6.50-1+cuda12.2 libcudnn8-dev=8.9.6.50-1+cuda12.2",
             "libcudnn9-cuda-12=9.1.0.70-1 libcudnn9-dev-cuda-12=9.1.0.70-1",
         ),
-        ("nccl@2.20.5", "libnccl2=2.19.3-2+cuda12.3", "libnccl2=2.20.5-1+cuda12.4"),
-        ("tensorrt@8.6.1.6", "libnvinfer8=8.5.3-1+cuda11.8", "libnvinfer8=8.6.1.6-1+cuda11.8"),
-        ("rocm@6.2", "amdgpu-install_6.1.60102-1_all.deb", "amdgpu-install_6.2.60200-1_all.deb"),
-        (
+        "NCCL's revision and build": (
+            "nccl@2.20.5",
+            "libnccl2=2.19.3-2+cuda12.3",
+            "libnccl2=2.20.5-1+cuda12.4",
+        ),
+        "TensorRT gains a number": (
+            "tensorrt@8.6.1.6",
+            "libnvinfer8=8.5.3-1+cuda11.8",
+            "libnvinfer8=8.6.1.6-1+cuda11.8",
+        ),
+        "ROCm's packed number": (
+            "rocm@6.2",
+            "amdgpu-install_6.1.60102-1_all.deb",
+            "amdgpu-install_6.2.60200-1_all.deb",
+        ),
+        "ROCm 7's installer": (
             "rocm@7.0.2",
             "amdgpu-install_6.4.60401-1_all.deb",
             "amdgpu-install_7.0.2.70002-1_all.deb",
         ),
-        (
+        "the driver's own numbering": (
             "rocm@7.2.1",
             "repo.radeon.com/amdgpu/6.4.1/ubuntu",
             "repo.radeon.com/amdgpu/30.30.1/ubuntu",
         ),
-        ("rocm@6.3.4", "whl/rocm6.1", "whl/rocm6.3"),
-    ],
+        "ROCm's wheel index has no patch": ("rocm@6.3.4", "whl/rocm6.1", "whl/rocm6.3"),
+    },
 )
 def test_published_names(rule, old, new):
     outcome = upgrade({"a.sh": f"get {old}\n"}, rule)
@@ -78,62 +121,77 @@ def test_an_infix_shared_with_a_version_that_stays_is_asked():
     assert (outcome.asked, outcome.plan.changes) == ([("no-image", 1)], ())
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "text", "code", "words"),
-    [
-        (
+    {
+        "no image for that Ubuntu": (
             "cuda@12.4",
             "FROM nvidia/cuda:11.8.0-devel-ubuntu18.04",
             "no-image",
             "12.4.1-devel-ubuntu20.04 or 12.1.0-devel-ubuntu18.04",
         ),
-        ("cuda@12.7", "FROM a\nENV CUDA=12.1", "no-release", "12.8"),
-        (
+        "a release that never was": ("cuda@12.7", "FROM a\nENV CUDA=12.1", "no-release", "12.8"),
+        "torch has no such wheel": (
             "cuda@12.4",
             "FROM a\nRUN pip install torch==2.1.0 -i https://x/whl/cu118",
             "torch-wheel",
             "to also move to pytorch 2.4.1. Or: Use PyTorch 2.4.0",
         ),
-        (
+        "the cuDNN package has no such build": (
             "cuda@12.4",
             "FROM a\nRUN apt install libcudnn8=8.6.0.163-1+cuda11.8",
             "no-build",
             "cudnn: 8",
         ),
-        (
+        "a cuDNN variable that is too old": (
             "cuda@12.4",
             "FROM a\nENV CUDA=11.8\nENV CUDNN_VERSION=8.6.0.163",
             "library-build",
             "Use cuDNN 8.8",
         ),
-        (
+        "an architecture in torch's list": (
             "cuda@12.4",
             "FROM a\nENV CUDA=11.8 TORCH_CUDA_ARCH_LIST='3.7;8.0'",
             "architecture",
             "sm_37",
         ),
-        (
+        "an architecture in nvcc's flags": (
             "cuda@13.0",
             "FROM a\nENV CUDA=12.8\nRUN nvcc -gencode arch=compute_70,code=sm_70",
             "architecture",
             "12.9",
         ),
-        (
+        "GCC is too new": (
             "gcc@12",
             "FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\nRUN apt install g++-11",
             "compiler",
             "GCC 11",
         ),
-        ("cuda@12.6", "FROM a\nRUN conda install pytorch-cuda=12.1", "no-wheel", "12.4"),
-        ("cuda@12.4", "FROM a\nRUN apt install libcublas-11-8=$BLAS", "component-version", "also"),
-        (
+        "no such conda package": (
+            "cuda@12.6",
+            "FROM a\nRUN conda install pytorch-cuda=12.1",
+            "no-wheel",
+            "12.4",
+        ),
+        "a part's version in a variable": (
+            "cuda@12.4",
+            "FROM a\nRUN apt install libcublas-11-8=$BLAS",
+            "component-version",
+            "also",
+        ),
+        "no known driver for that ROCm": (
             "rocm@7.1",
             "FROM a\nRUN get repo.radeon.com/amdgpu/6.4.1/ubuntu",
             "no-installer",
             "amdgpu/",
         ),
-        ("rocm@7.14", "FROM rocm/dev-ubuntu-24.04:6.4.1-complete", "rocm-layout", "another host"),
-    ],
+        "ROCm's new layout": (
+            "rocm@7.14",
+            "FROM rocm/dev-ubuntu-24.04:6.4.1-complete",
+            "rocm-layout",
+            "another host",
+        ),
+    },
 )
 def test_incompatibilities_are_asked_with_the_nearest_choice(rule, text, code, words):
     questions = upgrade({"Dockerfile": text + "\n"}, rule).plan.questions
@@ -141,9 +199,12 @@ def test_incompatibilities_are_asked_with_the_nearest_choice(rule, text, code, w
     assert words in f"{questions[0].reason} {questions[0].answer}"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("condition", "asked"),
-    [("cuda_version < (13, 0)", []), ("is_release", [("architecture", 3)])],
+    {
+        "a test of CUDA's version": ("cuda_version < (13, 0)", []),
+        "a test of something else": ("is_release", [("architecture", 3)]),
+    },
 )
 def test_an_architecture_that_a_program_uses_only_for_older_cuda_is_no_hazard(condition, asked):
     program = f'def flags():\n    if {condition}:\n        return "-arch=sm_70"\n'
@@ -165,15 +226,21 @@ def test_a_withdrawn_tag_is_a_hazard_and_a_newer_driver_a_note():
     assert not plan_for(files, "upgrade: {cuda: 11.2.1}\naccept: withdrawn").questions
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "text"),
-    [
-        ("Dockerfile", "ARG REGISTRY\nFROM ${REGISTRY}/nvidia/cuda:TAG\n"),
-        ("Dockerfile", "FROM nvcr.io/nvidia/cuda:TAG\n"),
-        ("Dockerfile", "ARG BASE=nvidia/cuda\nARG V=TAG\nFROM ${BASE}:${V}\n"),
-        ("compose.yml", "image: ${IMAGE:-nvidia/cuda:TAG}\n"),
-        ("values.yaml", "image:\n  repository: nvidia/cuda\n  tag: TAG\n"),
-    ],
+    {
+        "a registry in a variable": (
+            "Dockerfile",
+            "ARG REGISTRY\nFROM ${REGISTRY}/nvidia/cuda:TAG\n",
+        ),
+        "NVIDIA's own registry": ("Dockerfile", "FROM nvcr.io/nvidia/cuda:TAG\n"),
+        "name and tag in variables": (
+            "Dockerfile",
+            "ARG BASE=nvidia/cuda\nARG V=TAG\nFROM ${BASE}:${V}\n",
+        ),
+        "a shell default": ("compose.yml", "image: ${IMAGE:-nvidia/cuda:TAG}\n"),
+        "Helm's name and tag": ("values.yaml", "image:\n  repository: nvidia/cuda\n  tag: TAG\n"),
+    },
 )
 def test_a_tag_is_looked_up_however_the_image_is_composed(path, text):
     outcome = upgrade({path: text.replace("TAG", "12.1.1-cudnn8-devel-ubuntu22.04")}, "cuda@12.8.1")
@@ -198,7 +265,10 @@ def test_a_range_picks_the_newest_that_has_the_pinned_torch():
     assert "whl/cu124" in upgrade(files, "cuda@>=12,<13").files["a.sh"]
 
 
-@pytest.mark.parametrize(("exists", "asked"), [(True, []), (False, [("no-image", 1)])])
+@cases(
+    ("exists", "asked"),
+    {"it has the tag": (True, []), "it lacks the tag": (False, [("no-image", 1)])},
+)
 def test_the_registry_decides_what_the_catalog_does_not_know(exists, asked):
     files = {"Dockerfile": "FROM nvidia/cuda:12.8.1-devel-ubuntu24.04\n"}
     assert plan_for(files, "cuda@13.9.0").unverified

@@ -1,7 +1,6 @@
 """Lists of versions, in each mode."""
 
-import pytest
-
+from tests.cases import cases
 from tests.planning import upgrade
 
 
@@ -10,54 +9,104 @@ def rule(mode, source="12.1"):
     return f"upgrade: {{cuda: {wanted if source else '12.4'}}}\nmode: {mode}"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("mode", "source", "old", "new"),
-    [
-        ("replace", "", 'cuda: ["11.8", "12.1"]', 'cuda: ["11.8", "12.4"]'),
-        ("replace", "11.8", 'cuda: ["11.8", "12.1"]', 'cuda: ["12.4", "12.1"]'),
-        ("replace", "12.1", 'cuda: ["12.1", "12.4"]', 'cuda: ["12.4"]'),
-        ("replace", "11", "cuda: [11.7, 11.8]", "cuda: [12.4]"),
-        ("add", "12.1", 'cuda: [ "11.8", "12.1" ]', 'cuda: [ "11.8", "12.1", "12.4" ]'),
-        ("add", "", "cuda: [12.1.1]", "cuda: [12.1.1, 12.4.1]"),
-        ("add", "12.1", "cuda:\n  - 12.1 # now\nx: 1\n", "cuda:\n  - 12.1 # now\n  - 12.4\nx: 1\n"),
-        ("add", "12.1", "cuda:\r\n- 12.1\r\n", "cuda:\r\n- 12.1\r\n- 12.4\r\n"),
-        (
+    {
+        "replace moves the newest": (
+            "replace",
+            "",
+            'cuda: ["11.8", "12.1"]',
+            'cuda: ["11.8", "12.4"]',
+        ),
+        "replace moves the one that from names": (
+            "replace",
+            "11.8",
+            'cuda: ["11.8", "12.1"]',
+            'cuda: ["12.4", "12.1"]',
+        ),
+        "replace makes no duplicate": (
+            "replace",
+            "12.1",
+            'cuda: ["12.1", "12.4"]',
+            'cuda: ["12.4"]',
+        ),
+        "replace merges two members": ("replace", "11", "cuda: [11.7, 11.8]", "cuda: [12.4]"),
+        "add keeps quotes and spacing": (
+            "add",
+            "12.1",
+            'cuda: [ "11.8", "12.1" ]',
+            'cuda: [ "11.8", "12.1", "12.4" ]',
+        ),
+        "add keeps the precision": ("add", "", "cuda: [12.1.1]", "cuda: [12.1.1, 12.4.1]"),
+        "add does not copy a comment": (
+            "add",
+            "12.1",
+            "cuda:\n  - 12.1 # now\nx: 1\n",
+            "cuda:\n  - 12.1 # now\n  - 12.4\nx: 1\n",
+        ),
+        "add keeps CRLF": ("add", "12.1", "cuda:\r\n- 12.1\r\n", "cuda:\r\n- 12.1\r\n- 12.4\r\n"),
+        "add keeps a falling order and the default": (
             "add",
             "12.1",
             "cuda: {options: [12.1, 11.8], default: 12.1}",
             "cuda: {options: [12.4, 12.1, 11.8], default: 12.1}",
         ),
-        ("rotate", "12.1", "cuda: [11.8, 12.1]", "cuda: [12.1, 12.4]"),
-        ("rotate", "", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n- 12.4\n"),
-        ("rotate", "", "cuda: [12.1]", "cuda: [12.4]"),
-        ("drop", "11", "cuda: [11.7, 12.1, 11.8]", "cuda: [12.1]"),
-        ("drop", "11.8", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n"),
-    ],
+        "rotate in a flow list": ("rotate", "12.1", "cuda: [11.8, 12.1]", "cuda: [12.1, 12.4]"),
+        "rotate in a block list": (
+            "rotate",
+            "",
+            "cuda:\n- 11.8\n- 12.1\n",
+            "cuda:\n- 12.1\n- 12.4\n",
+        ),
+        "rotate with one member": ("rotate", "", "cuda: [12.1]", "cuda: [12.4]"),
+        "drop every member of a major": ("drop", "11", "cuda: [11.7, 12.1, 11.8]", "cuda: [12.1]"),
+        "drop in a block list": ("drop", "11.8", "cuda:\n- 11.8\n- 12.1\n", "cuda:\n- 12.1\n"),
+    },
 )
 def test_yaml_lists(mode, source, old, new):
     assert upgrade({"a.yml": old}, rule(mode, source)).files["a.yml"] == new
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "mode", "old", "new"),
-    [
-        ("a.sh", "add", "CUDA_VERSIONS=(11.8 12.1)", "CUDA_VERSIONS=(11.8 12.1 12.4)"),
-        (
+    {
+        "a shell array": (
+            "a.sh",
+            "add",
+            "CUDA_VERSIONS=(11.8 12.1)",
+            "CUDA_VERSIONS=(11.8 12.1 12.4)",
+        ),
+        "a for loop": (
             "a.sh",
             "add",
             "for cuda in 11.8 12.1; do :; done",
             "for cuda in 11.8 12.1 12.4; do :; done",
         ),
-        ("a.sh", "rotate", "all=('cpu' 'cu118' 'cu121')", "all=('cpu' 'cu121' 'cu124')"),
-        ("a.sh", "add", "cuda=(\n  12.1\n)", "cuda=(\n  12.1\n  12.4\n)"),
-        (
+        "compact names beside a word": (
+            "a.sh",
+            "rotate",
+            "all=('cpu' 'cu118' 'cu121')",
+            "all=('cpu' 'cu121' 'cu124')",
+        ),
+        "an array of several lines": (
+            "a.sh",
+            "add",
+            "cuda=(\n  12.1\n)",
+            "cuda=(\n  12.1\n  12.4\n)",
+        ),
+        "a Groovy list": (
             "Jenkinsfile",
             "add",
             "cudaVersions = ['11.8', '12.1']",
             "cudaVersions = ['11.8', '12.1', '12.4']",
         ),
-        ("a.yml", "add", """cuda: '["12.1"]'""", """cuda: '["12.1", "12.4"]'"""),
-    ],
+        "JSON in a string": (
+            "a.yml",
+            "add",
+            """cuda: '["12.1"]'""",
+            """cuda: '["12.1", "12.4"]'""",
+        ),
+    },
 )
 def test_other_lists(path, mode, old, new):
     assert upgrade({path: old}, rule(mode)).files[path] == new

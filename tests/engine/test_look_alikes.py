@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import upgrade
 
 FUNCTIONS = "install_118() { ln -s /usr/local/cuda-11.8 x; }\ninstall_%s() { :; }\n"
@@ -56,45 +57,69 @@ def test_stays_without_a_question(rule, path, text):
     assert (outcome.plan.changes, outcome.asked) == ((), [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "text", "code"),
-    [
-        ("nccl@2.27.7", "apt install 'libnccl2=2.11.*+cuda11.5'", "no-build"),
-        ("cuda@13.0", "pip install nvidia-cudnn-cu12==9.1.0.70", "no-build"),
-        ("ubuntu@24.04", "docker run ubuntu:bionic-20221019", "dated-name"),
-        ("cuda@13.0", "docker run nvidia/cuda:8.0-cudnn5-devel", "no-image"),
-        ("cuda@13.2.1", "docker run nvidia/cuda:12.2.2-devel-ubuntu20.04", "no-image"),
-        ("python@3.13", "ls /opt/python/cp37-cp37m", "retired-name"),
-        ("gcc@14", "yum install devtoolset-9", "retired-name"),
-        ("gcc@14", "module load gcc/11.2.0", "unknown-release"),
-        (
+    {
+        "NCCL has no build for that CUDA": (
+            "nccl@2.27.7",
+            "apt install 'libnccl2=2.11.*+cuda11.5'",
+            "no-build",
+        ),
+        "a pinned wheel has no CUDA 13 build": (
+            "cuda@13.0",
+            "pip install nvidia-cudnn-cu12==9.1.0.70",
+            "no-build",
+        ),
+        "a tag with a date": ("ubuntu@24.04", "docker run ubuntu:bionic-20221019", "dated-name"),
+        "a tag without a system": (
+            "cuda@13.0",
+            "docker run nvidia/cuda:8.0-cudnn5-devel",
+            "no-image",
+        ),
+        "no image for that Ubuntu": (
+            "cuda@13.2.1",
+            "docker run nvidia/cuda:12.2.2-devel-ubuntu20.04",
+            "no-image",
+        ),
+        "an ABI tag that is gone": ("python@3.13", "ls /opt/python/cp37-cp37m", "retired-name"),
+        "devtoolset is gone": ("gcc@14", "yum install devtoolset-9", "retired-name"),
+        "no known patch release": ("gcc@14", "module load gcc/11.2.0", "unknown-release"),
+        "a part for another architecture": (
             "cuda@12.5",
             "get cuda-cusparse-cross-aarch64-10-2_10.2.89-1_all.deb",
             "component-version",
         ),
-    ],
+    },
 )
 def test_is_asked_and_not_edited(rule, text, code):
     outcome = upgrade({"a.sh": text}, rule)
     assert (outcome.plan.changes, {code for code, _ in outcome.asked}) == ((), {code})
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "text", "code"),
-    [
-        (
+    {
+        "Ubuntu lacks the new Python": (
             "python@3.13",
             "FROM ubuntu:24.04\nRUN apt-get install \\\n python3.12-dev",
             "distribution-package",
         ),
-        (
+        "the new Ubuntu lacks the Python": (
             "ubuntu@24.04",
             "FROM ubuntu:22.04\nRUN apt-get install python3.10",
             "distribution-package",
         ),
-        ("cuda@13.0", "FROM a\nARG PYTORCH_VERSION=2.6.0\nARG BACKEND=cu126", "torch-wheel"),
-        ("cuda@13.0", "FROM a\nENV CUDA=12.4 CUBLAS_VER=12.4.5.8", "unclear"),
-    ],
+        "torch lacks the new index": (
+            "cuda@13.0",
+            "FROM a\nARG PYTORCH_VERSION=2.6.0\nARG BACKEND=cu126",
+            "torch-wheel",
+        ),
+        "a part's version beside the pin": (
+            "cuda@13.0",
+            "FROM a\nENV CUDA=12.4 CUBLAS_VER=12.4.5.8",
+            "unclear",
+        ),
+    },
 )
 def test_is_edited_with_a_question(rule, text, code):
     outcome = upgrade({"Dockerfile": text + "\n"}, rule)
@@ -164,77 +189,133 @@ def test_a_program_that_makes_the_matrix_is_pointed_at():
     assert (plan.changes, [d.mention.line for d in plan.decisions]) == ((), [2])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "path", "old", "new"),
-    [
-        (
+    {
+        "one variable for each number": (
             "cuda@12.9.1",
             "a.sh",
             "CUDA_MAJOR=12 CUDA_MINOR=6 CUDA_PATCH=2",
             "CUDA_MAJOR=12 CUDA_MINOR=9 CUDA_PATCH=1",
         ),
-        (
+        "a Jenkins parameter": (
             "rocm@6.2",
             "Jenkinsfile",
             "string(\n name: 'ROCMVERSION',\n defaultValue: '6.1')",
             "string(\n name: 'ROCMVERSION',\n defaultValue: '6.2')",
         ),
-        ("cuda@12.4", "Make.defs", "CUDA_VERSION := 11.8", "CUDA_VERSION := 12.4"),
-        ("go@1.25.1", "go.work", "go 1.24.0\ntoolchain go1.24.5", "go 1.24.0\ntoolchain go1.25.1"),
-        (
+        "a makefile's include": (
+            "cuda@12.4",
+            "Make.defs",
+            "CUDA_VERSION := 11.8",
+            "CUDA_VERSION := 12.4",
+        ),
+        "Go's toolchain moves and its minimum stays": (
+            "go@1.25.1",
+            "go.work",
+            "go 1.24.0\ntoolchain go1.24.5",
+            "go 1.24.0\ntoolchain go1.25.1",
+        ),
+        "a CMake list": (
             "python@3.13",
             "a.cmake",
             "set(PY_VERSIONS 3.9 3.10 3.11)",
             "set(PY_VERSIONS 3.9 3.10 3.13)",
         ),
-        ("cuda@11.8..12.4", "a.sh", 'CUDA_VERSIONS="11.8;12.4"', 'CUDA_VERSIONS="12.4"'),
-        ("python@3.11..3.13", "pixi.toml", "test-py311 = 1\n" + "\n" * 20 + "test-py313 = 2", None),
-        ("tensorrt@10.3", "a.cmake", "set(ONNX2TRT_MAJOR 7)", None),
-        ("node@24", "a.sh", "run --node ${GPUS:-8}; node=${GPUS:-8}", None),
-        ("python@3.13", "a.cmake", "set(_version 3.6)\nfind_package(Python ${_version})", None),
-        (
+        "a list in a string loses its duplicate": (
+            "cuda@11.8..12.4",
+            "a.sh",
+            'CUDA_VERSIONS="11.8;12.4"',
+            'CUDA_VERSIONS="12.4"',
+        ),
+        "a distant twin has the target": (
+            "python@3.11..3.13",
+            "pixi.toml",
+            "test-py311 = 1\n" + "\n" * 20 + "test-py313 = 2",
+            None,
+        ),
+        "another project's major": ("tensorrt@10.3", "a.cmake", "set(ONNX2TRT_MAJOR 7)", None),
+        "a node that is no Node.js": (
+            "node@24",
+            "a.sh",
+            "run --node ${GPUS:-8}; node=${GPUS:-8}",
+            None,
+        ),
+        "a minimum in a variable": (
+            "python@3.13",
+            "a.cmake",
+            "set(_version 3.6)\nfind_package(Python ${_version})",
+            None,
+        ),
+        "a parameter's description follows": (
             "rocm@6.2",
             "Jenkinsfile",
             "string(name: 'ROCM', defaultValue: '6.1',\n description: 'Use: 6.1')",
             "string(name: 'ROCM', defaultValue: '6.2',\n description: 'Use: 6.2')",
         ),
-        ("cuda@12.9", "a.cmake", 'message(\n "It is not here, so getting CUDA12.6 now")', None),
-        ("cuda@10.1", "a.cmd", "copy cudart64_100.dll", "copy cudart64_101.dll"),
-        (
+        "a message without a pin": (
+            "cuda@12.9",
+            "a.cmake",
+            'message(\n "It is not here, so getting CUDA12.6 now")',
+            None,
+        ),
+        "a DLL's name": ("cuda@10.1", "a.cmd", "copy cudart64_100.dll", "copy cudart64_101.dll"),
+        "a matrix row's name follows": (
             "python@3.12",
             "a.yml",
             "matrix:\n include:\n - {name: cpu-3.11, python: '3.11'}",
             "matrix:\n include:\n - {name: cpu-3.12, python: '3.12'}",
         ),
-        (
+        "a job's name follows": (
             "cuda@11.8",
             "a.yml",
             "jobs:\n a_cu113:\n  env: {NAME: a_cu113}",
             "jobs:\n a_cu118:\n  env: {NAME: a_cu118}",
         ),
-        ("cuda@12.4", "a.sh", '"124": get cuda-12.4\n"121": run /usr/local/cuda-12.1', None),
-        ("cuda@13.0", "tests/data/model.yaml", "torch: 2.5.0+cu124", None),
-    ],
+        "a table that has the target": (
+            "cuda@12.4",
+            "a.sh",
+            '"124": get cuda-12.4\n"121": run /usr/local/cuda-12.1',
+            None,
+        ),
+        "test data": ("cuda@13.0", "tests/data/model.yaml", "torch: 2.5.0+cu124", None),
+    },
 )
 def test_places_that_are_easily_missed_or_mistaken(rule, path, old, new):
     outcome = upgrade({path: old}, rule)
     assert (outcome.files[path], outcome.asked) == (new or old, [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "text", "code"),
-    [
-        ("cuda@12.9.1..13.0.1", "image: acme/release:12.9.1_ubuntu24.04", "unclear"),
-        ("rocm@6.1..6.2", "matrix:\n  kind: [rocm]\n  short_version: ['6.1']", "unclear"),
-        ("cuda@12.9", f"url: https://x/Cuda126/{'a1' * 20}/lib.tgz", "dated-name"),
-        ("go@1.26.1", "url: https://x/releases/download/v1.3/doc.go1.12.6.tgz", "dated-name"),
-        ("cuda@7.5", "CUDA_VERSION: 7.0-28", "component-version"),
-        (
+    {
+        "a private image's tag": (
+            "cuda@12.9.1..13.0.1",
+            "image: acme/release:12.9.1_ubuntu24.04",
+            "unclear",
+        ),
+        "a generic key in a row": (
+            "rocm@6.1..6.2",
+            "matrix:\n  kind: [rocm]\n  short_version: ['6.1']",
+            "unclear",
+        ),
+        "an address with a hash": (
+            "cuda@12.9",
+            f"url: https://x/Cuda126/{'a1' * 20}/lib.tgz",
+            "dated-name",
+        ),
+        "another project's release": (
+            "go@1.26.1",
+            "url: https://x/releases/download/v1.3/doc.go1.12.6.tgz",
+            "dated-name",
+        ),
+        "a package revision": ("cuda@7.5", "CUDA_VERSION: 7.0-28", "component-version"),
+        "an archive whose name changed": (
             "tensorrt@8.6.1.6",
             "get: TensorRT-8.2.3.0.Linux.x86_64-gnu.cuda-11.4.cudnn8.2.tar.gz",
             "retired-name",
         ),
-    ],
+    },
 )
 def test_what_only_a_person_knows(rule, text, code):
     outcome = upgrade({"a.yml": text}, rule)

@@ -1,7 +1,6 @@
 """What stands beside a version decides whether it moves, stays or is asked about."""
 
-import pytest
-
+from tests.cases import cases
 from tests.planning import upgrade
 
 MENU = """CUDA_VERSION=cu117
@@ -22,9 +21,12 @@ def test_a_menu_keeps_its_entry_when_the_default_moves():
     assert outcome.asked == [("missing-row", 3)]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "lines"),
-    [(PARTS + WHOLE + CUDART, [2, 3, 4]), ("FROM a\nENV CUDA_VERSION=10.2.89\n" + CUDART, [2])],
+    {
+        "parts, the whole and cudart": (PARTS + WHOLE + CUDART, [2, 3, 4]),
+        "only cudart": ("FROM a\nENV CUDA_VERSION=10.2.89\n" + CUDART, [2]),
+    },
 )
 def test_from_cuda_11_a_part_is_not_pinned_to_the_toolkits_version(text, lines):
     outcome = upgrade({"Dockerfile": text}, "cuda@10.2..11.0")
@@ -45,34 +47,42 @@ def test_a_torch_in_a_comment_is_no_pin():
     assert upgrade({"a.sh": script}, "cuda@12.9").asked == [("torch-wheel", 3)]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "code"),
-    [
-        ("FROM pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime", "no-image"),
-    ],
+    {
+        "torch's image has no such tag": (
+            "FROM pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime",
+            "no-image",
+        ),
+    },
 )
 def test_lines_that_would_break_are_left_and_asked_about(text, code):
     outcome = upgrade({"Dockerfile": f"FROM a\n{text}"}, "cuda@12.8..13.0")
     assert (outcome.asked, outcome.plan.changes) == ([(code, 2)], ())
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "rule", "old", "new"),
-    [
-        (
+    {
+        "a sibling key gives the type": (
             "a.yml",
             "cuda@13.0",
             "a:\n  arch-type: cuda\n  arch-version: '12.6'\nb:\n  arch-type: xpu\n  arch-version: 12.6",
             "a:\n  arch-type: cuda\n  arch-version: '13.0'\nb:\n  arch-type: xpu\n  arch-version: 12.6",
         ),
-        (
+        "a Spack spec and its job": (
             ".gitlab-ci.yml",
             "rocm@5.7.1..6.1.0",
             "rocmcc_5_7_1:\n  variables: {SPEC: '%rocmcc@=5.7.1 ^hip@5.7.1'}\nb: {needs: [rocmcc_5_7_1]}",
             "rocmcc_6_1_0:\n  variables: {SPEC: '%rocmcc@=6.1.0 ^hip@6.1.0'}\nb: {needs: [rocmcc_6_1_0]}",
         ),
-        ("config.txt", "cuda@11.8", "CUDA_VERSION=11.3\n", "CUDA_VERSION=11.8\n"),
-    ],
+        "a plain text file": (
+            "config.txt",
+            "cuda@11.8",
+            "CUDA_VERSION=11.3\n",
+            "CUDA_VERSION=11.8\n",
+        ),
+    },
 )
 def test_versions_that_their_neighbours_name(path, rule, old, new):
     outcome = upgrade({path: old}, rule)

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 
 RULE = "cuda@11.8..12.4"
@@ -29,37 +30,53 @@ def test_stays(text):
     assert (outcome.plan.changes, outcome.asked) == ((), [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "old", "new"),
-    [
-        ("rocm@6.0..6.0.2", "ROCM_VERSION=6.0", "ROCM_VERSION=6.0.2"),
-        (
+    {
+        "a series gains a patch that the rule names": (
+            "rocm@6.0..6.0.2",
+            "ROCM_VERSION=6.0",
+            "ROCM_VERSION=6.0.2",
+        ),
+        "the variable is short and the folder full": (
             "rocm@6.2",
             "ROCM_VERSION=6.1.1; cd /opt/rocm-6.1.1",
             "ROCM_VERSION=6.2; cd /opt/rocm-6.2.0",
         ),
-        ("cuda@12.4", "CUDA_VERSION=11.8.0 CUDA=11.8", "CUDA_VERSION=12.4.1 CUDA=12.4"),
-        ("cuda@11.0..11.0.3", "V=11.0; cd /usr/local/cuda-$V", "V=11.0; cd /usr/local/cuda-$V"),
-        ("cuda@12.4", "CUDA_MAJOR=11\nCUDA_MINOR=8", "CUDA_MAJOR=12\nCUDA_MINOR=4"),
-        ("cuda@11.8", "CUDA=12.1", "CUDA=12.1"),
-        ("cuda@12.1..11.8", "CUDA=12.1", "CUDA=11.8"),
-        ("cuda@11..11.4", "CUDA=11.8", "CUDA=11.8"),
-        (
+        "each place keeps its precision": (
+            "cuda@12.4",
+            "CUDA_VERSION=11.8.0 CUDA=11.8",
+            "CUDA_VERSION=12.4.1 CUDA=12.4",
+        ),
+        "a folder has no patch number": (
+            "cuda@11.0..11.0.3",
+            "V=11.0; cd /usr/local/cuda-$V",
+            "V=11.0; cd /usr/local/cuda-$V",
+        ),
+        "one variable for each number": (
+            "cuda@12.4",
+            "CUDA_MAJOR=11\nCUDA_MINOR=8",
+            "CUDA_MAJOR=12\nCUDA_MINOR=4",
+        ),
+        "no downgrade unasked": ("cuda@11.8", "CUDA=12.1", "CUDA=12.1"),
+        "a downgrade that from names": ("cuda@12.1..11.8", "CUDA=12.1", "CUDA=11.8"),
+        "a broad from downgrades nothing": ("cuda@11..11.4", "CUDA=11.8", "CUDA=11.8"),
+        "through two variables": (
             "cuda@12.4",
             "A=11.8; B=$A; cd /usr/local/cuda-${B}",
             "A=12.4; B=$A; cd /usr/local/cuda-${B}",
         ),
-        (
+        "a message and a comment follow": (
             "cuda@12.4",
             'echo "Using CUDA 11.8"\nCUDA=11.8 # CUDA 11.8',
             'echo "Using CUDA 12.4"\nCUDA=12.4 # CUDA 12.4',
         ),
-        (
+        "a range that holds one series": (
             "tensorrt@10.12.0.36",
             "pip install 'tensorrt>=10.11.0,<10.12.0'",
             "pip install 'tensorrt>=10.12.0,<10.13.0'",
         ),
-    ],
+    },
 )
 def test_pins(rule, old, new):
     assert after(old, rule) == new
@@ -133,12 +150,15 @@ def test_a_bound_that_shuts_the_target_out_is_asked():
     assert upgrade(files, RULE).asked == [("outside-bound", 1)]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("test", "asked"),
-    [
-        ("CUDA_VERSION VERSION_GREATER 12.0", [("outside-bound", 2)]),
-        ("NOT CUDA_VERSION VERSION_GREATER 12.0", []),
-    ],
+    {
+        "it fails on the new version": (
+            "CUDA_VERSION VERSION_GREATER 12.0",
+            [("outside-bound", 2)],
+        ),
+        "it passes on the new version": ("NOT CUDA_VERSION VERSION_GREATER 12.0", []),
+    },
 )
 def test_a_gate_is_asked_only_if_it_would_stop_the_build(test, asked):
     text = f"set(CUDA_VERSION 11.8)\nif({test})\n  message(FATAL_ERROR no)\nendif()\n"
@@ -166,12 +186,12 @@ def test_a_machine_must_be_provisioned():
     ]
 
 
-@pytest.mark.parametrize(
+@cases(
     "text",
-    [
-        "run: fetch cuda --pick 1 11.8",
-        "jobs:\n  a: {matrix: {config: [[pip, 11.8]]}, run: cd /usr/local/cuda-11.8}",
-    ],
+    {
+        "a bare number after the name": "run: fetch cuda --pick 1 11.8",
+        "a bare number in a matrix": "jobs:\n  a: {matrix: {config: [[pip, 11.8]]}, run: cd /usr/local/cuda-11.8}",
+    },
 )
 def test_second_look(text):
     assert [code for code, _ in upgrade({"a.yml": text}, RULE).asked] == ["unclear"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 
 CASES = r"""
@@ -83,15 +84,21 @@ def test_only_linux_jobs_move():
     assert verdicts(outcome.plan) == {5: "keep", 9: "change"}
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "text"),
-    [
-        ("a.sh", "# upgrader: keep\nCUDA_VERSION=11.8\n"),
-        ("a.sh", "CUDA_VERSION=11.8  # Upgrader: keep\n"),
-        ("a.bat", "rem upgrader: keep\nset CUDA_VERSION=11.8\n"),
-        ("Dockerfile", "FROM a\n# upgrader: keep\nRUN apt install \\\n  cuda-nvcc-11-8\n"),
-        ("a.yml", "jobs:\n  # upgrader: keep\n  old:\n    env:\n      CUDA: 11.8\n"),
-    ],
+    {
+        "above the line": ("a.sh", "# upgrader: keep\nCUDA_VERSION=11.8\n"),
+        "on the line, with a capital": ("a.sh", "CUDA_VERSION=11.8  # Upgrader: keep\n"),
+        "in a batch file": ("a.bat", "rem upgrader: keep\nset CUDA_VERSION=11.8\n"),
+        "above a continued command": (
+            "Dockerfile",
+            "FROM a\n# upgrader: keep\nRUN apt install \\\n  cuda-nvcc-11-8\n",
+        ),
+        "above a YAML block": (
+            "a.yml",
+            "jobs:\n  # upgrader: keep\n  old:\n    env:\n      CUDA: 11.8\n",
+        ),
+    },
 )
 def test_keep_comment(path, text):
     (decision,) = plan_for({path: text}, "cuda@12.4").decisions
@@ -116,39 +123,42 @@ def test_also_swaps_once_even_if_the_new_text_holds_the_old():
     assert outcome.files == {"a.sh": "docker run build:a2\n", "README.md": "build:a\n"}
 
 
-@pytest.mark.parametrize(
+@cases(
     "path",
-    [
-        "CHANGELOG.md",
-        "src/kernel.cu",
-        "uv.lock",
-        "conda-lock.yml",
-        "vendor/x/Dockerfile",
-        "third_party/x/a.sh",
-    ],
+    {
+        "a changelog": "CHANGELOG.md",
+        "CUDA source": "src/kernel.cu",
+        "a lock file by its extension": "uv.lock",
+        "a lock file by its name": "conda-lock.yml",
+        "vendor": "vendor/x/Dockerfile",
+        "third_party": "third_party/x/a.sh",
+    },
 )
 def test_history_locks_and_vendored_code_are_never_read(path):
     assert plan_for({path: "FROM nvidia/cuda:11.8.0\n"}, "cuda@12.4").decisions == ()
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "text"),
-    [
-        ("gpu.docker", "ARG CUDA_VERSION=11.8"),
-        ("Dockerfile.gpu.tmpl", "ENV CUDA_VERSION 11.8"),
-        ("bin/setup", "#!/usr/bin/env bash\nCUDA_VERSION=11.8"),
-        (".github/workflows/configure.yml", "env: {cuda: 11.8}"),
-        ("job.slurm", "module load cuda/11.8"),
-        ("a.ps1", '$CudaVersion = "11.8"'),
-        ("a.bat", "set CUDA_VERSION=11.8"),
-        ("Jenkinsfile", "build(cuda_version: '11.8')"),
-        ("Makefile", "CUDA_VERSION ?= 11.8"),
-        ("CMakeLists.txt", 'set(CUDA_VERSION "11.8")'),
-        ("WORKSPACE", 'path = "/usr/local/cuda-11.8",'),
-        ("environment.yml", "dependencies:\n- cudatoolkit=11.8"),
-        (".devcontainer/devcontainer.json", '{"args": {"CUDA": "11.8"}} // a comment'),
-        ("a.sh", 'CUDA_VERSION="${1:-x}"; build "${CUDA_VERSION:-11.8}"'),
-    ],
+    {
+        "a Dockerfile by its extension": ("gpu.docker", "ARG CUDA_VERSION=11.8"),
+        "a Dockerfile's template": ("Dockerfile.gpu.tmpl", "ENV CUDA_VERSION 11.8"),
+        "a script by its first line": ("bin/setup", "#!/usr/bin/env bash\nCUDA_VERSION=11.8"),
+        "a workflow": (".github/workflows/configure.yml", "env: {cuda: 11.8}"),
+        "a Slurm job": ("job.slurm", "module load cuda/11.8"),
+        "PowerShell": ("a.ps1", '$CudaVersion = "11.8"'),
+        "a batch file": ("a.bat", "set CUDA_VERSION=11.8"),
+        "Jenkins": ("Jenkinsfile", "build(cuda_version: '11.8')"),
+        "Make": ("Makefile", "CUDA_VERSION ?= 11.8"),
+        "CMake": ("CMakeLists.txt", 'set(CUDA_VERSION "11.8")'),
+        "Bazel": ("WORKSPACE", 'path = "/usr/local/cuda-11.8",'),
+        "conda": ("environment.yml", "dependencies:\n- cudatoolkit=11.8"),
+        "JSON with comments": (
+            ".devcontainer/devcontainer.json",
+            '{"args": {"CUDA": "11.8"}} // a comment',
+        ),
+        "a shell default": ("a.sh", 'CUDA_VERSION="${1:-x}"; build "${CUDA_VERSION:-11.8}"'),
+    },
 )
 def test_kinds_of_build_file(path, text):
     assert upgrade({path: text}, "cuda@12.4").files[path] == text.replace("11.8", "12.4")

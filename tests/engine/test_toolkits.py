@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 from upgrader.catalog.queries import Query, Source
 from upgrader.errors import UpgraderError
@@ -9,69 +10,139 @@ from upgrader.errors import UpgraderError
 WORKFLOW = ".github/workflows/ci.yml"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "path", "old", "new"),
-    [
-        ("python@3.10", WORKFLOW, "python-version: 3.9", 'python-version: "3.10"'),
-        ("python@3.10", WORKFLOW, "python: [3.9, 3.8]", 'python: ["3.10", 3.8]'),
-        ("python@3.11.9", ".python-version", "3.10.4\n", "3.11.9\n"),
-        ("python@3.13", "a.sh", "ls /opt/python/cp312-cp312", "ls /opt/python/cp313-cp313"),
-        (
+    {
+        "3.10 gains quotes": (
+            "python@3.10",
+            WORKFLOW,
+            "python-version: 3.9",
+            'python-version: "3.10"',
+        ),
+        "3.10 gains quotes in a list": (
+            "python@3.10",
+            WORKFLOW,
+            "python: [3.9, 3.8]",
+            'python: ["3.10", 3.8]',
+        ),
+        "a version file": ("python@3.11.9", ".python-version", "3.10.4\n", "3.11.9\n"),
+        "a wheel's ABI tag": (
+            "python@3.13",
+            "a.sh",
+            "ls /opt/python/cp312-cp312",
+            "ls /opt/python/cp313-cp313",
+        ),
+        "a minimum and a lint target stay": (
             "python@3.12",
             "pyproject.toml",
             'requires-python = ">=3.9"\ntarget-version = "py39"',
             None,
         ),
-        (
+        "a path follows the image": (
             "python@3.14",
             "Dockerfile",
             "FROM python:3.12-slim\nCOPY --from=a /usr/lib/python3.12/site-packages /x",
             "FROM python:3.14-slim\nCOPY --from=a /usr/lib/python3.14/site-packages /x",
         ),
-        (
+        "Python in another image's tag": (
             "python@3.13",
             "Dockerfile",
             "FROM ghcr.io/astral-sh/uv:python3.12-bookworm AS builder\nFROM python:3.12",
             "FROM ghcr.io/astral-sh/uv:python3.13-bookworm AS builder\nFROM python:3.13",
         ),
-        (
+        "code names and a compact number": (
             "ubuntu@22.04",
             "Dockerfile",
             "FROM ubuntu:focal\nRUN add 'deb https://x/ubuntu2004 focal main'",
             "FROM ubuntu:jammy\nRUN add 'deb https://x/ubuntu2204 jammy main'",
         ),
-        ("ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04", "runs-on: ubuntu-24.04"),
-        ("image:ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04", None),
-        (
+        "ubuntu covers runners": (
+            "ubuntu@24.04",
+            WORKFLOW,
+            "runs-on: ubuntu-22.04",
+            "runs-on: ubuntu-24.04",
+        ),
+        "image:ubuntu leaves runners": (
+            "image:ubuntu@24.04",
+            WORKFLOW,
+            "runs-on: ubuntu-22.04",
+            None,
+        ),
+        "runner-ubuntu leaves images": (
             "runner-ubuntu@24.04",
             WORKFLOW,
             "os: [ubuntu-22.04, ubuntu-22.04-arm]\nif: matrix.os == 'ubuntu-22.04'\nimage: a/dev-ubuntu-22.04",
             "os: [ubuntu-24.04, ubuntu-24.04-arm]\nif: matrix.os == 'ubuntu-24.04'\nimage: a/dev-ubuntu-22.04",
         ),
-        ("runner-ubuntu@24.04", WORKFLOW, "runs-on: ubuntu-22.04-16core", None),
-        ("runner-macos@13..15-intel", WORKFLOW, "runs-on: macOS-13", "runs-on: macOS-15-intel"),
-        ("runner-windows@2022", WORKFLOW, "runs-on: windows-2019", "runs-on: windows-2022"),
-        ("gcc@14", "ci.json", '{"gcc": "13", "jobs": "13"}', '{"gcc": "14", "jobs": "13"}'),
-        ("clang@18", "a.sh", "CC=clang-15 CXX=clang++-15", "CC=clang-18 CXX=clang++-18"),
-        ("node@22", ".nvmrc", "v20\n", "v22\n"),
-        ("node@22", WORKFLOW, "node-version: 20.x", "node-version: 22.x"),
-        (
+        "a larger runner's own label stays": (
+            "runner-ubuntu@24.04",
+            WORKFLOW,
+            "runs-on: ubuntu-22.04-16core",
+            None,
+        ),
+        "a label keeps its capitals": (
+            "runner-macos@13..15-intel",
+            WORKFLOW,
+            "runs-on: macOS-13",
+            "runs-on: macOS-15-intel",
+        ),
+        "a Windows runner": (
+            "runner-windows@2022",
+            WORKFLOW,
+            "runs-on: windows-2019",
+            "runs-on: windows-2022",
+        ),
+        "only GCC's key": (
+            "gcc@14",
+            "ci.json",
+            '{"gcc": "13", "jobs": "13"}',
+            '{"gcc": "14", "jobs": "13"}',
+        ),
+        "clang and clang++": (
+            "clang@18",
+            "a.sh",
+            "CC=clang-15 CXX=clang++-15",
+            "CC=clang-18 CXX=clang++-18",
+        ),
+        ".nvmrc keeps its v": ("node@22", ".nvmrc", "v20\n", "v22\n"),
+        "a wildcard stays": ("node@22", WORKFLOW, "node-version: 20.x", "node-version: 22.x"),
+        "Go's toolchain moves and its minimum stays": (
             "go@1.22.3",
             "go.mod",
             "module a\ngo 1.21\ntoolchain go1.21.5\n",
             "module a\ngo 1.21\ntoolchain go1.22.3\n",
         ),
-        ("go@1.22.8", "release.toml", 'notes = """\nBuilt with go1.22.4\n"""', None),
-        (
+        "release notes stay": (
+            "go@1.22.8",
+            "release.toml",
+            'notes = """\nBuilt with go1.22.4\n"""',
+            None,
+        ),
+        "only Go's dev container feature": (
             "go@1.23.9",
             "devcontainer.json",
             '{\n "a/features/go:1": {\n  "version": "1.23.8"\n },\n "b": {\n  "version": "1.23.8"\n }}',
             '{\n "a/features/go:1": {\n  "version": "1.23.9"\n },\n "b": {\n  "version": "1.23.8"\n }}',
         ),
-        ("cmake@3.28.1", "CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)", None),
-        ("image:nginx@1.27", "compose.yml", "image: nginx:1.25-alpine", "image: nginx:1.27-alpine"),
-        ("image:nginx@1.27", "compose.yml", "a: acme/nginx:1.25\nb: my-nginx:1.25", None),
-    ],
+        "CMake's minimum stays": (
+            "cmake@3.28.1",
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.18)",
+            None,
+        ),
+        "an image by name": (
+            "image:nginx@1.27",
+            "compose.yml",
+            "image: nginx:1.25-alpine",
+            "image: nginx:1.27-alpine",
+        ),
+        "images with similar names stay": (
+            "image:nginx@1.27",
+            "compose.yml",
+            "a: acme/nginx:1.25\nb: my-nginx:1.25",
+            None,
+        ),
+    },
 )
 def test_edits(rule, path, old, new):
     assert upgrade({path: old}, rule).files[path] == (new or old)
@@ -110,14 +181,14 @@ def test_a_failing_example_stops_the_plan(repo, upgrader):
     assert "kit.yml:4: this example should find 1.2, but finds nothing" in result.err
 
 
-@pytest.mark.parametrize(
+@cases(
     ("spelling", "words"),
-    [
-        ("kit-{verison}", "Did you mean 'version'"),
-        ("kit", "holds no version"),
-        ("{version}", "fixed text"),
-        ("a*b*c*{major}", "too intricate"),
-    ],
+    {
+        "a misspelt field": ("kit-{verison}", "Did you mean 'version'"),
+        "no field": ("kit", "holds no version"),
+        "only a field": ("{version}", "fixed text"),
+        "three stars": ("a*b*c*{major}", "too intricate"),
+    },
 )
 def test_bad_spellings(spelling, words):
     with pytest.raises(UpgraderError, match=f"kit.yml:2: .*{words}"):

@@ -11,6 +11,7 @@ import pytest
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 from upgrader.errors import UpgraderError
 from upgrader.rulebook.vendor_names import FORM_KEYS, NAME_KEYS
@@ -26,16 +27,26 @@ def install(text, rule, toolkit=ACME):
     return outcome.files["a.sh"].removeprefix("apt install ").strip(), codes
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "old", "new", "asked"),
-    [
-        ("acme@3.1", "libacme2-dev libacme2", "acme-sdk-dev-3.1 acme-sdk-3.1", []),
-        ("acme@2.4", "libacme1", "libacme2", []),
-        ("acme@4.0", "acme-sdk-dev-3.1", "acme-sdk-dev-4.0", []),
-        ("acme@3.1..2.4", "acme-sdk-dev-3.1", "libacme2-dev", []),
-        ("acme@5.0", "libacme2-dev", "libacme2-dev", ["vendor-name"]),
-        ("acme@3", "libacme2", "libacme2", ["vendor-name"]),
-    ],
+    {
+        "into another form": (
+            "acme@3.1",
+            "libacme2-dev libacme2",
+            "acme-sdk-dev-3.1 acme-sdk-3.1",
+            [],
+        ),
+        "within the old form": ("acme@2.4", "libacme1", "libacme2", []),
+        "within the new form": ("acme@4.0", "acme-sdk-dev-3.1", "acme-sdk-dev-4.0", []),
+        "back to the old form": ("acme@3.1..2.4", "acme-sdk-dev-3.1", "libacme2-dev", []),
+        "no form covers the target": ("acme@5.0", "libacme2-dev", "libacme2-dev", ["vendor-name"]),
+        "the form needs a number that the target lacks": (
+            "acme@3",
+            "libacme2",
+            "libacme2",
+            ["vendor-name"],
+        ),
+    },
 )
 def test_a_toolkit_file_alone_gives_a_vendor_name(rule, old, new, asked):
     assert install(old, rule) == (new, asked)
@@ -60,54 +71,93 @@ def test_a_repositorys_entry_overrules_a_built_in_one():
     assert install("nvidia-cublas-cu12", "cuda@13.0", toolkit) == ("nvidia-cublas-cu13", [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "old", "new"),
-    [
-        ("cuda@11.8", "cuda-cublas-dev-10-0", "libcublas-dev-11-8"),
-        ("cuda@11.8", "cuda-cufft-10-2=10.2.89-1", "libcufft-11-8=10.9.0.58-1"),
-        ("cuda@11.8..10.2", "libcufft-dev-11-8", "cuda-cufft-dev-10-2"),
-        ("cuda@11.8", "cupy-cuda102", "cupy-cuda11x"),
-        ("cuda@11.1", "cupy-cuda102", "cupy-cuda111"),
-        ("cuda@12.4", "'jax[cuda11_pip]'", "'jax[cuda12_pip]'"),
-        ("cuda@13.0", "'jax[cuda12_pip]' 'jax[cuda12]'", "'jax[cuda13]' 'jax[cuda13]'"),
-        ("cuda@13.0", "'jax[cuda12_local,k8s]'", "'jax[cuda13-local,k8s]'"),
-        ("cuda@13.0", "nvidia-cuda-nvcc-cu12 NVIDIA-cufft-cu12", "nvidia-cuda-nvcc NVIDIA-cufft"),
-        ("cuda@13.0", "nvidia-nvshmem-cu12==3.4.5", "nvidia-nvshmem-cu13==3.4.5"),
-        (
+    {
+        "cuBLAS becomes a lib package": ("cuda@11.8", "cuda-cublas-dev-10-0", "libcublas-dev-11-8"),
+        "a renamed part with its own version": (
+            "cuda@11.8",
+            "cuda-cufft-10-2=10.2.89-1",
+            "libcufft-11-8=10.9.0.58-1",
+        ),
+        "back to the cuda- prefix": ("cuda@11.8..10.2", "libcufft-dev-11-8", "cuda-cufft-dev-10-2"),
+        "CuPy by major": ("cuda@11.8", "cupy-cuda102", "cupy-cuda11x"),
+        "CuPy by series before 11.2": ("cuda@11.1", "cupy-cuda102", "cupy-cuda111"),
+        "JAX's pip extra": ("cuda@12.4", "'jax[cuda11_pip]'", "'jax[cuda12_pip]'"),
+        "JAX drops _pip for CUDA 13": (
+            "cuda@13.0",
+            "'jax[cuda12_pip]' 'jax[cuda12]'",
+            "'jax[cuda13]' 'jax[cuda13]'",
+        ),
+        "JAX's local extra beside another": (
+            "cuda@13.0",
+            "'jax[cuda12_local,k8s]'",
+            "'jax[cuda13-local,k8s]'",
+        ),
+        "wheels lose their suffix": (
+            "cuda@13.0",
+            "nvidia-cuda-nvcc-cu12 NVIDIA-cufft-cu12",
+            "nvidia-cuda-nvcc NVIDIA-cufft",
+        ),
+        "a wheel that keeps its suffix": (
+            "cuda@13.0",
+            "nvidia-nvshmem-cu12==3.4.5",
+            "nvidia-nvshmem-cu13==3.4.5",
+        ),
+        "cuDNN 9's rpm": (
             "cudnn@9.1.0.70",
             "libcudnn8-devel-8.9.6.50-1.cuda12.2",
             "libcudnn9-devel-cuda-12-9.1.0.70-1",
         ),
-        ("cudnn@9.1.0.70", "libcudnn8=8.9.*+cuda12.2", "libcudnn9-cuda-12=9.1.*"),
-        ("tensorrt@10.8", "'tensorrt>=10.7.0,<10.8.0'", "'tensorrt>=10.8.0,<10.9.0'"),
-        (
+        "cuDNN 9 with a wildcard": (
+            "cudnn@9.1.0.70",
+            "libcudnn8=8.9.*+cuda12.2",
+            "libcudnn9-cuda-12=9.1.*",
+        ),
+        "TensorRT's range": (
+            "tensorrt@10.8",
+            "'tensorrt>=10.7.0,<10.8.0'",
+            "'tensorrt>=10.8.0,<10.9.0'",
+        ),
+        "from the driver's old numbering": (
             "rocm@6.2",
             "amdgpu-install/22.20.3/ubuntu/focal/amdgpu-install_22.20.50203-1_all.deb",
             "amdgpu-install/6.2/ubuntu/focal/amdgpu-install_6.2.60200-1_all.deb",
         ),
-    ],
+    },
 )
 def test_built_in_names(rule, old, new):
     assert install(old, rule) == (new, [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "text", "code"),
-    [
-        ("cuda@10.2", "cuda-cublas-10-0", "package-name"),
-        ("cuda@12.4", "cuda-repo-ubuntu2204-11-8-local", "local-repository"),
-        ("cuda@12.4", "nvidia-cublas-cu11==11.11.3.6", "wheel-name"),
-        ("cuda@13.0", "nvidia-unheard-of-cu12", "wheel-name"),
-        ("cudnn@9.1.0.70", "libcudnn8", "cudnn-package"),
-        ("rocm@5.2.3", "amdgpu-install_22.10.50100-1_all.deb", "no-installer"),
-        ("tensorrt@11.1.0.106", "TensorRT-10.6.0.26.Linux.x86_64-gnu.tar.gz", "retired-name"),
-    ],
+    {
+        "cuBLAS in 10.2": ("cuda@10.2", "cuda-cublas-10-0", "package-name"),
+        "a local repository": ("cuda@12.4", "cuda-repo-ubuntu2204-11-8-local", "local-repository"),
+        "a pinned wheel": ("cuda@12.4", "nvidia-cublas-cu11==11.11.3.6", "wheel-name"),
+        "an unknown wheel": ("cuda@13.0", "nvidia-unheard-of-cu12", "wheel-name"),
+        "cuDNN 9 without a CUDA": ("cudnn@9.1.0.70", "libcudnn8", "cudnn-package"),
+        "an old installer": ("rocm@5.2.3", "amdgpu-install_22.10.50100-1_all.deb", "no-installer"),
+        "TensorRT 11's archive": (
+            "tensorrt@11.1.0.106",
+            "TensorRT-10.6.0.26.Linux.x86_64-gnu.tar.gz",
+            "retired-name",
+        ),
+    },
 )
 def test_a_name_that_nobody_knows_is_asked(rule, text, code):
     assert install(text, rule) == (text, [code])
 
 
-@pytest.mark.parametrize(("to", "is_known"), [("6.2", True), ("6.2.4", False), ("6.4.1", False)])
+@cases(
+    ("to", "is_known"),
+    {
+        "confirmed for the series": ("6.2", True),
+        "unconfirmed for 6.2.4": ("6.2.4", False),
+        "unconfirmed for 6.4.1": ("6.4.1", False),
+    },
+)
 def test_only_a_name_from_the_release_data_is_verified(to, is_known):
     plan = plan_for({"a.sh": "get amdgpu-install_6.1.60102-1_all.deb"}, f"rocm@{to}")
     assert plan.changes
@@ -121,13 +171,28 @@ def test_a_pin_in_a_variable_moves_inside_the_new_name():
     assert (outcome.files["a.sh"], outcome.asked) == (new, [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "old", "use", "words"),
-    [
-        ("cuda@13.0", "12", "pip install nvidia-cublas-cu${CUDA}", "the name is nvidia-cublas."),
-        ("cuda@11.8", "10-2", "apt install cuda-cufft-${CUDA}", "the name is libcufft-11-8."),
-        ("cuda@12.4", "11.8.0", "sh cuda_${CUDA}_520.61.05_linux.run", "12.4.1_550.54.15_linux"),
-    ],
+    {
+        "a wheel": (
+            "cuda@13.0",
+            "12",
+            "pip install nvidia-cublas-cu${CUDA}",
+            "the name is nvidia-cublas.",
+        ),
+        "an apt package": (
+            "cuda@11.8",
+            "10-2",
+            "apt install cuda-cufft-${CUDA}",
+            "the name is libcufft-11-8.",
+        ),
+        "an installer": (
+            "cuda@12.4",
+            "11.8.0",
+            "sh cuda_${CUDA}_520.61.05_linux.run",
+            "12.4.1_550.54.15_linux",
+        ),
+    },
 )
 def test_a_name_built_from_a_variable_is_a_hazard_where_it_is_built(rule, old, use, words):
     plan = plan_for({"a.sh": f"CUDA={old}\n{use}\nbuild --cuda=$CUDA\n"}, rule)
@@ -158,19 +223,25 @@ def test_there_and_back_gives_the_same_names(seed):
     assert install(new, f"cuda@{to}..10.2") == (old, [])
 
 
-@pytest.mark.parametrize(
+@cases(
     ("entry", "words"),
-    [
-        ('{forms: [{text: "a{majr}"}]}', "Did you mean 'major'"),
-        ('{forms: [{text: "a*{major}"}]}', "under 'parts'"),
-        ('{forms: [{for: new, text: "a{major}"}]}', "'for' needs versions"),
-        ('{forms: [{text: "a{release.file}"}]}', "how the old name is written"),
-        ('{reads: "a{release.file}"}', "unknown field"),
-        ('{reads: "*a*b*{major}"}', "too intricate"),
-        ('{reads: "a{version}{version}"}', "repeats a field"),
-        ('{parts: {dev: -dev}, reads: "a{major}"}', "a choice"),
-        ('{parts: {major: "*"}, reads: "a{major}"}', "cannot name a part"),
-    ],
+    {
+        "a misspelt field": ('{forms: [{text: "a{majr}"}]}', "Did you mean 'major'"),
+        "a star in a name to write": ('{forms: [{text: "a*{major}"}]}', "under 'parts'"),
+        "a word for a version": ('{forms: [{for: new, text: "a{major}"}]}', "'for' needs versions"),
+        "no way to read the old name": (
+            '{forms: [{text: "a{release.file}"}]}',
+            "how the old name is written",
+        ),
+        "release data in a name to read": ('{reads: "a{release.file}"}', "unknown field"),
+        "too many stars": ('{reads: "*a*b*{major}"}', "too intricate"),
+        "a field twice": ('{reads: "a{version}{version}"}', "repeats a field"),
+        "a part without a choice": ('{parts: {dev: -dev}, reads: "a{major}"}', "a choice"),
+        "a part named like a field": (
+            '{parts: {major: "*"}, reads: "a{major}"}',
+            "cannot name a part",
+        ),
+    },
 )
 def test_a_mistake_gives_its_line_and_advice(entry, words):
     with pytest.raises(UpgraderError, match=f"acme-toolkit.yml:3: .*{re.escape(words)}"):

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from tests.cases import cases
 from tests.live.site import Page, Site
 from tests.live.tls import loopback_tls
 from upgrader.catalog.catalog import Catalog
@@ -46,14 +47,14 @@ def compute(mirror=None, checksum=None, algorithm="sha256", base=f"https://{HOST
     return new_checksum(Catalog(answers), *question) or "".join(failures.values())
 
 
-@pytest.mark.parametrize(
+@cases(
     ("algorithm", "write"),
-    [
-        ("sha256", sha256),
-        ("SHA256", lambda data: sha256(data).upper()),
-        ("md5", lambda data: hashlib.md5(data).hexdigest()),
-        ("sha512", lambda data: base64.b64encode(hashlib.sha512(data).digest()).decode()),
-    ],
+    {
+        "SHA-256": ("sha256", sha256),
+        "in capitals": ("SHA256", lambda data: sha256(data).upper()),
+        "MD5": ("md5", lambda data: hashlib.md5(data).hexdigest()),
+        "base64": ("sha512", lambda data: base64.b64encode(hashlib.sha512(data).digest()).decode()),
+    },
 )
 def test_the_new_checksum_is_written_like_the_old(mirror, algorithm, write):
     assert compute(mirror, write(OLD), algorithm) == Computed(True, write(NEW))
@@ -79,17 +80,20 @@ def test_redirects_are_followed_without_credentials(mirror, tmp_path, monkeypatc
     assert not mirror.credentials
 
 
-@pytest.mark.parametrize(
+@cases(
     ("page", "reason"),
-    [
-        (Page(status=404), "answered 404"),
-        (Page(b"<p>Sorry", headers={"Content-Type": "text/html"}), "is a web page"),
-        (Page(OLD), "serves the same file"),
-        (Page(b""), "is empty"),
-        (Page(NEW, headers={"Content-Length": 99}), "failed with"),
-        (Page(NEW, headers={"Content-Length": 3 << 30}), "is larger than 2048 MiB"),
-        (Page(status=302, headers={"Location": "/2.tgz"}), "redirects more than 5 times"),
-    ],
+    {
+        "not found": (Page(status=404), "answered 404"),
+        "a web page": (Page(b"<p>Sorry", headers={"Content-Type": "text/html"}), "is a web page"),
+        "the old file again": (Page(OLD), "serves the same file"),
+        "an empty file": (Page(b""), "is empty"),
+        "a truncated file": (Page(NEW, headers={"Content-Length": 99}), "failed with"),
+        "too large": (Page(NEW, headers={"Content-Length": 3 << 30}), "is larger than 2048 MiB"),
+        "endless redirects": (
+            Page(status=302, headers={"Location": "/2.tgz"}),
+            "redirects more than 5 times",
+        ),
+    },
 )
 def test_what_is_not_the_new_file_gives_no_checksum(mirror, page, reason):
     mirror.pages["/2.tgz"] = page
@@ -133,7 +137,13 @@ def test_a_private_address_is_refused_unless_it_is_a_mirror(mirror, tls):
         assert private.seen == []
 
 
-@pytest.mark.parametrize(("certified", "works"), [("localhost", True), ("127.0.0.1", False)])
+@cases(
+    ("certified", "works"),
+    {
+        "a certificate for the name": ("localhost", True),
+        "a certificate for the address only": ("127.0.0.1", False),
+    },
+)
 def test_the_checked_address_is_used_and_the_name_is_verified(
     tmp_path, monkeypatch, certified, works
 ):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.bot.support import FILES, SETTINGS, dockerfile
+from tests.cases import cases
 from tests.github.fixtures import hub  # noqa: F401
 from tests.github.web import Response
 from tests.live.site import Page
@@ -40,7 +41,7 @@ def test_run_verifies_a_bundled_name(upgrader, hub, site, files):  # noqa: F811
     assert project.read("upgrader/cuda", "Dockerfile").startswith(dockerfile("12.4.1")[:40])
 
 
-@pytest.mark.parametrize("status", [401, 429, 503])
+@cases("status", {"unauthorised": 401, "rate-limited": 429, "unavailable": 503})
 def test_a_failed_look_up_leaves_the_pull_request_as_it_is(upgrader, hub, site, files, status):  # noqa: F811
     pinned = {"Dockerfile": f"FROM nvidia/cuda:11.8.0-devel-ubuntu22.04@{OLD}\n"}
     project = hub.create("acme/trainer", files | pinned)

@@ -4,8 +4,7 @@ import threading
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
-import pytest
-
+from tests.cases import cases
 from tests.live.site import Page
 from upgrader.catalog.live import look_up, look_up_with_reasons
 from upgrader.catalog.live.addresses import address
@@ -36,16 +35,36 @@ def behind_token(realm):
     )
 
 
-@pytest.mark.parametrize(
+@cases(
     ("image", "mirrors", "expected"),
-    [
-        ("ubuntu", {}, "https://registry-1.docker.io/v2/library/ubuntu"),
-        ("docker.io/nvidia/cuda", {}, "https://registry-1.docker.io/v2/nvidia/cuda"),
-        ("index.docker.io/python", {}, "https://registry-1.docker.io/v2/library/python"),
-        ("NVCR.io/nvidia/pytorch", {}, "https://nvcr.io/v2/nvidia/pytorch"),
-        ("ubuntu", {"docker.io": "https://m.test/hub"}, "https://m.test/v2/hub/library/ubuntu"),
-        ("r.test:5000/a", {"r.test:5000": "http://r.test:5000/v2"}, "http://r.test:5000/v2/a"),
-    ],
+    {
+        "an official image": ("ubuntu", {}, "https://registry-1.docker.io/v2/library/ubuntu"),
+        "Docker Hub by name": (
+            "docker.io/nvidia/cuda",
+            {},
+            "https://registry-1.docker.io/v2/nvidia/cuda",
+        ),
+        "Docker Hub's old name": (
+            "index.docker.io/python",
+            {},
+            "https://registry-1.docker.io/v2/library/python",
+        ),
+        "another host, in capitals": (
+            "NVCR.io/nvidia/pytorch",
+            {},
+            "https://nvcr.io/v2/nvidia/pytorch",
+        ),
+        "a mirror with a path": (
+            "ubuntu",
+            {"docker.io": "https://m.test/hub"},
+            "https://m.test/v2/hub/library/ubuntu",
+        ),
+        "a mirror that names the API": (
+            "r.test:5000/a",
+            {"r.test:5000": "http://r.test:5000/v2"},
+            "http://r.test:5000/v2/a",
+        ),
+    },
 )
 def test_where_an_image_lives(image, mirrors, expected):
     assert address(Query(Source.IMAGE, image), LookupSettings(mirrors=mirrors)) == expected
@@ -98,13 +117,15 @@ def test_a_tag_is_missing_only_if_its_repository_is_visible(site):
     assert look_up([IMAGE], hub(site)) == EXISTS
 
 
-@pytest.mark.parametrize(
+@cases(
     "page",
-    [
-        *(Page(status=status) for status in (401, 403, 429, 500, 503)),
-        Page(b"<h1>Log in to the Wi-Fi</h1>", headers={"Content-Type": "text/html"}),
-        Page(status=302, headers={"Location": MANIFEST}),
-    ],
+    {
+        **{f"status {status}": Page(status=status) for status in (401, 403, 429, 500, 503)},
+        "a captive portal": Page(
+            b"<h1>Log in to the Wi-Fi</h1>", headers={"Content-Type": "text/html"}
+        ),
+        "a redirect to itself": Page(status=302, headers={"Location": MANIFEST}),
+    },
 )
 def test_trouble_is_no_answer(site, page):
     site.pages = {MANIFEST: page, LIST: page}
@@ -122,8 +143,13 @@ def test_tags_are_all_pages_or_nothing(site, other):
     assert look_up([TAGS], hub(site)) == {TAGS: {"tags": ["a", "b"]}}
 
 
-@pytest.mark.parametrize(
-    ("name", "tag"), [("nvidia/../x", "1"), ("nvidia/cuda", "../../x"), ("nvidia/${NAME}", "1")]
+@cases(
+    ("name", "tag"),
+    {
+        "dots in the name": ("nvidia/../x", "1"),
+        "dots in the tag": ("nvidia/cuda", "../../x"),
+        "a variable in the name": ("nvidia/${NAME}", "1"),
+    },
 )
 def test_a_name_cannot_steer_the_request(site, name, tag):
     assert (look_up([Query(Source.IMAGE, name, tag)], hub(site)), site.seen) == ({}, [])

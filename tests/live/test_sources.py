@@ -3,6 +3,7 @@ import gzip
 
 import pytest
 
+from tests.cases import cases
 from tests.live.site import Page
 from upgrader.catalog.live import look_up
 from upgrader.catalog.live.addresses import INDEX_HOSTS
@@ -119,8 +120,15 @@ def test_wheels_of_the_index_itself(site, ask):
     assert ask(Source.WHEELS, "cu124", "Torch") == {"versions": ["2.4.0", "2.5.1"]}
 
 
-@pytest.mark.parametrize(
-    "body", [b"", b"<html>Blocked</html>", b"[]", b"{}", gzip.compress(b"", mtime=0)]
+@cases(
+    "body",
+    {
+        "nothing": b"",
+        "a web page": b"<html>Blocked</html>",
+        "an empty list": b"[]",
+        "an empty object": b"{}",
+        "an empty archive": gzip.compress(b"", mtime=0),
+    },
 )
 def test_a_reply_in_another_format_is_no_answer(site, ask, body):
     site.pages = dict.fromkeys(

@@ -10,6 +10,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.bot.support import FILES, QUESTION, SETTINGS, dockerfile, reply_to, tick, writes
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from tests.setup.support import ACTION, BOT, CHECK, ROOT
 
@@ -138,21 +139,27 @@ def labelled(source, label):
     return {"action": "labeled", "pull_request": pull, "label": {"name": label}}
 
 
-@pytest.mark.parametrize(
+@cases(
     ("name", "event"),
-    [
-        ("issue_comment", {"issue": {"pull_request": {"url": "x"}}, "comment": {"body": "Thanks"}}),
-        (
+    {
+        "a comment without a command": (
+            "issue_comment",
+            {"issue": {"pull_request": {"url": "x"}}, "comment": {"body": "Thanks"}},
+        ),
+        "the bot's own reply": (
             "issue_comment",
             {
                 "issue": {"pull_request": {"url": "x"}},
                 "comment": {"body": "<!-- upgrader:reply-1 --> `/upgrader help`"},
             },
         ),
-        ("issues", {"issue": {"body": "A bug"}, "sender": {"type": "User"}}),
-        ("pull_request", labelled("someone/trainer", "backport v1.x")),
-        ("pull_request", labelled("acme/trainer", "bug")),
-    ],
+        "an ordinary issue": ("issues", {"issue": {"body": "A bug"}, "sender": {"type": "User"}}),
+        "a label on a fork's pull request": (
+            "pull_request",
+            labelled("someone/trainer", "backport v1.x"),
+        ),
+        "another label": ("pull_request", labelled("acme/trainer", "bug")),
+    },
 )
 def test_other_events_start_no_job(act, hub, name, event):
     assert ("Job succeeded" in act(name, event), hub.requests) == (False, [])

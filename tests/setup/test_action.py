@@ -12,6 +12,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.bot.support import FILES, SETTINGS, dockerfile, writes
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from tests.setup.support import ROOT
 from upgrader.cli.action import main
@@ -102,20 +103,20 @@ def test_python_finds_its_library_outside_the_hosted_tool_cache(tmp_path):
     assert ENV["LD_LIBRARY_PATH"] == "${{ steps.install.outputs.libraries }}"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("inputs", "message"),
-    [
-        ({"dry_run": "yes"}, "true or false"),
-        ({"rule": "--repo=acme/other"}, "not options"),
-        ({"rule": "cuda@12.x.y"}, "12.x.y"),
-    ],
+    {
+        "yes for true": ({"dry_run": "yes"}, "true or false"),
+        "an option for a rule": ({"rule": "--repo=acme/other"}, "not options"),
+        "a bad version": ({"rule": "cuda@12.x.y"}, "12.x.y"),
+    },
 )
 def test_bad_inputs(action, hub, inputs, message):
     done = action("workflow_dispatch", **inputs)
     assert (done.status, message in done.err, writes(hub)) == (2, True, [])
 
 
-@pytest.mark.parametrize("from_fork", [False, True])
+@cases("from_fork", {"from this repository": False, "from a fork": True})
 def test_a_backport_label(action, project, hub, from_fork):
     project.set_branch("v1.x", project.heads["main"])
     project.commit("fix", {"README.md": "Fixed.\n"})
@@ -160,7 +161,10 @@ def test_an_organisation_in_shards(action, project, hub):
     assert "### acme/server\n\n- `artifacts` on `main`: nothing to do\n" in done.summary
 
 
-@pytest.mark.parametrize(("workflow", "runs"), [("upgrader.yml", True), ("check.yml", False)])
+@cases(
+    ("workflow", "runs"),
+    {"the bot's workflow": ("upgrader.yml", True), "another workflow": ("check.yml", False)},
+)
 def test_a_ticked_box_starts_a_run_only_in_the_bots_workflow(
     action, project, monkeypatch, workflow, runs
 ):

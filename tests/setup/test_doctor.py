@@ -1,6 +1,7 @@
 import pytest
 
 from tests.bot.support import FILES, RULE, SETTINGS, rule, writes
+from tests.cases import cases
 from tests.github.model import ACTIONS_BOT
 from tests.setup.support import ACTION, BOT, CHECK, PROJECT
 
@@ -124,7 +125,7 @@ def test_without_github(upgrader, repo):
 
 
 @pytest.mark.parametrize("branch", ["main", "v1.x"])
-@pytest.mark.parametrize("ruleset", [True, False])
+@cases("ruleset", {"a ruleset": True, "branch protection": False})
 def test_signed_commits_are_a_matter_of_the_base(upgrader, project, token, branch, ruleset):
     project.set_branch("v1.x", project.commit("main", {RULE: rule(rest="backport: [v1.x]\n")}))
     token("upgrader[bot]", administration="read")

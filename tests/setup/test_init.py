@@ -6,6 +6,7 @@ from importlib import metadata
 import pytest
 from ruamel.yaml import YAML
 
+from tests.cases import cases
 from tests.setup.support import ACTION, BOT, CHECK, PROJECT, ROOT
 from tests.test_schemas import problems
 
@@ -121,18 +122,21 @@ def test_a_clone_counts_once_its_commit_is_pushed(init, repo, installed):
     assert uses(repo) == f"acme/upgrader@{repo.git('rev-parse', 'HEAD')}"
 
 
-@pytest.mark.parametrize(
+@cases(
     ("record", "options"),
-    [
-        ({}, []),
-        ({"url": "file:///upgrader.whl", "archive_info": {}}, []),
-        ({"url": "https://gitlab.example/acme/upgrader", "vcs_info": {"commit_id": SHA}}, []),
-        ({}, ["--action", "acme/upgrader"]),
-        ({}, ["--action", "OWNER/upgrader@REF"]),
-        ({}, ["--action", "acme/upgrader@REF"]),
-        ({}, ["--action", "acme/upgrader@" + "0" * 40]),
-        ({}, ["--action", "acme/upgrader@v1\nrun: x"]),
-    ],
+    {
+        "no record of the install": ({}, []),
+        "installed from a wheel": ({"url": "file:///upgrader.whl", "archive_info": {}}, []),
+        "installed from another forge": (
+            {"url": "https://gitlab.example/acme/upgrader", "vcs_info": {"commit_id": SHA}},
+            [],
+        ),
+        "no ref": ({}, ["--action", "acme/upgrader"]),
+        "the placeholder": ({}, ["--action", "OWNER/upgrader@REF"]),
+        "the placeholder's ref": ({}, ["--action", "acme/upgrader@REF"]),
+        "a commit of zeros": ({}, ["--action", "acme/upgrader@" + "0" * 40]),
+        "a line break": ({}, ["--action", "acme/upgrader@v1\nrun: x"]),
+    },
 )
 def test_an_address_is_never_made_up(init, repo, installed, record, options):
     installed(record)
@@ -142,7 +146,7 @@ def test_an_address_is_never_made_up(init, repo, installed, record, options):
 
 
 @pytest.mark.parametrize("linter", ["ACTIONLINT", "ZIZMOR"])
-@pytest.mark.parametrize("outside_ci", [True, False])
+@cases("outside_ci", {"with outside CI": True, "without outside CI": False})
 def test_linters_find_nothing(init, repo, linter, outside_ci):
     if not (program := os.environ.get(linter)):
         pytest.skip(f"{linter} names no program; .ci/steps/workflows.sh sets it")

@@ -3,8 +3,7 @@
 import random
 from itertools import combinations, product
 
-import pytest
-
+from tests.cases import cases
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.fits import Knowledge
 from upgrader.catalog.releases import Candidate
@@ -84,7 +83,7 @@ class World:
             yield {s: chosen.get(s) or chosen.get(s[0]) or v for s, v in self.now.items()}
 
 
-@pytest.mark.parametrize("answers", ["yyn", "ynn", "yn??"])
+@cases("answers", {"mostly yes": "yyn", "mostly no": "ynn", "half unknown": "yn??"})
 def test_the_solver_agrees_with_brute_force(answers):
     outcomes = set()
     for seed in range(200):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import cases
 from tests.planning import plan_for, upgrade
 from upgrader.catalog.queries import Query, Source
 from upgrader.errors import UpgraderError
@@ -19,22 +20,22 @@ def steps(*uses):
     return "on: push\njobs:\n  a:\n    steps:\n" + "".join(f"      - uses: {u}\n" for u in uses)
 
 
-@pytest.mark.parametrize(
+@cases(
     ("path", "text", "source", "name", "tag"),
-    [
-        ("requirements.txt", "zork==%s\n", Source.PYPI, "zork", "2.0.1"),
-        ("a.sh", "V=%s\npipx install zork==$V\n", Source.PYPI, "zork", "2.0.1"),
-        ("a.sh", "conda install -c bioconda zork=%s\n", Source.CONDA, "bioconda/zork", "2.0.1"),
-        ("environment.yml", "dependencies:\n- zork=%s\n", Source.CONDA, "zork", "2.0.1"),
-        ("environment.yml", "dependencies:\n- pip:\n  - zork==%s\n", Source.PYPI, "zork", "2.0.1"),
-        ("a.sh", "npm install -g zork@%s\n", Source.NPM, "zork", "2.0.1"),
-        ("package.json", '{\n "dependencies": {\n  "zork": "%s"\n }\n}\n', Source.NPM, "zork", "2.0.1"),
-        ("pyproject.toml", '[tool.poetry.dependencies]\nzork = "%s"\n', Source.PYPI, "zork", "2.0.1"),
-        (".pre-commit-config.yaml", HOOK, Source.GITHUB_TAGS, "acme/zork", "v2.0.1"),
-        ("a.sh", "get https://github.com/acme/zork/releases/download/zork-%s/a.zip\n", Source.GITHUB_RELEASES, "acme/zork", "zork-2.0.1"),
-        ("a.sh", "get https://github.com/acme/zork/archive/v%s.zip\n", Source.GITHUB_TAGS, "acme/zork", "v2.0.1"),
-        ("a.sh", RENOVATE, Source.NPM, "@acme/zork", "2.0.1"),
-    ],
+    {
+        "a requirements file": ("requirements.txt", "zork==%s\n", Source.PYPI, "zork", "2.0.1"),
+        "pipx through a variable": ("a.sh", "V=%s\npipx install zork==$V\n", Source.PYPI, "zork", "2.0.1"),
+        "a conda channel": ("a.sh", "conda install -c bioconda zork=%s\n", Source.CONDA, "bioconda/zork", "2.0.1"),
+        "a conda environment": ("environment.yml", "dependencies:\n- zork=%s\n", Source.CONDA, "zork", "2.0.1"),
+        "pip inside a conda environment": ("environment.yml", "dependencies:\n- pip:\n  - zork==%s\n", Source.PYPI, "zork", "2.0.1"),
+        "an npm command": ("a.sh", "npm install -g zork@%s\n", Source.NPM, "zork", "2.0.1"),
+        "package.json": ("package.json", '{\n "dependencies": {\n  "zork": "%s"\n }\n}\n', Source.NPM, "zork", "2.0.1"),
+        "Poetry": ("pyproject.toml", '[tool.poetry.dependencies]\nzork = "%s"\n', Source.PYPI, "zork", "2.0.1"),
+        "a pre-commit rev": (".pre-commit-config.yaml", HOOK, Source.GITHUB_TAGS, "acme/zork", "v2.0.1"),
+        "a GitHub release with a prefix": ("a.sh", "get https://github.com/acme/zork/releases/download/zork-%s/a.zip\n", Source.GITHUB_RELEASES, "acme/zork", "zork-2.0.1"),
+        "a GitHub archive": ("a.sh", "get https://github.com/acme/zork/archive/v%s.zip\n", Source.GITHUB_TAGS, "acme/zork", "v2.0.1"),
+        "a comment for Renovate": ("a.sh", RENOVATE, Source.NPM, "@acme/zork", "2.0.1"),
+    },
 )  # fmt: skip
 def test_the_source_comes_from_where_the_version_stands(path, text, source, name, tag):
     files = {path: text % "1.2.3"}
@@ -71,9 +72,13 @@ def test_the_release_is_one_that_every_place_can_have():
     }
 
 
-@pytest.mark.parametrize(
+@cases(
     ("to", "after"),
-    [("patch", ("1.2.9", "2.0.1")), ("minor", ("1.3.0", "2.1.0")), ("latest", ("3.0.0", "3.0.0"))],
+    {
+        "patch": ("patch", ("1.2.9", "2.0.1")),
+        "minor": ("minor", ("1.3.0", "2.1.0")),
+        "latest": ("latest", ("3.0.0", "3.0.0")),
+    },
 )
 def test_each_series_or_major_gets_its_own_newest(to, after):
     files = {"a.sh": "pip install zork==1.2.3\n", "b.sh": "pip install zork==2.0.0\n"}
@@ -117,13 +122,13 @@ def test_a_glob_that_matches_nothing_is_a_note():
     assert "acme/*" in plan.notes[0]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("rule", "words"),
-    [
-        ("add:python@patch", "needs 'mode: replace'"),
-        ("actions/checkout@lts", "no long-term releases"),
-        ("pytest-*@latest", "Only actions"),
-    ],
+    {
+        "patch with add": ("add:python@patch", "needs 'mode: replace'"),
+        "lts of an action": ("actions/checkout@lts", "no long-term releases"),
+        "a glob of packages": ("pytest-*@latest", "Only actions"),
+    },
 )
 def test_mistakes(rule, words):
     with pytest.raises(UpgraderError, match=words):

@@ -3,8 +3,7 @@
 import itertools
 import json
 
-import pytest
-
+from tests.cases import cases
 from tests.check.harness import found
 from tests.planning import plan_for, upgrade
 from upgrader.catalog.queries import Query, Source
@@ -120,15 +119,15 @@ def test_an_exclude_row_prevents_the_question():
     )
 
 
-@pytest.mark.parametrize(
+@cases(
     ("before", "after"),
-    [
-        ([], ["exclude:", "  - ROW"]),
-        (["exclude: [{torch: 2.6.0, python: '3.13'}]"], ["exclude: [{torch: 2.6.0, python: '3.13'}, ROW]"]),
-        (["exclude:", "- os: a # why"], ["exclude:", "- os: a # why", "- ROW"]),
-    ],
+    {
+        "no exclusions yet": ([], ["exclude:", "  - ROW"]),
+        "a flow list": (["exclude: [{torch: 2.6.0, python: '3.13'}]"], ["exclude: [{torch: 2.6.0, python: '3.13'}, ROW]"]),
+        "a block list with a comment": (["exclude:", "- os: a # why"], ["exclude:", "- os: a # why", "- ROW"]),
+    },
 )  # fmt: skip
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@cases("newline", {"LF": "\n", "CRLF": "\r\n"})
 def test_add_proposes_the_exclusions_that_the_new_version_needs(before, after, newline):
     def saved(*lines):
         text = matrix(*lines)[WORKFLOW].replace("ROW", '{python: "3.14", torch: 2.6.0}')
@@ -207,15 +206,30 @@ def test_nothing_is_mended_that_an_older_row_still_needs():
     assert outcome.asked == [("distutils", 9)]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("text", "codes"),
-    [
-        ("FROM python:3.8\nRUN pip install torch==2.9.1\n", ["torch-wheel"]),
-        ("FROM a\nRUN pip install torch==2.9.1 torchvision==0.19.1\n", ["follower"]),
-        ("FROM ubuntu:24.04\nRUN apt-get install python3.8\n", ["distribution-package"]),
-        ("FROM acme/base:ubuntu24.04\nRUN apt-get install python3.8\n", []),
-        ("FROM python:3.8\nRUN conda create python=3.12\nRUN pip install torch==2.9.1\n", []),
-    ],
+    {
+        "torch on too old a Python": (
+            "FROM python:3.8\nRUN pip install torch==2.9.1\n",
+            ["torch-wheel"],
+        ),
+        "torchvision for another torch": (
+            "FROM a\nRUN pip install torch==2.9.1 torchvision==0.19.1\n",
+            ["follower"],
+        ),
+        "a Python that Ubuntu lacks": (
+            "FROM ubuntu:24.04\nRUN apt-get install python3.8\n",
+            ["distribution-package"],
+        ),
+        "a private image may have other sources": (
+            "FROM acme/base:ubuntu24.04\nRUN apt-get install python3.8\n",
+            [],
+        ),
+        "torch goes into another Python": (
+            "FROM python:3.8\nRUN conda create python=3.12\nRUN pip install torch==2.9.1\n",
+            [],
+        ),
+    },
 )
 def test_check_asks_the_same_tables(text, codes):
     assert [code for code, *_ in found({"Dockerfile": text})] == codes

@@ -1,7 +1,6 @@
 from datetime import timedelta
 
-import pytest
-
+from tests.cases import cases
 from tests.stacks.support import TODAY
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
@@ -48,23 +47,33 @@ def test_image_tags_keep_their_shape_and_take_dates_from_the_life_cycle():
     assert names(known, {"tags": TAGS}, WEEK) == ["24"]
 
 
-@pytest.mark.parametrize(
+@cases(
     ("name", "left_out"),
-    [("node", "25"), ("cuda", "13.4.0"), ("manylinux", "2.35"), ("manylinux", "2.24"), ("runner-ubuntu", "24.04-arm")],
+    {"Node 25": ("node", "25"), "CUDA 13.4.0": ("cuda", "13.4.0"), "manylinux 2.35": ("manylinux", "2.35"), "manylinux 2.24": ("manylinux", "2.24"), "a runner's variant": ("runner-ubuntu", "24.04-arm")},
 )  # fmt: skip
 def test_bundled_releases_that_are_never_chosen(name, left_out):
     assert left_out in Catalog().releases(name)
     assert left_out not in names(Origin(name))
 
 
-@pytest.mark.parametrize(
+@cases(
     ("name", "product", "cycles", "newest"),
-    [
-        ("python", "python", {"3.14": {"latest": "3.14.9"}}, "3.14.9"),
-        ("python", "python", {"3.14": {"latest": "3.14.1"}}, "3.14.7"),
-        ("ubuntu", "ubuntu", {"26.10": {}}, "26.04"),
-        ("dotnet", "dotnet", {"11": {"latest": "11.0.1"}}, "11.0"),
-    ],
+    {
+        "a newer patch wins": ("python", "python", {"3.14": {"latest": "3.14.9"}}, "3.14.9"),
+        "an older patch changes nothing": (
+            "python",
+            "python",
+            {"3.14": {"latest": "3.14.1"}},
+            "3.14.7",
+        ),
+        "an interim Ubuntu is not chosen": ("ubuntu", "ubuntu", {"26.10": {}}, "26.04"),
+        "a new series keeps the toolkit's precision": (
+            "dotnet",
+            "dotnet",
+            {"11": {"latest": "11.0.1"}},
+            "11.0",
+        ),
+    },
 )
 def test_endoflife_date_adds_to_the_bundled_data(name, product, cycles, newest):
     query = Query(Source.END_OF_LIFE, product)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.cases import cases
 from tests.stacks.support import knowledge, moved, solved, stack
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.stack import Use, one_of
@@ -72,19 +73,19 @@ def test_targets(uses, targets, moves):
     assert (moved(solution), solution.conflicts) == (moves, ())
 
 
-@pytest.mark.parametrize(
+@cases(
     ("uses", "targets", "code", "carried"),
-    [
-        (["cupy 13.3.0", "cuda 12 cupy"], {"cuda": "13.0"}, "no-wheel", {"cupy": "13.6.0"}),
-        (["jax 0.4.30", "cuda 12 jax"], {"cuda": "13.0"}, "no-wheel", {"jax": "0.7.2"}),
-        (["pytorch 2.4.1", "cuda 12.1 wheel index"], {"pytorch": "2.8.0"}, "torch-wheel", {"cuda": "12.6.3"}),
-        (["pytorch 2.6.0", "python 3.13"], {"python": "3.14"}, "torch-wheel", {"pytorch": "2.9.1"}),
-        (["pytorch 2.4.1", "torchvision 0.19.1"], {"torchvision": "0.20.1"}, "follower", {"pytorch": "2.5.1"}),
-        (["ubuntu 22.04 image", "python 3.10 apt package"], {"ubuntu": "24.04"}, "distribution-package", {"python": "3.12.14"}),
-        (["cuda 12.1.1", "gcc 12"], {"gcc": "14"}, "compiler", {"cuda": "12.8.2"}),
-        (["ngc 24.10", "cuda 12.6"], {"cuda": "12.9"}, "ngc-image", {"ngc": "25.04"}),
-        (["jimver/cuda-toolkit 0.2.30", "cuda 12.4.1 action input"], {"cuda": "13.2"}, "action-version", {"cuda": "13.2.0", "jimver/cuda-toolkit": "0.2.35"}),
-    ],
+    {
+        "CuPy follows CUDA": (["cupy 13.3.0", "cuda 12 cupy"], {"cuda": "13.0"}, "no-wheel", {"cupy": "13.6.0"}),
+        "JAX follows CUDA": (["jax 0.4.30", "cuda 12 jax"], {"cuda": "13.0"}, "no-wheel", {"jax": "0.7.2"}),
+        "the index follows torch": (["pytorch 2.4.1", "cuda 12.1 wheel index"], {"pytorch": "2.8.0"}, "torch-wheel", {"cuda": "12.6.3"}),
+        "torch follows Python": (["pytorch 2.6.0", "python 3.13"], {"python": "3.14"}, "torch-wheel", {"pytorch": "2.9.1"}),
+        "torch follows torchvision": (["pytorch 2.4.1", "torchvision 0.19.1"], {"torchvision": "0.20.1"}, "follower", {"pytorch": "2.5.1"}),
+        "apt's Python follows Ubuntu": (["ubuntu 22.04 image", "python 3.10 apt package"], {"ubuntu": "24.04"}, "distribution-package", {"python": "3.12.14"}),
+        "CUDA follows GCC": (["cuda 12.1.1", "gcc 12"], {"gcc": "14"}, "compiler", {"cuda": "12.8.2"}),
+        "the NGC container follows CUDA": (["ngc 24.10", "cuda 12.6"], {"cuda": "12.9"}, "ngc-image", {"ngc": "25.04"}),
+        "the action follows its input": (["jimver/cuda-toolkit 0.2.30", "cuda 12.4.1 action input"], {"cuda": "13.2"}, "action-version", {"cuda": "13.2.0", "jimver/cuda-toolkit": "0.2.35"}),
+    },
 )  # fmt: skip
 def test_a_conflict_is_solved_by_carrying(uses, targets, code, carried):
     (conflict,) = solved([stack(*uses)], targets).conflicts
