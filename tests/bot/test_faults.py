@@ -237,7 +237,7 @@ def test_the_repository_comes_from_origin(repo, origin, name):
         ),
     },
 )
-@pytest.mark.parametrize("given", range(3))
+@cases("given", {"the server": 0, "the REST API": 1, "GraphQL": 2})
 def test_one_address_gives_the_others(monkeypatch, addresses, given):
     monkeypatch.setenv(f"GITHUB_{('SERVER', 'API', 'GRAPHQL')[given]}_URL", addresses[given] + "/")
     host = find_host()

@@ -47,11 +47,13 @@ def test_a_dry_run_shows_the_pull_request_and_writes_nothing(run, hub):
     assert writes(hub) == []
 
 
-def test_a_dry_run_neither_rebuilds_nor_closes(run, project, pull, hub):
-    for files, outcome in (({RULE: rule("12.6.3")}, "rebuilt"), ({RULE: None}, "closed")):
-        project.commit("main", files)
-        assert outcome in run("--dry-run").out
-        assert writes(hub) == []
+@cases(
+    ("text", "outcome"), {"a new target": (rule("12.6.3"), "rebuilt"), "no rule": (None, "closed")}
+)
+def test_a_dry_run_neither_rebuilds_nor_closes(run, project, pull, hub, text, outcome):
+    project.commit("main", {RULE: text})
+    assert outcome in run("--dry-run").out
+    assert writes(hub) == []
 
 
 def test_a_moving_base_does_not_rebuild(run, project, pull):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cases import cases
 from tests.live.site import Page
 from tests.live.test_sources import release
 from upgrader.catalog.live import look_up
@@ -117,9 +118,22 @@ SOURCES = [Source.GITHUB_RELEASES, Source.GITHUB_TAGS, *INDEX_HOSTS]
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_a_name_cannot_steer_the_request(site, ask, source):
-    for name in ("../x", "a/..", "a/b/c", "a?b=c", "a/b#c", "a%2Fb", "a/b\n", "$TOOL", ""):
-        assert ask(source, name) is None
+@cases(
+    "name",
+    {
+        "dots first": "../x",
+        "dots last": "a/..",
+        "a longer path": "a/b/c",
+        "a query": "a?b=c",
+        "a fragment": "a/b#c",
+        "an escaped slash": "a%2Fb",
+        "a line break": "a/b\n",
+        "a variable": "$TOOL",
+        "empty": "",
+    },
+)
+def test_a_name_cannot_steer_the_request(site, ask, source, name):
+    assert ask(source, name) is None
     assert site.seen == []
 
 

@@ -49,7 +49,7 @@ def test_image_tags_keep_their_shape_and_take_dates_from_the_life_cycle():
 
 @cases(
     ("name", "left_out"),
-    {"Node 25": ("node", "25"), "CUDA 13.4.0": ("cuda", "13.4.0"), "manylinux 2.35": ("manylinux", "2.35"), "manylinux 2.24": ("manylinux", "2.24"), "a runner's variant": ("runner-ubuntu", "24.04-arm")},
+    {"a retired series": ("node", "25"), "a preview": ("cuda", "13.4.0"), "for one architecture only": ("manylinux", "2.35"), "retired without a date": ("manylinux", "2.24"), "a runner's variant": ("runner-ubuntu", "24.04-arm")},
 )  # fmt: skip
 def test_bundled_releases_that_are_never_chosen(name, left_out):
     assert left_out in Catalog().releases(name)

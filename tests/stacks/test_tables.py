@@ -20,20 +20,20 @@ fits:
 """
 
 
-@pytest.mark.parametrize(
+@cases(
     ("own", "other", "fit"),
-    [
-        ("1.0.7", "3.10.2", Fit.YES),
-        pytest.param("1.0", "3.1", Fit.NO, id="3.10 is text"),
-        pytest.param("1.0", "12", Fit.UNKNOWN, id="12 may be 12.4"),
-        ("1.0", "13", Fit.NO),
-        pytest.param("1", "3.10", Fit.YES, id="both rows agree"),
-        pytest.param("1", "12.5", Fit.UNKNOWN, id="the rows disagree"),
-        pytest.param("1.2", "3.10", Fit.UNKNOWN, id="no row"),
-        ("2.5", "5.1", Fit.YES),
-        ("2.5", "3", Fit.NO),
-        pytest.param("2.5", "6", Fit.UNKNOWN, id="neither list"),
-    ],
+    {
+        "a listed series": ("1.0.7", "3.10.2", Fit.YES),
+        "3.10 is text": ("1.0", "3.1", Fit.NO),
+        "12 may be 12.4": ("1.0", "12", Fit.UNKNOWN),
+        "outside the range": ("1.0", "13", Fit.NO),
+        "both rows agree": ("1", "3.10", Fit.YES),
+        "the rows disagree": ("1", "12.5", Fit.UNKNOWN),
+        "no row": ("1.2", "3.10", Fit.UNKNOWN),
+        "under works": ("2.5", "5.1", Fit.YES),
+        "under fails": ("2.5", "3", Fit.NO),
+        "neither list": ("2.5", "6", Fit.UNKNOWN),
+    },
 )
 def test_answers(own, other, fit):
     known = knowledge(a=TABLE)
