@@ -14,7 +14,7 @@ LAYERS = [
     ("rulebook",),
     ("catalog",),
     ("index",),
-    ("plan", "vendors", "migrate"),
+    ("plan", "vendor", "migrate"),
     ("check",),
     ("forge",),
     ("report",),

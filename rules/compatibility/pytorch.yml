@@ -1,7 +1,7 @@
 fits:
   - with: cuda
     code: torch-wheel
-    built-in: torch-index
+    built-in: wheels
     where: {cuda: [wheel index, "cu{compact}"]}
     unless: [whl/nightly, whl/test]
     # From an extra index, pip falls back on its usual one.
@@ -9,14 +9,14 @@ fits:
     says: PyTorch {version} has no wheels for CUDA {other}.
   - with: rocm
     code: torch-wheel
-    built-in: torch-index
+    built-in: wheels
     where: {rocm: wheel index}
     unless: [whl/nightly, whl/test]
     checked: ["--index-url", "pip * -i", "+rocm{version}"]
     says: PyTorch {version} has no wheels for ROCm {other}.
   - with: cuda
     code: no-image
-    built-in: torch-image
+    built-in: wheel-images
     where: {cuda: torch image}
     same-artifact: true
     says: PyTorch {version} was not built for CUDA {other}, so there is no such image.

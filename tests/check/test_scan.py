@@ -6,8 +6,9 @@ import pytest
 from tests.cases import cases
 from tests.check.harness import WORKFLOW, jobs, steps, tree
 from tests.planning import upgrade
+from upgrader.catalog.builds import build_fit
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.cuda import lacks_build
+from upgrader.catalog.stack import Fit
 from upgrader.check.inventory import Standing, take_inventory
 from upgrader.check.offers import offers_for
 from upgrader.index.index import Index
@@ -61,7 +62,7 @@ def test_an_image_counts_once_and_comments_and_bounds_not_at_all():
 def test_a_library_moves_no_further_than_its_cuda_allows():
     files = {"Dockerfile": "FROM nvidia/cuda:9.2-devel\nENV NCCL_VERSION=2.2.13\n"}
     to = stock(files, "nccl").suggestion.rpartition("..")[2]
-    assert not lacks_build(Catalog(), "nccl", to, "9.2")
+    assert build_fit(Catalog(), "nccl", to, "9.2") is not Fit.NO
 
 
 def test_only_the_withdrawn_image_is_retired():

@@ -275,3 +275,46 @@ def test_the_registry_decides_what_the_catalog_does_not_know(exists, asked):
     query = Query(Source.IMAGE, "nvidia/cuda", "13.9.0-devel-ubuntu24.04")
     outcome = upgrade(files, "cuda@13.9.0", {query: {"exists": exists, "digest": ""}})
     assert (outcome.asked, outcome.plan.unverified) == (asked, [])
+
+
+@cases(("to", "is_listed"), {"listed": ("22.04", True), "not listed": ("24.04", False)})
+def test_any_part_of_a_listed_image_is_checked_against_its_list(to, is_listed):
+    plan = plan_for({"Dockerfile": "FROM rocm/dev-ubuntu-20.04:5.7.1-complete\n"}, f"ubuntu@{to}")
+    assert plan.changes
+    assert bool(plan.unverified) is not is_listed
+
+
+@cases(
+    ("rule", "notes"),
+    {
+        "a newer driver": (
+            "cuda@13.0",
+            ["CUDA 13.0 needs Linux driver 580 or newer wherever it runs."],
+        ),
+        "the same driver": ("cuda@12.4", []),
+        "an older driver": ("cuda@12.1..11.8", []),
+        "fewer GPUs": (
+            "cudnn@9.14.0.64",
+            ["cuDNN 9.11 and later do not run on GPUs older than sm_75."],
+        ),
+        "the same GPUs": ("cudnn@9.1.0.70", []),
+    },
+)
+def test_what_the_machines_need_is_a_note(rule, notes):
+    files = {"a.sh": "CUDA=12.1\nCUDA_VERSION=12.1.1\nCUDNN_VERSION=8.9.7.29\n"}
+    plan = plan_for(files, rule)
+    assert plan.changes
+    assert list(plan.notes) == notes
+
+
+def test_a_toolkit_file_can_have_a_note_and_a_table_by_the_other_toolkit():
+    toolkit = """
+toolkit: acme
+fits: {with: zork, other-versions: {1: "<3", 2: ">=3"}}
+hazards: {code: licence, crossing: 3, says: "Acme {new} needs a new licence.", remedy: Get one.}
+"""
+    files = {".github/upgrades/acme.yml": toolkit, "a.sh": "pip install acme==2.0 zork==1\n"}
+    outcome = upgrade(files, "acme@3.0+carry")
+    assert outcome.files["a.sh"] == "pip install acme==3.0 zork==2\n"
+    assert "Acme 3.0 needs a new licence. Get one." in outcome.plan.notes
+    assert upgrade(files, "acme@3.0").asked == [("incompatible", 1)]

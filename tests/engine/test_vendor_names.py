@@ -248,11 +248,21 @@ def test_a_mistake_gives_its_line_and_advice(entry, words):
         install("libacme2", "acme@3.1", f"toolkit: acme\nvendor-names:\n  - {entry}\n")
 
 
-def test_a_plan_for_another_toolkit_imports_no_vendor_module():
-    plan = "from tests.planning import plan_for; plan_for({'a.sh': 'RUFF=0.8.0'}, 'ruff@0.9.0')"
-    code = f"import sys; {plan}; print([m for m in sys.modules if 'upgrader.vendors.' in m])"
+@pytest.mark.parametrize(
+    ("rule", "unread"),
+    [("ruff@0.9.0", "cuda|images|python"), ("cuda@12.4", "rocm|images|pytorch|cudnn")],
+)
+def test_a_plan_reads_no_data_that_it_does_not_need(rule, unread):
+    code = f"""
+import sys
+from tests.planning import plan_for
+sys.addaudithook(lambda event, args: event == "open" and print(args[0]))
+assert plan_for({{"a.sh": "RUFF=0.8.0 CUDA=12.1"}}, "{rule}").changes
+"""
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True)
-    assert done.stdout.strip() == b"[]"
+    files = re.findall(r"rules/(\S+)", done.stdout.decode().replace("\\", "/"))
+    assert files
+    assert [f for f in files if re.search(unread, f) and re.match("releases|vendor", f)] == []
 
 
 def test_the_schema_has_the_keys_and_accepts_what_ships():

@@ -13,6 +13,7 @@ from upgrader.data import RULES_DIR
 from upgrader.rulebook.settings import LookupSettings
 
 TODAY = date(2040, 1, 1)
+IMAGES = {"images-nvidia", "images-rocm"}
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_new_releases_are_added_and_nothing_is_lost(site, folder, run):
     }
     before = read(folder)
 
-    assert set(run()) == {"actions", "cuda", "cuda-images", "cudnn", "nccl", "pytorch", "rocm"}
+    assert set(run()) == {"actions", "cuda", "cudnn", "nccl", "pytorch", "rocm"} | IMAGES
 
     after = read(folder)
     assert holds(after, before)
@@ -74,12 +75,15 @@ def test_new_releases_are_added_and_nothing_is_lost(site, folder, run):
     }
     assert added == {
         "cuda": {"19.0.0": {}},
-        "cuda-images": {"19.0.0": {"listed": ["cudnn-devel-ubuntu38.04"]}},
         "cudnn": {"9.99.0.1": {"builds": {"package": ["19"]}}},
         "nccl": {"2.99.1": {"builds": {"package": ["19.0"]}}},
-        "pytorch": {"9.0.0": {"unconfirmed_indexes": ["cu190"]}},
-        "rocm": {"6.0.9": {"images": ["dev-ubuntu-22.04:6.0.9-complete"]}},
+        "pytorch": {"9.0.0": {"unconfirmed_indexes": {"cuda": ["19.0"]}}},
+        "rocm": {"6.0.9": {}},
     }
+    nvidia, rocm = (after[name]["repositories"] for name in sorted(IMAGES))
+    assert nvidia["cuda"]["19.0.0"] == {"listed": ["cudnn-devel-ubuntu38.04"]}
+    assert rocm["dev-ubuntu-22.04"]["6.0.9"] == {"listed": ["complete"]}
+    assert "99.0" not in rocm["dev-ubuntu-22.04"]
     checkout = after["actions"]["actions"]["actions/checkout"]
     assert list(checkout["tags"].items())[-2:] == [("v99", TWO), ("v99.0.0", ONE)]
     assert checkout["dates"]["99"] == "2039-05-05"
@@ -88,12 +92,17 @@ def test_new_releases_are_added_and_nothing_is_lost(site, folder, run):
 
 
 def test_a_sighting_is_confirmed(site, folder, run):
-    for name, entry in (("cuda", {"unconfirmed": True}), ("cuda-images", {"sighted": ["base-x"]})):
-        (folder / f"{name}.json").write_text(json.dumps({"releases": {"19.0.0": entry}}))
+    files = read(folder)
+    files["cuda"]["releases"] = {"19.0.0": {"unconfirmed": True}}
+    files["images-nvidia"]["repositories"]["cuda"] = {"19.0.0": {"sighted": ["base-x"]}}
+    for name in ("cuda", "images-nvidia"):
+        (folder / f"{name}.json").write_text(json.dumps(files[name]))
     site.pages["/v2/nvidia/cuda/tags/list"] = Page({"tags": ["19.0.0-base-x"]})
     run()
     assert read(folder)["cuda"]["releases"] == {"19.0.0": {}}
-    assert read(folder)["cuda-images"]["releases"] == {"19.0.0": {"listed": ["base-x"]}}
+    assert read(folder)["images-nvidia"]["repositories"]["cuda"] == {
+        "19.0.0": {"listed": ["base-x"]}
+    }
 
 
 def test_no_answer_at_all_is_an_error(folder, run):

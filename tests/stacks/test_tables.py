@@ -4,10 +4,9 @@ from tests.cases import cases
 from tests.stacks.support import knowledge, stack
 from upgrader.catalog.hazards import find_hazards
 from upgrader.catalog.stack import Fit, Use
-from upgrader.catalog.vendors import BUILT_IN
 from upgrader.data import RULES_DIR
 from upgrader.errors import UpgraderError
-from upgrader.rulebook.compatibility import BUILT_IN_TABLES, bundled_compatibility
+from upgrader.rulebook.compatibility import bundled_compatibility
 
 FOLDER = RULES_DIR / "compatibility"
 TABLE = """
@@ -82,10 +81,6 @@ def test_bundled_files_load_and_name_facts_that_exist(file):
         assert any(fact in facts for facts in releases)
 
 
-def test_every_built_in_table_exists():
-    assert sorted(BUILT_IN) == sorted(BUILT_IN_TABLES)
-
-
 @cases(
     ("text", "message"),
     {
@@ -110,13 +105,17 @@ def test_every_built_in_table_exists():
             "fits:\n- with: b\n  fact: b\n  says: no {b}",
             "a.yml:4: 'says' cannot use {b}",
         ),
+        "rows by both toolkits": (
+            "fits:\n- with: b\n  fact: b\n  other-versions: {1: 2}",
+            "a.yml:4: a table goes by",
+        ),
         "a range for a follower": (
             "followers:\n- toolkit: b\n  versions: {1: '>2'}",
             "a.yml:3: '1' needs the follower's",
         ),
-        "a hazard without a pattern": (
-            "hazards:\n- {code: x, says: y}",
-            "a.yml:2: 'hazards' lacks the key 'matches'",
+        "a fix without a pattern": (
+            "hazards:\n- {code: x, says: y, remove: true}",
+            "a.yml:2: this hazard lacks the key 'matches'",
         ),
         "an open bracket": (
             "hazards:\n- {code: x, says: y, matches: 'a(b'}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.cuda import nearest_images
+from upgrader.catalog.images import tags_of
 
 _NAME = r"(?P<name>[^\s'\"`]{1,300})"
 _URL = r"(?P<name>https?://[^\s'\"`]{1,300})"
@@ -108,8 +108,8 @@ def _feeds(written: Written, name: str) -> bool:
 
 def _nearest(name: str, log: str) -> str:
     image, _, tag = name.partition(":")
-    if image.endswith("nvidia/cuda"):
-        return next((f"{image}:{t}" for t in nearest_images(Catalog(), tag) if t != tag), "")
+    if tags := tags_of(Catalog(), image):
+        return next((f"{image}:{nearest}" for nearest in tags.nearest(tag)), "")
     package, _, wanted = name.partition("==")
     listing = re.search(rf"requirement {re.escape(name)} .*\(from versions: (.*)\)", log)
     if not (listing and versions.is_version(release := wanted.partition("+")[0])):

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from upgrader import versions
+from upgrader.catalog import builds
 from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.images import image_fit
 from upgrader.catalog.patterns import has_pattern
-from upgrader.catalog.stack import Fit, Stack, Use
-from upgrader.catalog.vendors import BUILT_IN
+from upgrader.catalog.stack import Fit, Stack, Use, fit_if
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.compatibility import (
     Compatibility,
@@ -76,7 +77,7 @@ class Knowledge:
 
     def around(self, toolkits: set[str]) -> set[str]:
         """Those of these that any table or hazard is about, and all that share a table with one."""
-        found = {name for name in toolkits if self.of(name).hazards}
+        found = {name for name in toolkits if any(h.matches for h in self.of(name).hazards)}
         naming = {other for name in toolkits for other in bundled_naming(name)}
         for table in (t for name in {*toolkits, *naming, *self.own} for t in self.tables(name)):
             if table.toolkit in toolkits or table.other in toolkits:
@@ -100,8 +101,15 @@ class Knowledge:
     def named_versions(self, toolkit: str) -> list[str]:
         """For a toolkit without release data: those that the repository's own tables name."""
         tables = [table for name in self.own for table in self.tables(name)]
-        named = [row.versions for t in tables if t.toolkit == toolkit for row in t.rows]
-        named += [v for t in tables if t.other == toolkit for row in t.rows for v in row.works]
+        named = [
+            version
+            for table in tables
+            if toolkit in (table.toolkit, table.other)
+            for row in table.rows
+            for version in (
+                row.works if (table.toolkit == toolkit) == table.is_by_other else [row.versions]
+            )
+        ]
         return versions.ascending(filter(versions.is_version, named))
 
     def pairs(self, stacks: Iterable[Stack]) -> list[Pair]:
@@ -139,9 +147,11 @@ class Knowledge:
         table = pair.table
         if table.built_in and not any(_is_surely(version, row.versions) for row in table.rows):
             moved = replace(pair.own, version=version), replace(pair.other, version=other)
-            return BUILT_IN[table.built_in](self.catalog, *moved)
+            return _built_in(self.catalog, table.built_in, *moved)
         if table.code == _FOLLOWER and not (table.rows or table.fact):
-            return Fit.YES if versions.compare(version, other) == 0 else Fit.NO
+            return fit_if(versions.compare(version, other) == 0)
+        if table.is_by_other:
+            version, other = other, version
         rows = self._rows(table.toolkit, table.rows, table.fact, version)
         answers = {_row_fit(row, other) for row in rows}
         return answers.pop() if len(answers) == 1 else Fit.UNKNOWN
@@ -203,6 +213,17 @@ _FOLLOWER = "follower"
 def _follower_table(follower: Follower) -> Table:
     says = f"{follower.toolkit} {{other}} does not go with {follower.leader} {{version}}."
     return Table(follower.leader, follower.toolkit, _FOLLOWER, says, follower.rows, follower.fact)
+
+
+def _built_in(catalog: Catalog, table: str, own: Use, other: Use) -> Fit:
+    if table == "images":
+        system = other.toolkit + versions.series(other.version)
+        return image_fit(catalog, own.artifact, own.version, system)
+    if table == "builds":
+        is_infix = own.kind == "image suffix"  # it becomes whichever the new image has
+        fit = builds.build_fit(catalog, own.toolkit, own.version, other.version)
+        return Fit.YES if is_infix else fit
+    return (builds.wheel_fit if table == "wheels" else builds.wheel_image_fit)(catalog, own, other)
 
 
 def _applies(table: Table, own: Use, other: Use) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from upgrader import versions
 from upgrader.catalog.fits import Knowledge
@@ -46,11 +47,7 @@ def find_hazards(
 
     `is_copied`: the stage has not that version itself, but copies files from one that has.
     """
-    values = {"old": use.version, "new": new}
-    for side, version in list(values.items()):
-        for release, facts in knowledge.catalog.releases(use.toolkit).items():
-            if versions.within(version, release):
-                values |= {f"{side}.{k}": v for k, v in facts.items() if isinstance(v, str)}
+    values = _values(knowledge, use, new)
     hazards = (
         hazard
         for hazard in knowledge.of(use.toolkit).hazards
@@ -58,6 +55,27 @@ def find_hazards(
     )
     found = {each for hazard in hazards for each in _find(hazard, values, text, around or text)}
     return sorted(found, key=lambda breakage: (breakage.start, breakage.code))
+
+
+def notes_on(knowledge: Knowledge, use: Use, new: str) -> Iterator[tuple[str, str]]:
+    """What a move needs that no file can show, such as a newer driver. Each with its code."""
+    for hazard in (each for each in knowledge.of(use.toolkit).hazards if not each.matches):
+        if _applies(hazard, use, new, values := _values(knowledge, use, new)):
+            yield hazard.code, _fill(values, f"{hazard.says} {hazard.remedy}".strip())
+
+
+def _values(knowledge: Knowledge, use: Use, new: str) -> dict[str, str]:
+    data, values = knowledge.catalog.data(use.toolkit), {"old": use.version, "new": new}
+    for side, version in list(values.items()):
+        values[f"{side}.series"] = versions.series(version)
+        for release, facts in (*data.get("series", {}).items(), *data.get("releases", {}).items()):
+            if versions.within(version, release):
+                values |= {f"{side}.{k}": v for k, v in facts.items() if isinstance(v, str)}
+    return values
+
+
+def _fill(values: Mapping[str, str], template: str) -> str:
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
 
 
 def _applies(hazard: Hazard, use: Use, new: str, values: Mapping[str, str]) -> bool:
@@ -73,15 +91,18 @@ def _applies(hazard: Hazard, use: Use, new: str, values: Mapping[str, str]) -> b
     )
     if is_same or not names <= values.keys():
         return False
-    if hazard.crossing:
-        return versions.crosses(use.version, hazard.crossing, new)
+    if hazard.raises:
+        facts = [values.get(f"{side}.{hazard.raises}", "") for side in ("old", "new")]
+        if not all(map(versions.is_version, facts)) or versions.compare(*facts) >= 0:
+            return False
+    if hazard.crossing:  # `9` need not have reached 9.11
+        is_reached = versions.satisfies(new, ">=", hazard.crossing)
+        return is_reached and versions.compare(use.version, hazard.crossing) < 0
     return versions.compare(use.version, new) != 0
 
 
 def _find(hazard: Hazard, values: Mapping[str, str], text: str, around: str) -> Iterator[Breakage]:
-    def fill(template: str) -> str:
-        return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
-
+    fill = partial(_fill, values)
     if any(find_patterns(map(fill, hazard.unless), around)):
         return
     for found in find_patterns(map(fill, hazard.matches), text):

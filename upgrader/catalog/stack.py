@@ -13,6 +13,10 @@ class Fit(Enum):
     UNKNOWN = "unknown"
 
 
+def fit_if(works: bool) -> Fit:
+    return Fit.YES if works else Fit.NO
+
+
 @dataclass(frozen=True)
 class Use:
     """One version of one toolkit, written in one place."""

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 
 from upgrader import versions
+from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.images import Status, image_toolkits, tags_of
 from upgrader.check.model import Finding, place_of
+from upgrader.index.artifacts import artifacts_at, artifacts_of, image_of
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.index.variables import Piece
@@ -91,3 +94,29 @@ def _wrong_folders(index: Index, known: Toolkit, document: Document) -> Iterator
             f"Write {folder}{right}." if is_whole else "Write the folder of the image's release.",
             (Edit(mention.path, mention.start, mention.end, right),) * is_whole,
         )
+
+
+def find_unpublished_images(index: Index, catalog: Catalog) -> Iterator[Finding]:
+    mentions = (m for toolkit in image_toolkits(catalog) for m in index.mentions(toolkit))
+    for mention in (m for m in mentions if m.sets_version and m.kind == "image"):
+        written = artifacts_at(index, index.project.document(mention.path), mention.start)[0]
+        image = image_of(written, written.word.text)
+        if not (image and (tags := tags_of(catalog, image.repository))):
+            continue
+        # Old tags may leave the system out, and a script may add it later.
+        system = image.tag.rpartition("-")[2].removeprefix(tags.holds)
+        if re.search(r"[a-z]\d[\d.]*$", system) and tags.status(image.tag) is Status.NEVER:
+            nearest = " or ".join(tags.nearest(image.tag))
+            message = f"The image {tags.repository}:{image.tag} was never published."
+            fix = f"Use {nearest}." if nearest else "Use a tag that exists."
+            yield Finding("no-image", message, place_of(index.project, mention), None, fix)
+
+
+def why_withdrawn(index: Index, catalog: Catalog, mention: Mention) -> str:
+    """Empty if the version, as it stands, is in no such image."""
+    artifacts = artifacts_of(index, mention) if mention.kind == "image" else ()
+    for image in filter(None, map(image_of, artifacts)):
+        tags = tags_of(catalog, image.repository)
+        if tags and tags.status(image.tag.lower()) is Status.WITHDRAWN:
+            return f"image withdrawn by {tags.publisher}"
+    return ""

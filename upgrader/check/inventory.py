@@ -7,15 +7,16 @@ from enum import StrEnum
 
 from upgrader import versions
 from upgrader.catalog.actions import action_tags, retirement
+from upgrader.catalog.builds import build_fit
 from upgrader.catalog.catalog import Catalog
-from upgrader.catalog.cuda import lacks_build
+from upgrader.catalog.stack import Fit
+from upgrader.check.images import why_withdrawn
 from upgrader.check.infer import setting_of
 from upgrader.check.pins import all_pins, lists_of
 from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Grade, Mention
 from upgrader.rulebook.toolkit import Toolkit
-from upgrader.vendors.images import why_withdrawn
 
 SOON = timedelta(days=180)
 _WORTH_MOVING_TO = timedelta(days=365)  # of support left
@@ -104,7 +105,7 @@ def _toolkit_stock(index: Index, catalog: Catalog, name: str, mentions: list[Men
     if base := toolkit.built_for:
         bases = (setting_of(mention, index)[base] for mention in groups[in_use[-1]][:1])
         if built_for := versions.newest(set().union(*bases)):
-            released = [r for r in released if not lacks_build(catalog, name, r, built_for)]
+            released = [r for r in released if build_fit(catalog, name, r, built_for) is not Fit.NO]
     successor = _next_step(in_use[-1], released) if toolkit.one_per_build else newest * behind
     suggestion = _suggestion(catalog, toolkit, uses, released, successor)
     return Stock(name, toolkit.title, uses, newest, suggestion, successor, lists, disagreeing)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
-from upgrader.check import gpu, images, stacks
+from upgrader.check import images, packages, stacks
 from upgrader.check.actions import find_action_conflicts, find_missing_pythons
 from upgrader.check.changes import Changes, Move, read_changes
 from upgrader.check.diff import Diff
@@ -56,9 +56,9 @@ def _one_a_line(findings: Iterable[Finding]) -> list[Finding]:
 
 def _contradictions(index: Index, catalog: Catalog) -> Iterator[Finding]:
     yield from images.find_wrong_folders(index)
-    yield from gpu.find_wrong_wheels(index)
-    yield from gpu.find_wrong_packages(index)
-    yield from (unpublished := list(gpu.find_unpublished_images(index, catalog)))
+    yield from packages.find_wrong_wheels(index)
+    yield from packages.find_wrong_packages(index)
+    yield from (unpublished := list(images.find_unpublished_images(index, catalog)))
     said = {(each.code, each.place.path, each.place.line) for each in unpublished}
     misfits = stacks.find_misfits(index, catalog)
     yield from (f for f in misfits if (f.code, f.place.path, f.place.line) not in said)

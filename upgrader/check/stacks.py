@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from upgrader import vendors
+from upgrader import vendor
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.fits import Knowledge, knowledge_of
 from upgrader.catalog.patterns import find_patterns
@@ -51,7 +51,7 @@ def _concerned(index: Index, knowledge: Knowledge) -> tuple[set[str], set[str]]:
     def paths(name: str) -> set[str]:
         if is_action(name):
             return {document.path for document in index.project.holding([name])}
-        return set(index.paths_of(vendors.LISTED.get(name, name)))
+        return set(index.paths_of(vendor.LISTED.get(name, name)))
 
     toolkits: set[str] = set()
     files: set[str] = set()
@@ -72,7 +72,7 @@ def _holds_at(index: Index, mention: Mention, at: Mention) -> bool:
         return True
     if is_action(mention.toolkit):
         return document.scopes_at(mention.start)[:1] == document.scopes_at(at.start)[:1]
-    if mention.toolkit in vendors.LISTED:
+    if mention.toolkit in vendor.LISTED:
         return False
     # An image that only has the name in its tag may have had anything added to it.
     is_plain = (

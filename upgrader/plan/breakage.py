@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from upgrader import versions
-from upgrader.catalog.hazards import Breakage, find_hazards
-from upgrader.index.model import Mention
+from upgrader.catalog.hazards import Breakage, find_hazards, notes_on
+from upgrader.catalog.stack import Use
+from upgrader.index.model import Mention, Role
 from upgrader.plan.conflicts import Conflicts
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, Outcome, Proposal, hazard, place
+from upgrader.plan.proposal import Change, Note, Outcome, Proposal, hazard, place
 from upgrader.plan.uses import occurrences
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
@@ -62,6 +63,55 @@ def find_breakage(conflicts: Conflicts, made: Proposal) -> Iterator[Outcome]:
         if key not in said and not (is_mended and breakage.mend and breakage.mend.text):
             said.add(key)
             yield hazard(mention, breakage.code, breakage.says, breakage.remedy)
+    yield from _notes(conflicts, made)
+
+
+def _notes(conflicts: Conflicts, made: Proposal) -> Iterator[Note]:
+    """One for each code. Where a toolkit moves to several versions, it is about the newest."""
+    pins = (
+        m
+        for m in made.moving()
+        if m.sets_version and m.version and conflicts.knowledge.of(m.toolkit).hazards
+    )
+    moves = dict.fromkeys(
+        (Use(m.toolkit, m.version, "", m.kind), made.version_after(m)) for m in pins
+    )
+    notes = {
+        (use.toolkit, code): Note(text)
+        for use, new in sorted(moves, key=lambda move: versions.numbers(move[1]))
+        for code, text in notes_on(conflicts.knowledge, use, new)
+    }
+    yield from notes.values()
+
+
+def find_runner_packages(proposal: Proposal) -> Iterator[Outcome]:
+    """A job that adds packages for its runner's system needs those for the next."""
+    request = proposal.request
+    for runner in (
+        mention for mention in proposal.moving() if mention.toolkit.startswith("runner-")
+    ):
+        document, system = (
+            request.document(runner),
+            request.toolkit(runner.toolkit.removeprefix("runner-")),
+        )
+        job = next(
+            (scope for scope in document.scopes_at(runner.start) if scope.kind == "job"), None
+        )
+        if (
+            not job
+            or runner.toolkit not in system.includes
+            or "container:" in document.lowered[job.start : job.end]
+        ):
+            continue
+        for named in request.index.within(system.name, document, job.start, job.end):
+            is_address = "://" in document.line_text(named.line) and named.role is Role.PIN
+            if is_address and proposal.version_after(named) == runner.version:
+                reason = (
+                    f"This is for {system.title} {runner.version}, which the job's runner leaves."
+                )
+                yield hazard(
+                    named, "runner-packages", reason, f"Put '{system.name}' in the rule too."
+                )
 
 
 def _find(conflicts: Conflicts, proposal: Proposal) -> Iterator[_Found]:
@@ -69,7 +119,8 @@ def _find(conflicts: Conflicts, proposal: Proposal) -> Iterator[_Found]:
     moves: dict[tuple[object, ...], list[Mention]] = {}
     places = {}
     for mention in proposal.moving():
-        if mention.sets_version and mention.version and knowledge.of(mention.toolkit).hazards:
+        has_patterns = any(each.matches for each in knowledge.of(mention.toolkit).hazards)
+        if mention.sets_version and mention.version and has_patterns:
             for each in occurrences(index, mention) if mention.kind != "file" else ():
                 new = proposal.version_after(mention)
                 for span, is_copied in conflicts.stacks.reach_of(each.document, each.offset):

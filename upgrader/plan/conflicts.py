@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from upgrader import vendors, versions
+from upgrader import vendor, versions
 from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.remedies import remedy_for
 from upgrader.catalog.stack import Fit, Use
@@ -158,4 +158,4 @@ def _place_of(clash: Clash, made: Proposal) -> Mention:
     first, second = (other, own) if clash.pair.table.other_kinds or is_left_behind else (own, other)
     # To keep a line does not make it fit, and nothing is reported on such a line.
     is_kept = kept_by(made.request.rule.keep, made.request.document(first), first.start)
-    return second if is_kept and first.toolkit not in vendors.LISTED else first
+    return second if is_kept and first.toolkit not in vendor.LISTED else first

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from upgrader import vendors
+from upgrader import vendor
 from upgrader.catalog.catalog import Catalog
 from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
 from upgrader.migrate.commits import move_commits
-from upgrader.plan import checks, checksums
+from upgrader.plan import checks, checksums, images
 from upgrader.plan.also import ALSO, is_swapped, swap_literals
-from upgrader.plan.breakage import find_breakage, mend_breakage
+from upgrader.plan.breakage import find_breakage, find_runner_packages, mend_breakage
+from upgrader.plan.builds import name_builds
 from upgrader.plan.computed import compute_checksums
 from upgrader.plan.conflicts import Conflicts
 from upgrader.plan.exclusions import exclusions
@@ -47,7 +48,11 @@ Step = Callable[[Proposal], Iterable[Outcome]]
 NAMING: tuple[Step, ...] = (
     use_vendor_names,
     check_variables,
-    *vendors.NAMING,
+    images.name_versions,
+    images.name_infixes,
+    images.check_tags,
+    name_builds,
+    *vendor.NAMING,
     checksums.check_digests,
     move_commits,
     compute_checksums,
@@ -61,7 +66,13 @@ CHECKS: tuple[Step, ...] = (
     checks.find_groups,
 )
 # These see only the changes that are made.
-HAZARDS: tuple[Step, ...] = (find_stale_names, *vendors.HAZARDS, checks.find_stale_locks)
+HAZARDS: tuple[Step, ...] = (
+    find_stale_names,
+    images.find_withdrawn,
+    vendor.find_stale_drivers,
+    find_runner_packages,
+    checks.find_stale_locks,
+)
 
 
 def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool = True) -> Plan:

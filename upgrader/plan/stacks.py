@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from upgrader import vendors, versions
+from upgrader import vendor, versions
 from upgrader.catalog.catalog import Catalog
+from upgrader.catalog.images import image_can_have
 from upgrader.catalog.stack import Stack, Use
-from upgrader.catalog.vendors import image_can_have
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.plan.uses import IMAGE, Occurrence, images_of, mentions_in, occurrences, site_of
@@ -49,7 +49,7 @@ class Stacks:
             site_of(mention): mention
             for name in sorted(toolkits)
             for mention in mentions_in(
-                index, catalog, name, everywhere if name in vendors.LISTED else near
+                index, catalog, name, everywhere if name in vendor.LISTED else near
             )
         }
         pins = sorted(
@@ -157,7 +157,7 @@ class Stacks:
     ) -> dict[str, list[Use]]:
         """A list of GPUs in a CMake file is compiled by whatever moves, if nothing is near."""
         found: dict[str, list[Use]] = {}
-        for name in {vendors.LISTED.get(each.use.toolkit) for each in own} - {None, *known}:
+        for name in {vendor.LISTED.get(each.use.toolkit) for each in own} - {None, *known}:
             pins = (m for m in self._examples.values() if m.toolkit == name)
             found[str(name)] = [Use(m.toolkit, m.version, site_of(m)) for m in pins]
         return found
@@ -244,7 +244,7 @@ def _choices(uses: list[Use]) -> dict[str, list[list[Use]]]:
     series: dict[str, dict[str, list[Use]]] = {}
     for use in uses:
         # A list of GPUs is no choice between them: all are used.
-        own = "" if use.toolkit in vendors.LISTED else versions.series(use.version)
+        own = "" if use.toolkit in vendor.LISTED else versions.series(use.version)
         series.setdefault(use.toolkit, {}).setdefault(own, []).append(use)
     choices = {}
     for toolkit, found in series.items():

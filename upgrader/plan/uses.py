@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from upgrader import vendors
+from upgrader import vendor
 from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.stack import Use
@@ -41,8 +41,9 @@ def site_of(mention: Mention) -> str:
 def mentions_in(index: Index, catalog: Catalog, toolkit: str, paths: set[str]) -> list[Mention]:
     if is_action(toolkit):
         found = action_mentions(index.project, catalog, toolkit)
-    elif toolkit in vendors.LISTED:
-        found = vendors.listed(index, toolkit, paths)
+    elif toolkit in vendor.LISTED:
+        documents = map(index.project.document, sorted(paths))
+        found = [m for each in documents for m in vendor.architectures(each, toolkit)]
     else:
         named = sorted(path for path in paths if index.concerns(toolkit, path))
         found = [mention for path in named for mention in index.in_file(toolkit, path)]
@@ -53,7 +54,7 @@ def mentions_in(index: Index, catalog: Catalog, toolkit: str, paths: set[str]) -
 def occurrences(index: Index, mention: Mention) -> list[Occurrence]:
     """The first is where it is written."""
     places = [(index.project.document(mention.path), mention.start)]
-    if mention.sets_version and mention.toolkit not in vendors.LISTED:
+    if mention.sets_version and mention.toolkit not in vendor.LISTED:
         places += [(f.reference.document, f.reference.start) for f in index.flows(mention)]
     use = Use(mention.toolkit, mention.version, site_of(mention))
     return [

@@ -1,7 +1,7 @@
 """The steps that apply `vendor-names`: to a name as it stands, and to one built from a variable."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from upgrader import versions
@@ -51,6 +51,31 @@ def find_stale_names(proposal: Proposal) -> Iterator[Outcome]:
     """A name that is built from a variable is not edited, because other values may need it."""
     for mention in _moving(proposal):
         yield from (each for each in _check_uses(proposal, mention) if each.stance is Stance.HAZARD)
+
+
+def unnamed(proposal: Proposal, moving: Iterable[Mention]) -> list[Mention]:
+    """The versions whose whole new name no step has given yet."""
+    numbers = (mention for mention in moving if mention.version and mention.kind != "file")
+    return [mention for mention in numbers if not proposal.changes[mention].is_confirmed]
+
+
+def confirmed(proposal: Proposal, mention: Mention) -> Change:
+    return replace(proposal.changes[mention], is_confirmed=True)
+
+
+def written(
+    proposal: Proposal, mention: Mention, text: str, reason: str = "", to: str = ""
+) -> Iterator[Outcome]:
+    """Give a mention the text that the vendor publishes. If it has that text, it stays."""
+    reason = reason or proposal.changes[mention].reason
+    to = to or proposal.version_after(mention)
+    outcome = rewrite(proposal.request, mention, text, reason, to)
+    if isinstance(outcome, Change):
+        yield replace(outcome, is_confirmed=True)
+        return
+    if mention in proposal.changes:  # later steps must not see the edit that was proposed
+        yield Change(mention, (), reason, to, is_confirmed=True)
+    yield outcome
 
 
 def _names(proposal: Proposal, toolkit: str) -> tuple[VendorName, ...]:

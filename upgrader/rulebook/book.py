@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.data import RULES_DIR
 from upgrader.errors import UpgraderError, suggest
 from upgrader.git.encoding import as_utf8
@@ -105,14 +107,24 @@ class Rulebook:
         """Those with a file."""
         return [self.toolkit(name) for name in self.toolkit_names]
 
+    @cached_on_first_argument
+    def toolkits_naming(self, word: str) -> list[Toolkit]:
+        """Those whose file may hold a word. A search is far quicker than parsing all."""
+        own, files = {name for name, _ in self.own_toolkit_files}, _bundled("toolkits")
+        names = (
+            n for n in self.toolkit_names if n in own or word.encode() in files[n].read_bytes()
+        )
+        return list(map(self.toolkit, names))
+
     def canonical(self, name: str) -> str:
         """`torch` is `pytorch`, and `GOLANG_VERSION`, as people copy it from a file, is `go`."""
         if name in self.toolkit_names or "/" in name or ":" in name:
             return name
         name = re.sub(r"(?<=.)[-_](?:version|ver|v)$", "", name)
         plain = re.sub(r"[-_.]|^lib|-dev$", "", name)
-        named = (t for t in self.known_toolkits if plain in (t.name.replace("-", ""), *t.aliases))
-        return next((toolkit.name for toolkit in named), name)
+        alike = (each for each in self.toolkit_names if each.replace("-", "") == plain)
+        aliased = (each.name for each in self.toolkits_naming(plain) if plain in each.aliases)
+        return next(chain(alike, aliased), name)
 
     def _parse(self, rule_id: str, root: Entry) -> Rule:
         return parse_rule(rule_id, root, self.canonical)

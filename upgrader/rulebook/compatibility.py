@@ -17,10 +17,7 @@ from upgrader.rulebook.bundled import read_bundled
 from upgrader.rulebook.located import Entry
 
 COMPATIBILITY_KEYS = ("fits", "followers", "hazards")
-BUILT_IN_TABLES = (
-    *("cuda-architecture", "cuda-compiler", "cuda-image", "cudnn-architecture"),
-    *("library-build", "torch-image", "torch-index"),
-)
+BUILT_IN_TABLES = ("builds", "images", "wheels", "wheel-images")
 # Each `*` and each group multiplies the ways in which a pattern can match, and so its cost.
 MAX_PATTERN, MAX_STARS, MAX_GROUPS = 200, 2, 4
 
@@ -52,6 +49,7 @@ class Table:
     rows: tuple[Row, ...] = ()
     fact: str = ""  # a key in the toolkit's release data that lists the versions that work
     built_in: str = ""
+    is_by_other: bool = False  # each row is for versions of `other`, and lists those of `toolkit`
     kinds: tuple[str, ...] = ()  # it applies only to mentions of these kinds; empty for all
     other_kinds: tuple[str, ...] = ()
     same_artifact: bool = False  # it applies only to two versions in one image or package name
@@ -75,9 +73,10 @@ class Hazard:
     toolkit: str
     code: str
     says: str
-    matches: tuple[str, ...]
+    matches: tuple[str, ...]  # without any, it is a note about the move itself
     remedy: str = ""
     crossing: str = ""  # empty for any move
+    raises: str = ""  # a fact of the release data; only a move that makes it higher counts
     kinds: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     becomes: str = ""
@@ -140,8 +139,13 @@ def _files() -> dict[str, Path]:
 
 
 def _table(toolkit: str, entry: Entry) -> Table:
-    keys = entry.mapping((*_TABLE_KEYS, "unless", "remedy", "checked"), required=["with"])
-    if keys.keys().isdisjoint(("versions", "fact", "built-in")):
+    keys = entry.mapping(
+        (*_TABLE_KEYS, "unless", "remedy", "checked", "other-versions"), required=["with"]
+    )
+    has_rows = not keys.keys().isdisjoint(("versions", "fact", "built-in"))
+    if has_rows and "other-versions" in keys:
+        raise keys["other-versions"].error("a table goes by the versions of one toolkit. Keep one.")
+    if not (has_rows or "other-versions" in keys):
         raise entry.error(
             "this table is empty. Add 'versions', as in 'versions: {2.4: \">=3.8\"}'."
         )
@@ -157,7 +161,8 @@ def _table(toolkit: str, entry: Entry) -> Table:
         other,
         code=_code(keys["code"]) if "code" in keys else "incompatible",
         says=_template(keys["says"], ("version", "other")) if "says" in keys else default,
-        rows=_rows(keys.get("versions")),
+        rows=_rows(keys.get("versions") or keys.get("other-versions")),
+        is_by_other="other-versions" in keys,
         fact=keys["fact"].text() if "fact" in keys else "",
         built_in=keys["built-in"].choice(BUILT_IN_TABLES) if "built-in" in keys else "",
         kinds=kinds_of.get(toolkit, ()),
@@ -181,7 +186,11 @@ def _follower(leader: str, entry: Entry) -> Follower:
 
 
 def _hazard(toolkit: str, entry: Entry) -> Hazard:
-    keys = entry.mapping((*_HAZARD_KEYS, "unless", "copied"), required=("code", "matches", "says"))
+    keys = entry.mapping((*_HAZARD_KEYS, "unless", "copied", "raises"), required=("code", "says"))
+    if "matches" not in keys and not keys.keys().isdisjoint(
+        ("becomes", "remove", "unless", "copied")
+    ):
+        raise entry.error("this hazard lacks the key 'matches'. Add it.")
     if "becomes" in keys and "remove" in keys:
         raise keys["remove"].error("'becomes' and 'remove' contradict each other. Keep one.")
     if "crossing" in keys and not versions.is_version(keys["crossing"].text()):
@@ -194,9 +203,10 @@ def _hazard(toolkit: str, entry: Entry) -> Hazard:
         toolkit,
         code=_code(keys["code"]),
         says=template("says"),
-        matches=_patterns(keys["matches"], of_move=True),
+        matches=_patterns(keys.get("matches"), of_move=True),
         remedy=template("remedy"),
         crossing=keys["crossing"].text() if "crossing" in keys else "",
+        raises=keys["raises"].text() if "raises" in keys else "",
         kinds=_words(keys["kinds"]) if "kinds" in keys else (),
         unless=_patterns(keys.get("unless"), of_move=True),
         becomes=template("becomes"),

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from upgrader import versions
+from upgrader.catalog.builds import index_query
+from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.live import look_up_with_reasons
 from upgrader.catalog.queries import Answer, Query, Source
 from upgrader.catalog.releases import with_life_cycles
@@ -22,7 +24,6 @@ from upgrader.rulebook.settings import LookupSettings
 Files = dict[str, Any]
 Ask = Callable[[Iterable[Query]], dict[Query, Answer]]
 
-DISTRIBUTIONS = ("ubuntu2204", "ubuntu2404", "ubuntu2604")
 _NUMBER = r"\d{1,4}(?:\.\d{1,4})"
 _RELEASE_TAG = re.compile(r"v?\d{1,9}(\.\d{1,9}){0,2}", re.ASCII)
 
@@ -40,7 +41,7 @@ def refresh(folder: Path, lookups: LookupSettings, today: date) -> list[str]:
             print(f"unverified: {reason}", file=sys.stderr)
         return dict(sorted(answers.items()))
 
-    for step in (_cuda_images, _packages, _torch, _rocm_images, _life_cycles):
+    for step in (_images, _packages, _wheels, _life_cycles):
         step(files, ask)
     _actions(files["actions"]["actions"], ask, today.isoformat())
     if not answered:
@@ -52,59 +53,59 @@ def refresh(folder: Path, lookups: LookupSettings, today: date) -> list[str]:
     return changed
 
 
-def _cuda_images(files: Files, ask: Ask) -> None:
-    for answer in ask([Query(Source.IMAGE_TAGS, "nvidia/cuda")]).values():
-        for tag in answer["tags"]:
-            if found := re.fullmatch(
-                rf"({_NUMBER}{{2}})-((?:cudnn\d*-)?(?:base|runtime|devel)-.+)", tag
-            ):
-                release = files["cuda-images"]["releases"].setdefault(found[1], {})
-                _confirm(release, "listed", found[2], release, "sighted", "withdrawn")
-                _confirm_release(files["cuda"], found[1])
+def _images(files: Files, ask: Ask) -> None:
+    owners = {name.removeprefix("images-"): data for name, data in files.items() if "tags" in data}
+    names = (f"{owner}/{name}" for owner, data in owners.items() for name in data["repositories"])
+    for query, answer in ask(Query(Source.IMAGE_TAGS, name) for name in names).items():
+        owner, _, name = query.subject.partition("/")
+        data, toolkit = owners[owner], files[owners[owner]["tags"]["toolkit"]]
+        for tag in (each for each in answer["tags"] if re.fullmatch(data["release_tags"], each)):
+            version, _, rest = tag.partition("-")
+            is_new = versions.series(version) not in map(versions.series, toolkit["releases"])
+            if not (is_new and data.get("has_previews")):
+                known = data["repositories"][name].setdefault(version, {})
+                _confirm(known, "listed", rest, known, "sighted", "withdrawn")
+                _confirm_release(toolkit, versions.cut(f"{version}.0", 3))
 
 
 def _packages(files: Files, ask: Ask) -> None:
-    majors = {versions.major(v) for v in files["cuda"]["releases"] if versions.major(v) >= 11}
-    packages = {"libcudnn8": "cudnn", "libnccl2": "nccl", "libnvinfer-dev": "tensorrt"}
-    packages |= {f"libcudnn9-cuda-{major}": "cudnn" for major in majors}
-    queries = (Query(Source.APT, system, name) for system in DISTRIBUTIONS for name in packages)
+    apt = files["apt-indexes"]["refresh"]
+    base = files[apt["base"]]
+    majors = {versions.major(v) for v in base["releases"]}
+    packages = {
+        each["name"].format(base=major): (each, str(major) * ("{base}" in each["name"]))
+        for each in apt["packages"]
+        for major in majors
+        if major >= int(base["compatible_minors_since"])
+    }
+    queries = (Query(Source.APT, system, name) for system in apt["systems"] for name in packages)
     for query, answer in ask(queries).items():
-        toolkit = packages[query.detail]
-        # Older TensorRT packages leave out the build, by which releases are known here.
-        number = f"{_NUMBER}{{{2 if toolkit == 'nccl' else 3}}}"
-        for text in answer["versions"]:
-            found = re.fullmatch(rf"({number})-1(?:\+cuda({_NUMBER}))?", text)
-            if found and (cuda := found[2] or query.detail.partition("-cuda-")[2]):
-                release = _confirm_release(files[toolkit], found[1])
+        package, major = packages[query.detail]
+        shape = rf"({_NUMBER}{{{package['numbers'] - 1}}})-1(?:\+{apt['base']}({_NUMBER}))?"
+        for found in filter(None, (re.fullmatch(shape, text) for text in answer["versions"])):
+            if label := found[2] or major:
+                release = _confirm_release(files[package["toolkit"]], found[1])
                 builds = release.setdefault("builds", {})
-                _confirm(builds, "package", cuda, release, "unconfirmed_builds")
+                _confirm(builds, "package", label, release, "unconfirmed_builds")
 
 
-def _torch(files: Files, ask: Ask) -> None:
-    releases = files["pytorch"]["releases"]
-    keys = ("indexes", "unconfirmed_indexes")
-    indexes = {index for release in releases.values() for k in keys for index in release.get(k, ())}
-    recent = versions.ascending(map(versions.series, files["cuda"]["releases"]))[-3:]
-    indexes |= {f"cu{series.replace('.', '')}" for series in recent}
-    for query, answer in ask(Query(Source.WHEELS, index, "torch") for index in indexes).items():
-        for version in answer["versions"]:
-            if re.fullmatch(f"{_NUMBER}{{2}}", version):
-                release = releases.setdefault(version, {})
-                # `indexes` is read as complete, which the answers of one day cannot promise.
-                key = "indexes" if "indexes" in release else "unconfirmed_indexes"
-                _confirm(release, key, query.subject, release)
-
-
-def _rocm_images(files: Files, ask: Ask) -> None:
-    releases = files["rocm"]["releases"]
-    names = {image.partition(":")[0] for r in releases.values() for image in r.get("images", ())}
-    for query, answer in ask(Query(Source.IMAGE_TAGS, f"rocm/{name}") for name in names).items():
-        for tag in answer["tags"]:
-            found = re.fullmatch(rf"({_NUMBER})(\.\d+)?(-complete|-full)?", tag)
-            # A tag does not tell a preview from a release, so it starts no new series.
-            if found and found[1] in map(versions.series, releases):
-                release = _confirm_release(files["rocm"], found[1] + (found[2] or ".0"))
-                _confirm(release, "images", f"{query.subject.removeprefix('rocm/')}:{tag}", release)
+def _wheels(files: Files, ask: Ask) -> None:
+    keys, indexes = ("indexes", "unconfirmed_indexes"), {}
+    for project, data in ((name, data) for name, data in files.items() if "wheels" in data):
+        releases = data["releases"]
+        for base in data["wheels"]["index_names"]:
+            known = [v for r in releases.values() for k in keys for v in r.get(k, {}).get(base, ())]
+            for index in (
+                known + versions.ascending(map(versions.series, files[base]["releases"]))[-3:]
+            ):
+                indexes[index_query(Catalog(), project, base, index)] = releases, base, index
+    for query, answer in ask(indexes).items():
+        releases, base, index = indexes[query]
+        for version in (v for v in answer["versions"] if re.fullmatch(f"{_NUMBER}{{2}}", v)):
+            release = releases.setdefault(version, {})
+            # `indexes` is read as complete, which the answers of one day cannot promise.
+            key = "indexes" if "indexes" in release else "unconfirmed_indexes"
+            _confirm(release.setdefault(key, {}), base, index, release)
 
 
 def _life_cycles(files: Files, ask: Ask) -> None:
@@ -176,7 +177,7 @@ def _layout(node: Any, path: tuple[str, ...] = ()) -> str:
             len(path) < 3 or path[2:] == ("tags",) or (path[2] == "manifests" and len(path) < 5)
         )
     else:
-        spread = len(path) < 2 and path != ("runtimes_removed",)
+        spread = len(path) < 2 + (path[:1] == ("repositories",)) and path != ("runtimes_removed",)
     if not (spread and isinstance(node, dict) and node):
         return json.dumps(node, ensure_ascii=False)
     lines = (f"{inner}{json.dumps(k)}: {_layout(value, (*path, k))}" for k, value in node.items())

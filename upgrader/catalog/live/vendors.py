@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.live.web import NoAnswerError, Web, path
 from upgrader.catalog.queries import Answer, Query
-
-# Until 2021, cuDNN, NCCL and TensorRT for these came from a repository of their own.
-WITH_MACHINE_LEARNING = ("ubuntu1404", "ubuntu1604", "ubuntu1804", "ubuntu2004")
 
 _FIELD = re.compile(r"^(Package|Version): *(\S+)", re.MULTILINE)
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -19,7 +17,8 @@ _WHEEL = re.compile(r"""[/"'>]([\w.]+)-(\d[\w.]*)(?:\+([\w.]+))?-[\w.-]+\.whl"""
 
 def apt(web: Web, base: str, query: Query) -> Answer:
     distribution = path(query.subject)
-    folders = ["cuda", "machine-learning"] if distribution in WITH_MACHINE_LEARNING else ["cuda"]
+    known = Catalog().data("apt-indexes")["folders"]
+    folders = [name for name, only in known.items() if not only or distribution in only]
     indexes = [_index(web, f"{base}/{f}/repos/{distribution}/x86_64/Packages.gz") for f in folders]
     return {"versions": sorted({v for index in indexes for v in index.get(query.detail, ())})}
 
