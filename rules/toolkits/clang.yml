@@ -4,7 +4,7 @@ versions: ">=3,<30"
 aliases: [llvm]
 series: 1
 maybe-names: [c_compiler, cxx_compiler]
-qualifiers: [format, tidy]
+qualifiers: [format, tidy, openmp]
 names: [clang, llvm]
 short-versions: newest
 spellings:
@@ -12,7 +12,7 @@ spellings:
   - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
   - {text: "(ccbin|cudahostcxx|host_compiler)(=| )(|/usr/bin/)clang(|++)-{version}", kind: host compiler}
   - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
-  - "llvm.sh {version}"
+  - {text: "llvm.sh {version}", kind: repository}
 ignore:
   - "apple(|-| )clang(|-| ){version}"
   - "clang(32|64)"

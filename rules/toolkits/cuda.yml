@@ -1,7 +1,7 @@
 toolkit: cuda
 title: CUDA
 versions: ">=6,<20"
-aliases: [cudatoolkit, ctk]
+aliases: [cudatoolkit, ctk, nvcc]
 names: [cuda, cudatoolkit, cu, ctk, nvcc]
 qualifiers: [compiler, runtime, rt]
 related: [cudart, nvrtc, nvtx, cupti, nvprof, cccl, cublas, cufft, cusparse, cusolver, nvjitlink]

@@ -1,7 +1,8 @@
 toolkit: dotnet
 title: .NET
 versions: ">=2,<30"
-names: [dotnet]
+names: [dotnet, aspnetcore]
+qualifiers: [apphost, targeting, hostfxr, pack]
 short-versions: newest
 spellings:
   - {text: "dotnet/(sdk|runtime|aspnet|runtime-deps):{dotted}", kind: image}

@@ -6,6 +6,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.words import is_generic, says_version
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import Tie, holders
@@ -76,6 +77,9 @@ _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
+_ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
+_SEARCHES_ANSWER = re.compile(r"([\w+-]+ --version)[^|;]*\| *e?grep(?: -\w+)* [\"'^v]*$")
+_DOMAIN = re.compile(r"\.[\w.-]+\.[a-z]+/")  # of an annotation: `zork.acme.io/version`
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
 _NAME_AND_VERSION = re.compile(r"([a-z][\w-]*) +v?")
 _GO_MODULE = re.compile(r"([\w-]+\.[\w./-]+/[\w.-]+) v$")
@@ -202,6 +206,10 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         else None
     ):
         yield Claim(Basis.KEY, alone[1])  # as in `.tool-versions`
+    if "grep" in before and (asked := _SEARCHES_ANSWER.search(before)):
+        yield Claim(Basis.KEY, asked[1])
+    if before.endswith(" v") and not (binding and says_version(binding.name)):
+        yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
@@ -217,12 +225,27 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
     yield Claim(Basis.KEY if is_version_file and document.kind.builds else Basis.FILE, file)
     yield Claim(Basis.NEARBY, line[:300])
+    if binding and says_version(binding.name):
+        yield from _asked_for_version(document)
     # The earlier commands of one statement: `git clone zork && cd zork && git checkout v1.2.3`.
     earlier = document.text[document.statement_at(start)[0] : start].splitlines()[:-1]
     yield from (Claim(Basis.NEARBY, each[:300]) for each in earlier[:-3:-1])
     for scope in document.scopes_at(start):
         yield Claim(Basis.NEARBY, scope.name or document.text[scope.start : scope.header_end][:300])
     yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
+
+
+def repository_of_command(document: Document, offset: int) -> list[Claim]:
+    """In `git clone URL && git checkout REF`, the command's only repository owns the ref."""
+    named = set(map(_repository, _HOSTED.finditer(document.text, *document.statement_at(offset))))
+    return list(named) if len(named) == 1 else []
+
+
+@cached_on_first_argument
+def _asked_for_version(document: Document) -> list[Claim]:
+    """A script that asks one program for its version holds the number that it expects."""
+    programs = set(_ASKS_VERSION.findall(document.text)) if "--version" in document.text else set()
+    return [Claim(Basis.NEARBY, name) for name in programs] if len(programs) == 1 else []
 
 
 def _headings(document: Document, start: int, before: str) -> Iterator[Claim]:
@@ -244,7 +267,7 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
     for tie, name in holders(document, binding):
         if tie is Tie.KEY:
             # A job called `cuda` does not own every version in its matrix or its steps.
-            yield Claim(basis, name)
+            yield Claim(basis, _DOMAIN.sub("-", name))
             basis = Basis.NEARBY if name in ("matrix", "steps", "env", "jobs") else basis
         elif tie is Tie.CALL:
             yield Claim(Basis.CALL if basis is Basis.KEY else basis, name)

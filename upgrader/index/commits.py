@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.actions import VersionComment, version_comment
-from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.claims import Basis, Claim, claims_on, repository_of_command
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention
 from upgrader.index.owners import Finding, weigh
@@ -17,8 +18,8 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
 COMMIT = "commit"  # the `kind` of such a mention
+COMMIT_DIGITS = 40
 
-_SHA = re.compile(r"(?<![0-9a-z])[0-9a-f]{40}(?![0-9a-z])")
 _ON_GITHUB = re.compile(r"\bgithub\.com[/:]([\w-]+/[\w.-]+?)(?:\.git)?(?![\w.-])")
 _COMMIT_WORD = re.compile(r"(?i)(?<![a-z])(?:git_)?(?:commit|sha|hash|rev|ref)(?![a-z\d])")
 
@@ -44,9 +45,13 @@ def commit_mentions(toolkit: Toolkit, document: Document) -> Iterator[Mention]:
             )
 
 
-def commit_pins(document: Document) -> Iterator[CommitPin]:
+@cached_on_first_argument
+def commit_pins(document: Document) -> list[CommitPin]:
     """Those of `uses:` are left to `actions.py`."""
-    for sha in _SHA.finditer(document.lowered) if "#" in document.text else ():
+    pins = []
+    for sha in document.hashes:
+        if len(sha[0]) != COMMIT_DIGITS:
+            continue
         line = document.line_of(sha.start())
         before, after = surroundings(None, document, *sha.span())
         if re.search(r"\buses\W", before) or document.in_comment(sha.start()):
@@ -55,14 +60,12 @@ def commit_pins(document: Document) -> Iterator[CommitPin]:
             claims = tuple(_claims(document, sha.start(), before, after))
             paths = [claim.path.lower() for claim in claims if claim.basis is Basis.REPOSITORY]
             is_on_github = paths and paths[0] in _ON_GITHUB.findall(document.lowered)
-            yield CommitPin(sha.span(), comment, claims, paths[0] if is_on_github else "")
+            pins.append(CommitPin(sha.span(), comment, claims, paths[0] if is_on_github else ""))
+    return pins
 
 
 def _claims(document: Document, start: int, before: str, after: str) -> Iterator[Claim]:
-    """In `git clone URL && git checkout SHA`, the command's only repository is the owner."""
-    named = set(_ON_GITHUB.findall(document.lowered, *document.statement_at(start)))
-    if len(named) == 1:
-        yield Claim(Basis.REPOSITORY, (path := named.pop()).partition("/")[2], path)
+    yield from repository_of_command(document, start)
     for claim in claims_on(document, start, before, after):
         is_key = claim.basis is Basis.KEY
         yield claim._replace(name=_COMMIT_WORD.sub("version", claim.name)) if is_key else claim

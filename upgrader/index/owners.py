@@ -66,7 +66,8 @@ def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
     most, rival = Grade.SURE, None
     for claim in claims:
         if (grade := fit(toolkit, claim)) is not None:
-            grade = min(grade, most, _MOST.get(claim.basis, Grade.SURE))
+            is_exact = bool(toolkit.path) and claim.path.lower() == toolkit.path
+            grade = min(grade, most, Grade.SURE if is_exact else _MOST.get(claim.basis, Grade.SURE))
             is_past_rival = rival is not None and claim.basis in (Basis.FILE, Basis.NEARBY)
             return Finding(min(grade, Grade.DOUBTFUL) if is_past_rival else grade, claim)
         if says_nothing(claim) or claim.basis in _MAY_BE_ANYTHING:

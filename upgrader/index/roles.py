@@ -41,11 +41,13 @@ def operator_at(document: Document, start: int, end: int, name: str) -> str:
         return found[1] or found[2]
     if binding and binding.operator:
         return binding.operator
+    if before.endswith(("==", "~=", "~", "^")):
+        return ""
     bracket = next(document.brackets_at(start), None)
     words = {*words_of(name), *words_of(bracket.callee if bracket else "")}
     words.update(words_of(binding.name) if binding else ())
     if re.search(r"[\w=@:/-]$", before.removesuffix("v")) and not (
-        binding and binding.start == start and before[-2:] != "=="
+        binding and binding.start == start
     ):
         words.clear()  # `requires: [test_py3.9]` lists names, and not floors
     is_found = (

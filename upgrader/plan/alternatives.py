@@ -4,13 +4,13 @@ from upgrader import versions
 from upgrader.index.families import Family, Member
 from upgrader.index.sites import sites
 from upgrader.plan import members
-from upgrader.plan.checksums import HASH
 from upgrader.plan.proposal import (
     Target,
 )
 from upgrader.plan.select import Selection
 from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Layout
+from upgrader.syntax.text import HASH
 
 
 def has_several(family: Family) -> bool:

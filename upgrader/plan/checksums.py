@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
 from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.commits import COMMIT_DIGITS
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.owners import fit
@@ -16,18 +18,14 @@ from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
 from upgrader.syntax.document import Document
+from upgrader.syntax.holders import holders
 from upgrader.syntax.model import Span
 from upgrader.syntax.text import from_user
 
-HASH = re.compile(
-    r"(?<![0-9a-z@/])(?:[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z/])"
-    r"|\bsha(?:256|384|512)-[a-z\d+/]{43,}"
-)
 _HASH_WORD = re.compile(
     r"(?i)sha-?\d*(?:sum)?|md5(?:sum)?|checksum|hash|sum\b|digest|integrity|commit"
 )
 _DOWNLOAD = re.compile(r"://|\.(?:tar|tgz|txz|zip|run|exe|deb|rpm|whl)\b")
-_COMMIT = 40  # digits
 _DIGEST = re.compile(r"@sha256:([0-9a-f]{64})")
 
 
@@ -84,17 +82,13 @@ def vouched_downloads(proposal: Proposal) -> Iterator[tuple[Piece, list[Mention]
 
 def _checksums(document: Document) -> Iterator[Piece]:
     text = document.lowered
-    for found in HASH.finditer(text) if _HASH_WORD.search(text) else ():
-        is_digest = text.endswith("@sha256:", 0, found.start())
-        statement = document.statement_at(found.start())
-        binding = (
-            None
-            if is_digest or document.in_comment(found.start())
-            else document.binding_at(found.start())
-        )
-        said = f"{text[slice(*statement)]} {binding.name if binding else ''}"
-        if not (is_digest or document.in_comment(found.start())) and _HASH_WORD.search(said):
-            yield Piece(document, *found.span())
+    for start, end in (found.span() for found in document.hashes):
+        is_in_name = text.endswith(("@sha256:", "@", "/"), 0, start) or text.startswith("/", end)
+        if not (is_in_name or document.in_comment(start)):
+            binding = document.binding_at(start)
+            names = [each.name for each in islice(holders(document, binding), 3)] if binding else []
+            said = " ".join([text[slice(*document.statement_at(start))], *names])
+            yield from [Piece(document, start, end)] if _HASH_WORD.search(said) else ()
 
 
 def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list[Mention]:
@@ -126,7 +120,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         ]
         is_whole_file = span == (0, len(document.text))
         if chosen := named or (
-            [] if is_whole_file and (name or end - start == _COMMIT) else loaded
+            [] if is_whole_file and (name or end - start == COMMIT_DIGITS) else loaded
         ):
             if all(mention.role is Role.BUILD for mention in chosen):
                 return chosen
@@ -146,7 +140,8 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
                 and not versions.compare(m.version, chosen[0].version)
             )
             return [m for m in alike if m in inside or not branch or branch.holds(m.start)]
-        if "://" in document.text[slice(*span)] and not (
+        sources = request.index.variables.sources(Piece(document, *span))
+        if any("://" in piece.text for piece in sources) and not (
             name and any(fit(request.toolkit(m.toolkit), name) for m in moving)
         ):
             break  # it is that download's

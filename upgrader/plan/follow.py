@@ -7,7 +7,6 @@ from dataclasses import replace
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
-from upgrader.plan.checksums import HASH
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, keep
 from upgrader.plan.select import Selection
 from upgrader.plan.write import move
@@ -15,15 +14,18 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.listings import shape
-from upgrader.syntax.model import Use
+from upgrader.syntax.model import Span, Use
+from upgrader.syntax.text import HASH
 
 # A sentence with one of these tells what was, or what holds for that version alone.
 _HISTORICAL = re.compile(
-    r"\b(?:since|until|before|after|prior|previous\w*|former\w*|was|were|had|once|old|older|earlier"
-    r"|below|legacy|deprecat\w+|dropp\w+|removed|added|introduc\w+|starting|as of|no longer"
-    r"|bug|fixed in"
-    r"|broken|workaround|cannot|can.t|does not|doesn.t|versionadded|versionchanged)\b"
+    r"\b(?:previous\w*|former\w*|was|were|had|old|older|earlier|legacy|deprecat\w+|dropp\w+|removed"
+    r"|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t|does not|doesn.t"
+    r"|versionadded|versionchanged|(?:and|or) (?:below|before))\b"
 )
+# These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
+_POINT_IN_TIME = re.compile(r"\b(?:since|until|before|after|prior|below|starting|as of)\b[^,:;]*$")
+_NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _SENTENCE_END = re.compile(r"[.!?] ")
 
 
@@ -147,17 +149,8 @@ class Followers:
         if _compares(document, mention, self._selection):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
-            following = document.statement_at(
-                min(document.line_span(mention.line)[1] + 2, len(document.text))
-            )
-            below = _alike(
-                [
-                    m
-                    for m in self._selection.within(document, *following)
-                    if here and m.role is not Role.COMMENT
-                ],
-                mention,
-            )
+            following = self._selection.within(document, *_commented(document, mention))
+            below = _alike([m for m in following if here and m.role is not Role.COMMENT], mention)
             if (on_line or below) and not _is_historical(document, mention):
                 return self._follow(mention, on_line or below, "follows the pin that it describes")
             return keep(mention, "a comment")
@@ -245,6 +238,15 @@ def _alike(mentions: list[Mention], other: Mention) -> list[Mention]:
     return [mention for mention in mentions if not versions.compare(mention.version, other.version)]
 
 
+def _commented(document: Document, comment: Mention) -> Span:
+    """What a comment is about: all that its line's key holds, or else the next statement."""
+    node = document.yaml.at(comment.start)
+    if node and document.line_of(node.entry_start) == comment.line:
+        return node.start, node.end
+    following = _NEXT_CODE.search(document.text, comment.end)
+    return document.statement_at(following.end() - 1 if following else comment.start)
+
+
 def _word(document: Document, mention: Mention) -> str:
     return document.text[document.word_at(mention.start)[0] : mention.end]
 
@@ -253,7 +255,7 @@ def _is_historical(document: Document, mention: Mention) -> bool:
     line_end = document.line_span(mention.line)[1]
     before = _SENTENCE_END.split(document.before(mention.start))[-1]
     after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
-    return _HISTORICAL.search(f"{before} {after}") is not None
+    return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
 
 
 def _compares(document: Document, mention: Mention, selection: Selection) -> bool:

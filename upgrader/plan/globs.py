@@ -1,9 +1,11 @@
 """The actions that a rule means by a glob such as `actions/*`, or by a short name."""
 
+import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from upgrader.index.actions import action_mentions
+from upgrader.index.words import find_name, words_of
 from upgrader.plan.proposal import Request
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.rule import Upgrade
@@ -31,10 +33,12 @@ def with_names(request: Request) -> Request:
 def _as_action(request: Request, upgrade: Upgrade) -> Upgrade:
     """`codeql@2..3` means `github/codeql-action`, if that is at 2 and nothing else has the name."""
     name, project, catalog = upgrade.toolkit, request.project, request.catalog
-    if not (upgrade.source and name.isalpha()) or request.toolkit(name).has_file:
+    if not (upgrade.source and re.fullmatch(r"[\w-]+", name)) or request.toolkit(name).has_file:
         return upgrade
-    found = action_mentions(project, catalog, f"{name}-action")
-    actions = {m.toolkit for m in found if m.version == upgrade.source}
+    found = (m for m in action_mentions(project, catalog) if m.version == upgrade.source)
+    actions = {
+        m.toolkit for m in found if find_name(words_of(m.toolkit.partition("/")[2]), (name,))
+    }
     if len(actions) != 1 or request.index.mentions(name) or action_mentions(project, catalog, name):
         return upgrade
     return replace(upgrade, toolkit=actions.pop())

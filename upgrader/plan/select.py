@@ -1,6 +1,5 @@
 """Which numbers a rule is about. A weak name counts if its number is the old version's."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -8,14 +7,13 @@ from upgrader import versions
 from upgrader.index.actions import action_mentions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
-from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.model import Grade, Mention
 from upgrader.index.regions import named_lines
-from upgrader.index.words import find_name, says_version, telling, words_of
-from upgrader.plan.proposal import Objection, Request, Target, ask, keep
+from upgrader.plan.belonging import Belonging, is_sure
+from upgrader.plan.proposal import Objection, Request, Target
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind, is_test
-from upgrader.syntax.lines import quote_around
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Span
 
 
@@ -39,7 +37,7 @@ class Selection:
 def select(request: Request, target: Target) -> Selection:
     index, name = request.index, target.name
     found = {path: index.candidates(name, path) for path in index.paths_of(name)}
-    sure = [m for each in found.values() for m in each if _is_sure(request, target, m)]
+    sure = [m for each in found.values() for m in each if is_sure(request, target, m)]
     sure = [mention for mention in sure if _was_released(request, mention)]
     olds = {m.version for m in sure if m.sets_version and is_old(request, target, m)}
     olds |= {target.source} if target.source and versions.is_version(target.source) else set()
@@ -56,19 +54,18 @@ def select(request: Request, target: Target) -> Selection:
         )
         known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
         found[document.path] = [known[start] for start in sorted(known)]
-    selection = Selection(target)
+    selection, belonging = Selection(target), Belonging(request, target, olds)
     for path, candidates in found.items():
         document = request.project.document(path)
         candidates = [_compact(target, m, olds) for m in candidates if _was_released(request, m)]
-        ours = [m for m in candidates if _is_ours(request, target, m, olds)]
+        ours = belonging.ours(document, candidates)
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
             is_likely = mention.grade is Grade.LIKELY and "." in mention.version
             is_unmatched = not olds and is_likely and document.kind.builds
             is_unmatched |= mention.found_by.startswith("a chain")
-            is_alike = is_old(request, target, mention) and (is_unmatched or _agrees(mention, olds))
-            if is_alike and not (document.kind.builds and index.is_anothers(mention)):
-                objection = _unclear(request, document, mention, old)
+            if (is_unmatched or belonging.agrees(mention)) and is_old(request, target, mention):
+                objection = belonging.objection(mention, old)
                 selection.objections += [objection] if objection else []
                 old += [mention] if objection is None or objection.code else []
                 ours += [mention] if objection is None else []
@@ -134,118 +131,6 @@ def _was_released(request: Request, mention: Mention) -> bool:
     known = [versions.series(each) for each in request.catalog.releases(mention.toolkit)]
     signs = {versions.compare(mention.version, each) for each in known}
     return signs != {-1, 1}
-
-
-def _is_sure(request: Request, target: Target, mention: Mention) -> bool:
-    """Whatever its number. In a file that may be anything, only an image is."""
-    document = request.document(mention)
-    if not (target.toolkit.has_file or "." in mention.version or mention.kind == "image"):
-        is_glued = document.before(mention.start).rstrip("v")[-1:].isalpha()
-        if "." in (target.source or target.to) and (is_glued or not target.source):
-            return False  # the 2 of `psycopg2`
-    builds = document.kind.builds and (
-        document.kind is not Kind.OTHER or bool(mention.kind) or not mention.is_spelled
-    )
-    return mention.grade is Grade.SURE and builds
-
-
-def _is_ours(request: Request, target: Target, mention: Mention, olds: set[str]) -> bool:
-    document = request.document(mention)
-    if document.kind.is_code and not _is_plain_pin(document, mention):
-        return False
-    if _is_sure(request, target, mention):
-        return True
-    if mention.only_describes and mention.form == "{major}{minor}" and not mention.is_spelled:
-        return False  # in `randn(32, 128, device="cuda")`, the 128 is no version
-    if mention.grade >= Grade.LIKELY:
-        return _agrees(mention, olds) and not _has_exact_name(request, mention)
-    # A full version such as 8.6.0 rarely matches by chance.
-    return (
-        mention.grade is Grade.HINTED and mention.version in olds and mention.version.count(".") > 1
-    )
-
-
-def _agrees(mention: Mention, olds: set[str]) -> bool:
-    """A bare `12` agrees with 12, but says too little to agree with 12.1."""
-    is_dotted = "." in mention.version
-    return any(
-        versions.within(mention.version, old)
-        or (is_dotted and versions.within(old, mention.version))
-        for old in olds
-    )
-
-
-def _has_exact_name(request: Request, mention: Mention) -> bool:
-    """Beside `requests`, `types-requests` is another package. `clang-tools` is part of Clang."""
-    if mention.kind != "requirement" or mention.grade is Grade.SURE:
-        return False
-    words = words_of(mention.found_by.rpartition(" ")[2])
-    run = find_name(words, request.toolkit(mention.toolkit).names)
-    others = request.index.in_file(mention.toolkit, mention.path)
-    return bool(run and telling(words[: run[0]])) and any(m.kind == "requirement" for m in others)
-
-
-def _is_plain_pin(document: Document, mention: Mention) -> bool:
-    """In program source: a string that a name holds, or one that holds an artifact."""
-    line_start = document.line_span(mention.line)[0]
-    is_string = quote_around(document.line_text(mention.line), mention.start - line_start)
-    if not is_string or mention.grade < Grade.LIKELY or mention.role in (Role.SELECTOR, Role.LABEL):
-        return False
-    if _is_computed(document, mention):
-        return False
-    if document.kind is Kind.PROGRAM and not is_test(document.path.lower()):
-        return True
-    if len(re.findall(r"[\"']\d+\.[\d.]+[\"']", document.line_text(mention.line))) > 1:
-        return False  # one of several that the program knows of
-    is_constant = mention.name.isupper() and not mention.is_spelled
-    is_artifact = mention.is_spelled and (bool(mention.kind) or mention.version.count(".") > 1)
-    is_setting = not mention.is_spelled and says_version(mention.name)
-    # A test's strings are mostly inputs that it made up.
-    is_pin = is_constant or ((is_artifact or is_setting) and not is_test(document.path.lower()))
-    return is_pin and mention.grade is Grade.SURE
-
-
-def _is_computed(document: Document, mention: Mention) -> bool:
-    """A variable that a program gives several values is part of its logic."""
-    assignment = rf"(?m)^[ \t]*{re.escape(mention.name)} *=(?!=)(.*)"
-    is_assigned = mention.name and re.match(assignment, document.line_text(mention.line))
-    return bool(is_assigned) and len(set(re.findall(assignment, document.text))) > 1
-
-
-def _unclear(
-    request: Request, document: Document, mention: Mention, old: list[Mention]
-) -> Objection | None:
-    """For the old version's number under a weak name. None if it only repeats a pin beside it."""
-    scopes = document.scopes_at(mention.start)[:1]
-    spans = [document.line_span(mention.line), *((scope.start, scope.end) for scope in scopes)]
-    pins = [m for m in old if m.sets_version and not versions.compare(m.version, mention.version)]
-    is_beside = any(start <= pin.start < end for pin in pins for start, end in spans)
-    words = request.toolkit(mention.toolkit).search_words
-    is_near_name = "." in mention.version and any(
-        word in document.lowered[start:end]
-        for start, end in spans
-        for word in words
-        if len(word) > 2
-    )
-    is_full = document.text.count(".", mention.start, mention.end) > 1
-    if mention.grade is Grade.NAMESAKE:
-        return keep(mention, "the version of something else with a similar name")
-    if document.kind.is_code:
-        return keep(mention, "in program source, and not plainly a pin")
-    if mention.only_describes:
-        is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
-        is_about_it = "." in document.text[mention.start : mention.end] and (is_beside or is_named)
-        return (
-            None if is_about_it else keep(mention, "nothing says that it is this toolkit's version")
-        )
-    if mention.operator or (
-        mention.grade is Grade.UNOWNED and not (is_beside or is_full or is_near_name)
-    ):
-        return keep(mention, "nothing says that it is this toolkit's version")
-    if "." not in mention.version and mention.grade < Grade.LIKELY and not is_beside:
-        return keep(mention, "nothing says that it is this toolkit's version")
-    question = f"Is this {mention.version} the version of {request.title(mention.toolkit)}?"
-    return ask(mention, "unclear", question)
 
 
 def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:

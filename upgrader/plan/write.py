@@ -118,6 +118,7 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         mention.form == "{version}"
         and not target.toolkit.has_file
         and (shown > 2 or is_exact)
+        and not _is_shortened(request, mention)
         and shown < len(versions.parts(to))
     ):
         return to  # it names one release, and cut short it would name another
@@ -130,7 +131,16 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
-    return to if (style == "newest" and mention.kind == "image") or mention.only_describes else None
+    is_valid = mention.kind == "image" and style == "newest"
+    # Nothing lists the releases, so the user's word holds. An address needs the exact name.
+    is_as_asked = not (target.toolkit.has_file or mention.kind == "download")
+    return to if is_valid or is_as_asked or mention.only_describes else None
+
+
+def _is_shortened(request: Request, mention: Mention) -> bool:
+    """The project writes the same release with more numbers elsewhere."""
+    others = request.index.mentions(mention.toolkit)
+    return any(other.version.startswith(f"{mention.version}.") for other in others)
 
 
 def _with_or_without_zero(mention: Mention, to: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -99,8 +100,16 @@ class Rulebook:
             toolkit = _bundled_toolkit(name) if name in _bundled("toolkits") else None
             for own_name, root in self.own_toolkit_files:
                 toolkit = parse_toolkit(root, toolkit) if own_name == name else toolkit
-            self._toolkits[name] = toolkit or plain_toolkit(name)
+            self._toolkits[name] = toolkit or self._without_file(name)
         return self._toolkits[name]
+
+    def _without_file(self, name: str) -> Toolkit:
+        """A part of a toolkit, such as `clang-format`, comes from that toolkit's installer."""
+        whole, _, part = name.rpartition("-")
+        known = self.toolkit(whole) if whole in self.toolkit_names else None
+        spellings = known.spellings if known and part in known.qualifiers else ()
+        installers = (replace(each, near=name) for each in spellings if each.kind == "repository")
+        return replace(plain_toolkit(name), spellings=tuple(installers))
 
     @cached_property
     def known_toolkits(self) -> list[Toolkit]:

@@ -27,10 +27,11 @@ class Holder(NamedTuple):
 # The keys that say what a record is about, from the most exact.
 SUBJECT_KEYS = (
     *("uses", "task", "repo", "repository", "git_repository", "git_url", "git", "remote", "url"),
-    *("newname", "image", "artifactid", "package", "chart", "name", "id"),
+    *("source", "newname", "image", "artifactid", "package", "chart", "name", "id"),
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[_-]?ver(sion)?s?$")
+_BLOCK_LABEL = re.compile(r"(?<=\w \")([\w-]+)\" $")  # `variable "ZORK_VERSION" {`
 _SUBSCRIPT = re.compile(r"\[(?:\w+\[)?[\"'${]*([a-zA-Z_]\w*)")
 
 
@@ -70,7 +71,9 @@ def _around_bracket(document: Document, bracket: Bracket) -> Iterator[Holder]:
         yield Holder(Tie.SUBJECT, items[0].strip("\"'"))
     if bracket.callee.strip("@"):
         yield Holder(Tie.CALL, bracket.callee.rpartition(".")[2])
-    if holder := document.binding_at(bracket.opening):
+    if label := _BLOCK_LABEL.search(document.before(bracket.start)):
+        yield Holder(Tie.KEY, document.text[bracket.start - len(label[0]) :][: len(label[1])])
+    elif holder := document.binding_at(bracket.opening):
         key = re.search(r"\"([^\"]*[/:][^\"]*)\"\s*:\s*$", document.before(bracket.opening))
         yield Holder(Tie.SUBJECT, key[1]) if key else Holder(Tie.KEY, holder.name)
 

@@ -89,7 +89,7 @@ def kind_of(path: str) -> Kind | None:
     if kind in (Kind.DOCS, Kind.OTHER) and _HISTORY.search(lowered):
         return None
     if kind in (Kind.YAML, Kind.OTHER) and is_test(lowered) and not _RUNS_TESTS.search(lowered):
-        return None
+        return Kind.SOURCE if kind is Kind.YAML else None  # what a test deploys or expects
     if kind is Kind.SOURCE and (_BUILD_PROGRAM.search(lowered) or _BUILD_FOLDER.search(lowered)):
         return Kind.PROGRAM
     return kind

@@ -9,6 +9,12 @@ from itertools import accumulate
 from upgrader.syntax.model import Span
 from upgrader.syntax.parsing import BOM
 
+HASH = re.compile(
+    r"(?<![0-9a-z])(?:[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z])"
+    r"|\bsha(?:256|384|512)-[a-z\d+/]{43,}"
+)
+_BASE64_HASHES = ("sha256-", "sha384-", "sha512-")
+_HEX_AS_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 _EXCERPT_WIDTH = 160
 _WORD_REACH = 200
 _WORD = re.compile(r"[\w.+-]*")
@@ -45,6 +51,13 @@ class Text:
     def squeezed(self) -> str:
         """In lower case and without `-` and `_`, so that `openmpi` is found in `OPEN_MPI`."""
         return as_text(as_bytes(self.lowered).translate(None, b"-_"))
+
+    @cached_property
+    def hashes(self) -> list[re.Match[str]]:
+        """The commits, checksums and digests."""
+        # Most files have none, and a plain search says so far sooner than the pattern does.
+        has_any = b"0" * 32 in as_bytes(self.lowered).translate(_HEX_AS_ZERO)
+        return list(HASH.finditer(self.lowered)) if has_any or self.holds(_BASE64_HASHES) else []
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -10,7 +10,7 @@ import tree_sitter
 from upgrader.syntax.model import Binding, Item, Layout, Listing, Scope, Use
 from upgrader.syntax.parsing import parse
 
-MAX_LINES = 30_000  # the grammar counts rows in 16 bits
+MAX_LINES = 30_000  # the grammar counts rows in 16 bits, so a longer file is read by its lines
 
 _MAPS = ("block_mapping", "flow_mapping")
 _LISTS = ("block_sequence", "flow_sequence")
@@ -139,9 +139,8 @@ class Node:
 class YamlFile:
     def __init__(self, text: str) -> None:
         self.text = text
-        is_too_long = text.count("\n") > MAX_LINES
-        root = parse("yaml", "" if is_too_long else text)
-        self.broken = is_too_long or root.has_error
+        root = parse("yaml", "" if text.count("\n") > MAX_LINES else text)
+        self.broken = root.has_error
         documents = [] if self.broken else [n for n in root.named_children if n.type == "document"]
         self.roots = [Node(self, document) for document in documents]
 

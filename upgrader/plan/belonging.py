@@ -1,0 +1,145 @@
+"""Whether a number that the index is unsure of belongs to a rule's toolkit.
+
+The index knows no rule. A rule adds evidence: the old versions, which such a number may repeat.
+"""
+
+import re
+from dataclasses import dataclass
+
+from upgrader import versions
+from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.words import find_name, says_version, telling, words_of
+from upgrader.plan.proposal import Objection, Request, Target, ask, keep
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind, is_test
+from upgrader.syntax.lines import quote_around
+
+_UNOWNED = "nothing says that it is this toolkit's version"
+
+
+def is_sure(request: Request, target: Target, mention: Mention) -> bool:
+    """Whatever its number. In a file that may be anything, only an image is."""
+    document = request.document(mention)
+    if mention.grade is not Grade.SURE or not document.kind.builds:
+        return False
+    if not (target.toolkit.has_file or "." in mention.version or mention.kind == "image"):
+        is_glued = document.before(mention.start).rstrip("v")[-1:].isalpha()
+        if "." in (target.source or target.to) and (is_glued or not target.source):
+            return False  # the 2 of `psycopg2`
+    return document.kind is not Kind.OTHER or bool(mention.kind) or not mention.is_spelled
+
+
+@dataclass(frozen=True)
+class Belonging:
+    request: Request
+    target: Target
+    olds: set[str]  # the versions that are leaving
+
+    def agrees(self, mention: Mention) -> bool:
+        """A bare `12` agrees with 12, but says too little to agree with 12.1."""
+        version = mention.version
+        return any(
+            versions.within(version, old) or ("." in version and versions.within(old, version))
+            for old in self.olds
+        )
+
+    def ours(self, document: Document, candidates: list[Mention]) -> list[Mention]:
+        """Of the candidates in one file."""
+        found = [mention for mention in candidates if self._is_ours(mention)]
+        if not document.kind.is_code:
+            return found
+        pins = [mention for mention in found if _is_plain_pin(document, mention)]
+        # A test that also has the bare number compares the two, and half an edit would break it.
+        others = set(filter(self.agrees, candidates)).difference(pins)
+        if is_test(document.path.lower()) and any(m.role is not Role.COMMENT for m in others):
+            return [mention for mention in pins if _is_constant(mention)]
+        return pins
+
+    def _is_ours(self, mention: Mention) -> bool:
+        if is_sure(self.request, self.target, mention):
+            return True
+        if mention.only_describes and mention.form == "{major}{minor}" and not mention.is_spelled:
+            return False  # in `randn(32, 128, device="cuda")`, the 128 is no version
+        if mention.grade >= Grade.LIKELY:
+            return self.agrees(mention) and not self._has_exact_name(mention)
+        return mention.grade is Grade.HINTED and mention.version in self.olds and _is_full(mention)
+
+    def _has_exact_name(self, mention: Mention) -> bool:
+        """Beside `requests`, `types-requests` is another package. `clang-tools` is Clang's."""
+        if mention.kind != "requirement" or mention.grade is Grade.SURE:
+            return False
+        words = words_of(mention.found_by.rpartition(" ")[2])
+        run = find_name(words, self.target.toolkit.names)
+        others = self.request.index.in_file(mention.toolkit, mention.path)
+        has_prefix = bool(run and telling(words[: run[0]]))
+        return has_prefix and any(other.kind == "requirement" for other in others)
+
+    def objection(self, mention: Mention, old: list[Mention]) -> Objection | None:
+        """To the old version's number under a weak name. None if it repeats a pin beside it."""
+        document, toolkit = self.request.document(mention), self.target.toolkit
+        if mention.grade is Grade.NAMESAKE:
+            return keep(mention, "the version of something else with a similar name")
+        if document.kind.is_code:
+            return keep(mention, "in program source, and not plainly a pin")
+        scopes = document.scopes_at(mention.start)[:1]
+        spans = [document.line_span(mention.line), *((s.start, s.end) for s in scopes)]
+        pins = (m for m in old if m.sets_version)
+        is_beside = any(
+            start <= pin.start < end and not versions.compare(pin.version, mention.version)
+            for pin in pins
+            for start, end in spans
+        )
+        dots = document.text.count(".", mention.start, mention.end)
+        if mention.only_describes:
+            is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
+            return None if dots and (is_beside or is_named) else keep(mention, _UNOWNED)
+        if document.kind.builds and self.request.index.is_anothers(mention):
+            return keep(mention, "only another's image, package or download uses it")
+        if mention.grade is Grade.UNOWNED:
+            words = [word for word in toolkit.search_words if len(word) > 2]
+            is_named = any(w in document.lowered[start:end] for start, end in spans for w in words)
+            is_telling = dots > 1 or (is_named and "." in mention.version)
+        else:
+            is_telling = "." in mention.version or mention.grade >= Grade.LIKELY
+        if mention.operator or not (is_beside or is_telling):
+            return keep(mention, _UNOWNED)
+        question = f"Is this {mention.version} the version of {toolkit.title}?"
+        return ask(mention, "unclear", question)
+
+
+def _is_full(mention: Mention) -> bool:
+    """A full version such as 8.6.0 rarely matches by chance, and is never a program's number."""
+    return mention.version.count(".") > 1
+
+
+def _is_constant(mention: Mention) -> bool:
+    return mention.name.isupper() and not mention.is_spelled
+
+
+def _is_plain_pin(document: Document, mention: Mention) -> bool:
+    """In program source: a string that a name holds, or one that holds an artifact."""
+    line = document.line_text(mention.line)
+    is_ref = document.before(mention.start).endswith("@v")
+    is_artifact = mention.is_spelled and bool(mention.kind or is_ref or _is_full(mention))
+    column = mention.start - document.line_span(mention.line)[0]
+    if not (is_artifact or _is_full(mention) or quote_around(line, column)):
+        return False
+    is_text = mention.role in (Role.SELECTOR, Role.LABEL, Role.COMMENT)
+    if is_text or mention.grade < Grade.LIKELY or _is_computed(document, mention):
+        return False
+    in_test = is_test(document.path.lower())
+    if document.kind is Kind.PROGRAM and not in_test:
+        return True
+    if len(re.findall(r"[\"']\d+\.[\d.]+[\"']", line)) > 1:
+        return False  # one of several that the program knows of
+    # A test's settings are mostly inputs that it made up.
+    is_setting = not (mention.is_spelled or in_test) and says_version(mention.name)
+    is_named = mention.grade is Grade.SURE or _is_full(mention)
+    return is_named and (is_artifact or is_setting or _is_constant(mention))
+
+
+def _is_computed(document: Document, mention: Mention) -> bool:
+    """A variable that a program gives several values is part of its logic."""
+    assignment = rf"(?m)^[ \t]*{re.escape(mention.name)} *=(?!=)(.*)"
+    is_assigned = mention.name and re.match(assignment, document.line_text(mention.line))
+    return bool(is_assigned) and len(set(re.findall(assignment, document.text))) > 1
