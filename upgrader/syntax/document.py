@@ -23,7 +23,7 @@ _PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
 _BEFORE_KEY = re.compile(r"(?:^|[{,(])\s*[\"'\[]{1,2}$")
 _AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?(?::|=(?!=))")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
-_DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING}}}[ ?:-]*[^\s?:-]")
+_DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING + 1}}}[ ?:-]*[^\s?:-]")
 
 
 class Document(Text):
