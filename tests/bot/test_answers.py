@@ -58,6 +58,19 @@ def test_a_hazard_is_accepted(run, project, say, how):
     assert not pull.draft
 
 
+@cases(("label", "version"), {"kept again": ("Keep it", "11.8"), "changed": ("Change it", "12.4")})
+def test_a_kept_line_that_has_changed_is_asked_about_again(run, project, label, version):
+    keep = "keep: [{path: ci/build.sh, text: export CUDA_PATH=/usr/local/cuda-11.8}]\n"
+    project.commit("main", {RULE: rule(rest=keep)})
+    run()
+    pull = project.pulls[1]
+    assert (pull.draft, list(project.files(pull))) == (True, ["Dockerfile"])
+    tick(project, pull, label)
+    run()
+    assert not pull.draft
+    assert f"cuda-{version}" in project.read(BRANCH, "ci/build.sh")
+
+
 def test_two_boxes_of_one_question(run, project):
     project.commit("main", HAZARD)
     run()

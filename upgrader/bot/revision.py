@@ -1,11 +1,11 @@
 """What a pull request's branch should hold, given its rule and the answers so far."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from upgrader.git.encoding import as_utf8
 from upgrader.plan.model import Decision, Edit, FileChange, Plan
+from upgrader.rulebook.globs import glob_for
 from upgrader.rulebook.rule import Rule
 
 
@@ -60,11 +60,9 @@ class Revision:
 
 def place_of(path: str, text: str) -> dict[str, str]:
     """An item of `keep` or `change` that names this line of this file."""
-    glob = re.sub(r"[*?\[\\]", "?", path)
-    is_anchored = "/" in path and path[0] not in "!#"
     # A byte that is not UTF-8 cannot be written in a rule, so the text stops at one.
     text = max(text.split("\ufffd"), key=len)
-    return {"path": glob if is_anchored else f"/{glob}"} | ({"text": text} if text else {})
+    return {"path": glob_for(path)} | ({"text": text} if text else {})
 
 
 def _text(raw: bytes) -> str:

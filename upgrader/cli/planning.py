@@ -105,10 +105,14 @@ def plan_rules(
             attempt(plan.rule) if wanted(catalog) & answers.keys() else (plan, catalog)
             for plan, catalog in results
         ]
-    plans = (_with_failures(plan, catalog.needed & tried) for plan, catalog in results)
+
+    def finished(plan: Plan, catalog: Catalog) -> Plan:
+        plan = _with_failures(plan, catalog.needed & tried)
+        return replace(plan, changes=as_saved(plan.changes, project.tree))
+
     return [
-        held_for_typos(replace(plan, changes=as_saved(plan.changes, project.tree)), project)
-        for plan in plans
+        held_for_typos(finished(*result), project, lambda rule: finished(*attempt(rule)))
+        for result in results
     ]
 
 

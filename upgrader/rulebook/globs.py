@@ -11,6 +11,13 @@ def glob_matches(globs: tuple[str, ...], path: str) -> bool:
     return bool(globs) and _matcher(globs)(path)
 
 
+def glob_for(path: str) -> str:
+    """A glob for this one file."""
+    glob = re.sub(r"[*?\[\\]", "?", path)
+    is_anchored = "/" in path and path[0] not in "!#"
+    return glob if is_anchored else f"/{glob}"
+
+
 def is_valid_glob(glob: str) -> bool:
     try:
         _matcher((glob,))

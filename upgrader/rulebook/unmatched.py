@@ -11,8 +11,7 @@ from upgrader.rulebook.rule import Keep, Rule
 from upgrader.rulebook.sources import read_sources
 
 UNMATCHED = "unmatched-path"  # the code of the question
-
-_SIMILAR = 0.8  # of difflib's ratio: about one wrong letter in five
+SIMILAR = 0.8  # of difflib's ratio: about one wrong letter in five
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Unmatched:
             for name in (str(each), each.name)
         }
         bare = self.glob.lower().replace("*", "").strip("!/")
-        return "".join(names[name] for name in get_close_matches(bare, names, 1, _SIMILAR))
+        return "".join(names[name] for name in get_close_matches(bare, names, 1, SIMILAR))
 
 
 def unmatched(rule: Rule, tree: Tree, rulebook: Rulebook) -> list[Unmatched]:
