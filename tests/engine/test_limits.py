@@ -37,7 +37,6 @@ def outcome(files):
         "mentions": ("a.sh", lambda n: PIN * n, 2_000, "unread"),
         "variables in a chain": ("a.sh", chain, 20, "asked"),
         "columns of YAML": ("a.yml", lambda n: f"a:\n{' ' * n}cuda: 12.1\n", 200, "unread"),
-        "lines of YAML": ("a.yml", lambda n: "cuda: 12.1\n" + "\n" * (n - 1), 30_000, "asked"),
     },
 )  # fmt: skip
 def test_a_build_file(path, text, limit, past_it):
@@ -46,6 +45,11 @@ def test_a_build_file(path, text, limit, past_it):
 
 def test_another_toolkits_mentions_do_not_count_towards_the_limit():
     assert outcome({"a.sh": "pull nvidia/cuda:12.1.1-devel-ubuntu22.04\n" * 1_011}) == 1
+
+
+def test_yaml_of_more_than_30_000_lines_has_no_keys():
+    within, past = (YamlFile("cuda: 12.1" + "\n" * lines) for lines in (30_000, 30_001))
+    assert (within.get("cuda").text, past.get("cuda")) == ("12.1", None)
 
 
 def test_sixteen_mappings_are_searched_through_merge_keys():
