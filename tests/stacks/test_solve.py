@@ -6,6 +6,7 @@ from tests.cases import cases
 from tests.stacks.support import knowledge, moved, solved, stack
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.stack import Use, one_of
+from upgrader.plan import backtrack
 
 IMAGE = "nvidia/cuda:12.1.1-devel-ubuntu20.04"
 GPU = stack(
@@ -199,3 +200,49 @@ def test_the_registry_settles_images_that_the_bundled_data_does_not_know():
     known = knowledge({Query(Source.IMAGE_TAGS, "nvidia/cuda"): tags})
     solution = solved([stack("cuda 12.4.1 image", "ubuntu 22.04")], {"cuda": "13.2"}, known=known)
     assert (moved(solution), solution.unknown) == ({"cuda": "13.2.1"}, ())
+
+
+@cases(
+    ("use", "needs", "to", "says"),
+    {
+        "a later one is supported": ("node 22", ">=23", "24.19.0", "the first supported series"),
+        "past several retired ones": (
+            "python 3.7",
+            ">=3.9",
+            "3.11.16",
+            "the first supported series",
+        ),
+        "the next has no long-term support": (
+            "node 20",
+            ">=21",
+            "22.23.2",
+            "the first supported series",
+        ),
+        "only a retired one fits": ("node 22", "23", "23.11.1", "the first series"),
+        "a patch of its own series": ("python 3.9.1", ">=3.9.2", "3.9.25", "the first series"),
+        "one step from a retired one": ("python 3.9", ">=3.10", "3.10.21", "the first series"),
+    },
+)
+def test_a_carry_avoids_retired_releases(use, needs, to, says):
+    toolkit = use.partition(" ")[0]
+    known = knowledge(a=f"fits: {{with: {toolkit}, versions: {{2: '{needs}'}}}}")
+    solution = solved([stack("a 1", use)], {"a": "2"}, carry=True, known=known)
+    assert moved(solution) == {"a": "2", toolkit: to}
+    assert says in solution.lines[-1]
+
+
+def test_a_search_that_meets_its_limit_says_so_and_claims_no_conflict(monkeypatch):
+    monkeypatch.setattr(backtrack, "MAX_STEPS", 3)
+    solution = solved([GPU], {"cuda": "13.0.2"}, carry=True)
+    assert solution.conflicts
+    for conflict in solution.conflicts:
+        assert not conflict.is_certain
+        assert "stopped at its limit of 3 tries" in conflict.sentence
+        assert conflict.sentence in solution.held_back
+
+
+def test_a_search_for_targets_that_meets_its_limit_says_so(monkeypatch):
+    stacks, targets = [stack("cuda 11.8.0", "gcc 11")], {"cuda": "<13", "gcc": "latest"}
+    assert not any("limit" in note for note in solved(stacks, targets).held_back)
+    monkeypatch.setattr(backtrack, "MAX_STEPS", 1)
+    assert "of cuda and gcc stopped at its limit" in solved(stacks, targets).held_back[-1]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 MAX_STEPS = 30_000  # values weighed in one search; the best assignment so far then stands
 
@@ -16,6 +16,11 @@ T = TypeVar("T")
 class Constraint:
     variables: tuple[str, ...]
     cost: Callable[[Values], int]  # 0 where it holds
+
+
+class Found(NamedTuple):
+    values: dict[str, str] | None
+    is_cut_short: bool = False  # it ran out of steps, so there may be better values
 
 
 def remembered(variables: Iterable[str], cost: Callable[[Values], int]) -> Constraint:
@@ -31,11 +36,11 @@ def search(
     given: Values,
     *,
     may_break: bool,
-) -> dict[str, str] | None:
+) -> Found:
     """The assignment that costs least, and among those the first.
 
     "First" compares the variables in the order of their names, each by its place in its domain.
-    Without `may_break`, None unless every constraint holds.
+    Without `may_break`, there are no values unless every constraint holds.
     """
     names, values = sorted(domains), dict(given)
     depth_of = {name: depth for depth, name in enumerate(names)}
@@ -44,7 +49,7 @@ def search(
     for constraint in constraints:
         *earlier, last = sorted(v for v in constraint.variables if v in domains) or [""]
         due[last].append((depth_of[earlier[-1]] + 1 if earlier else 0, constraint))
-    best, bound, steps = None, math.inf if may_break else 1, 0
+    best, bound, steps, is_cut_short = None, math.inf if may_break else 1, 0, False
 
     def cost(name: str, value: str, depth: int) -> int:
         nonlocal steps
@@ -61,20 +66,20 @@ def search(
         return min(costs)
 
     def extend(depth: int, spent: int) -> None:
-        nonlocal best, bound
+        nonlocal best, bound, is_cut_short
         if (least := spent + sum(unavoidable(name, depth) for name in names[depth:])) >= bound:
             return
         if depth == len(names):
             best, bound = {name: values[name] for name in names}, spent
             return
         for value in domains[names[depth]]:
-            if least >= bound or (steps > MAX_STEPS and bound < math.inf):
+            if least >= bound or (is_cut_short := steps > MAX_STEPS and bound < math.inf):
                 return
             if (more := spent + cost(names[depth], value, depth)) < bound:
                 extend(depth + 1, more)
 
     extend(0, cost("", "", 0))
-    return best
+    return Found(best, is_cut_short)
 
 
 def connected(items: Iterable[T], variables: Callable[[T], Collection[str]]) -> list[list[T]]:

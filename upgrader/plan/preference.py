@@ -30,6 +30,21 @@ def for_carried(current: str, candidates: Sequence[Candidate]) -> list[str]:
     return [each.version for each in later]
 
 
+def last_resorts(current: str, candidates: Sequence[Candidate]) -> set[str]:
+    """The retired releases that a carried toolkit takes only if nothing else fits.
+
+    Not the patches of its own series. Nor, if that is retired too, the very next series, which
+    leaves it no worse off; where some have long-term support, only those count.
+    """
+    own = [each for each in candidates if versions.compare(each.series, current) == 0]
+    has_lts = any(each.lts for each in candidates)
+    later = (c for c in candidates if versions.compare(c.series, current) > 0 and c.lts == has_lts)
+    usable = {each.series for each in own}
+    if any(each.retired for each in own):
+        usable.update(versions.ascending(each.series for each in later)[:1])
+    return {each.version for each in candidates if each.retired and each.series not in usable}
+
+
 def _is_wanted(candidate: Candidate, to: str, current: str) -> bool:
     """A retired release is wanted only within a series that the rule names or that is in use."""
     if versions.is_version(to):

@@ -27,6 +27,7 @@ class Conflict:
 
     misfits: tuple[Misfit, ...]  # those that fail as the plan stands
     sentence: str
+    is_certain: bool = True  # False if the search stopped at its limit before it could meet them
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Solution:
     moves: tuple[Move, ...]
     conflicts: tuple[Conflict, ...]
     unknown: tuple[Misfit, ...]  # what the moves rely on and no table confirms
-    held_back: tuple[str, ...]  # why a target is not at the newest release that it allows
+    # Why a target is not at the newest release that it allows, and which searches were cut short.
+    held_back: tuple[str, ...]
 
     @property
     def lines(self) -> list[str]:

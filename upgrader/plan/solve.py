@@ -4,7 +4,7 @@ Each target is one variable. So is each toolkit that may be carried, once for ev
 that share a place where it is written. A follower has no variable: its leader's decides it.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,8 +12,17 @@ from upgrader import versions
 from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.releases import Candidate
 from upgrader.catalog.stack import Fit, Stack, Use
-from upgrader.plan.backtrack import Constraint, Values, connected, remembered, search, smallest
-from upgrader.plan.preference import STAY, for_carried, for_target
+from upgrader.plan import backtrack
+from upgrader.plan.backtrack import (
+    Constraint,
+    Found,
+    Values,
+    connected,
+    remembered,
+    search,
+    smallest,
+)
+from upgrader.plan.preference import STAY, for_carried, for_target, last_resorts
 from upgrader.plan.solution import Conflict, Move, Solution
 from upgrader.rulebook.compatibility import Follower
 from upgrader.rulebook.rule import MINOR, PATCH
@@ -56,6 +65,8 @@ class _Problem:
     knowledge: Knowledge
     targets: dict[str, list[str]] = field(default_factory=dict)  # the versions of each variable
     carried: dict[str, list[str]] = field(default_factory=dict)
+    last_resorts: dict[str, set[str]] = field(default_factory=dict)  # among those of `carried`
+    cut_short: list[str] = field(default_factory=list)  # targets whose search met its limit
     variable: dict[Use, str] = field(default_factory=dict)
     leaders: dict[Use, tuple[Use, Follower]] = field(default_factory=dict)
     demands: list[_Demand] = field(default_factory=list)
@@ -104,6 +115,7 @@ class _Problem:
                 name = f"{toolkit} {min(use.site for use in uses)}"
                 oldest = versions.ascending(use.version for use in uses)[0]
                 self.carried[name] = [STAY, *for_carried(oldest, candidates.get(toolkit, ()))]
+                self.last_resorts[name] = last_resorts(oldest, candidates.get(toolkit, ()))
                 self.variable |= dict.fromkeys(uses, name)
 
     def add_demands(self, stacks: Sequence[Stack]) -> None:
@@ -189,28 +201,39 @@ class _Problem:
         before = self.knowledge.fit(demand.pair, *(self.after(u, targets) for u in demand.uses))
         return before is Fit.UNKNOWN or (before is Fit.NO and not sure)
 
-    def carry(self, demands: Sequence[_Demand], targets: Values) -> dict[str, str] | None:
-        """The smallest moves that meet all the demands."""
-        moves = self._carry(demands, targets, sure=True)
-        return self._carry(demands, targets, sure=False) if moves is None else moves
+    def carry(self, demands: Sequence[_Demand], targets: Values) -> Found:
+        """The smallest moves that meet all the demands, if possible to no retired release."""
+        found = self._carry(demands, targets, sure=(sure := True))
+        if found.values is None:
+            found = self._carry(demands, targets, sure=(sure := False))
+        if any(value in self.last_resorts[name] for name, value in (found.values or {}).items()):
+            lasting = self._carry(demands, targets, sure=sure, avoided=self.last_resorts)
+            return lasting if lasting.values else found
+        return found
 
     def _carry(
-        self, demands: Sequence[_Demand], targets: Values, *, sure: bool
-    ) -> dict[str, str] | None:
+        self,
+        demands: Sequence[_Demand],
+        targets: Values,
+        *,
+        sure: bool,
+        avoided: Mapping[str, Collection[str]] = {},
+    ) -> Found:
         def cost(demand: _Demand, values: Values) -> int:
             return not self.allows(demand, targets, values, sure=sure)
 
         if not any(self.failure(demand, targets) for demand in demands):
-            return {}
+            return Found({})
         names = {name for demand in demands for name in demand.variables & self.carried.keys()}
+        domains = {n: [v for v in self.carried[n] if v not in avoided.get(n, ())] for n in names}
         constraints = [remembered(demand.variables, partial(cost, demand)) for demand in demands]
-        return search({n: self.carried[n] for n in names}, constraints, targets, may_break=False)
+        return search(domains, constraints, targets, may_break=False)
 
     def cost(self, block: Sequence[_Demand], targets: Values) -> int:
         """Carrying on a doubt is bad, and a conflict is worse than any number of those."""
-        if self._carry(block, targets, sure=True) is not None:
+        if self._carry(block, targets, sure=True).values is not None:
             return 0
-        return 1 if self._carry(block, targets, sure=False) else len(self.demands) + 1
+        return 1 if self._carry(block, targets, sure=False).values else len(self.demands) + 1
 
     def best_values(self) -> dict[str, str]:
         def constraint(block: list[_Demand]) -> Constraint:
@@ -221,8 +244,10 @@ class _Problem:
         values = {name: domain[0] for name, domain in self.targets.items()}
         for group in connected(map(constraint, blocks), lambda each: each.variables):
             domains = {name: self.targets[name] for each in group for name in each.variables}
-            values |= search(domains, group, {}, may_break=True) or {}
-        carried = (self.carry(block, values) or {} for block in blocks)
+            found = search(domains, group, {}, may_break=True)
+            values |= found.values or {}
+            self.cut_short += domains if found.is_cut_short else ()
+        carried = (self.carry(block, values).values or {} for block in blocks)
         return values | {name: value for moves in carried for name, value in moves.items()}
 
     def solution(self, values: Values) -> Solution:
@@ -233,13 +258,17 @@ class _Problem:
         chosen = sorted(
             (n for n in targets if targets[n]), key=lambda n: versions.order(targets[n])
         )
+        conflicts = tuple(filter(None, (self._conflict(b, targets) for b in self.blocks())))
+        notes = [self._held_back(name, targets) for name in sorted(targets)]
+        notes += [conflict.sentence for conflict in conflicts if not conflict.is_certain]
+        notes += [_gave_up(self.cut_short)] if self.cut_short else []
         return Solution(
             releases={name.rpartition(" ")[0]: targets[name] for name in chosen},
             by_site={u.site: targets[n] for u, n in self.variable.items() if targets.get(n)},
             moves=tuple(sorted(moves, key=lambda move: move.cause != "target")),
-            conflicts=tuple(filter(None, (self._conflict(b, targets) for b in self.blocks()))),
+            conflicts=conflicts,
             unknown=tuple(misfit for misfit in misfits if misfit.fit is Fit.UNKNOWN),
-            held_back=tuple(filter(None, (self._held_back(n, targets) for n in sorted(targets)))),
+            held_back=tuple(filter(None, notes)),
         )
 
     def _move(self, use: Use, values: Values) -> Move:
@@ -258,14 +287,22 @@ class _Problem:
         # There is one, or staying would have come first.
         why = min(filter(None, unmet), key=lambda misfit: misfit.fit is not Fit.NO)
         causes = tuple(each for each in why.uses if each.toolkit != use.toolkit)
-        return Move(use, to, "carried", f"the first series that fits. {why.sentence}", causes)
+        before = self.carried[name][: self.carried[name].index(values[name])]
+        skips_retired = not self.last_resorts[name].isdisjoint(before)
+        which = "supported " * (skips_retired and values[name] not in self.last_resorts[name])
+        return Move(
+            use, to, "carried", f"the first {which}series that fits. {why.sentence}", causes
+        )
 
     def _conflict(self, block: list[_Demand], targets: Values) -> Conflict | None:
-        if self.carry(block, targets) is not None:
+        if (found := self.carry(block, targets)).values is not None:
             return None
-        if len(block) <= _MOST_TO_NARROW:
-            block = smallest(block, lambda rest: self.carry(rest, targets) is None)
+        if len(block) <= _MOST_TO_NARROW and not found.is_cut_short:
+            block = smallest(block, lambda rest: self.carry(rest, targets) == Found(None))
         misfits = tuple(filter(None, (self.failure(demand, targets) for demand in block)))
+        if found.is_cut_short:
+            names = (name for demand in block for name in demand.variables & self.carried.keys())
+            return Conflict(misfits, _gave_up(names), is_certain=False)
         sentences = list(dict.fromkeys(misfit.sentence for misfit in misfits))
         uses = {use for demand in block for use in demand.uses}
         free = {u.toolkit for u in uses if self.variable.get(self._root(u)) in self.carried}
@@ -282,12 +319,20 @@ class _Problem:
         nearest = domain[domain.index(targets[name]) - 1]
         newer = {**targets, name: nearest}
         for block in (b for b in self.blocks() if self.cost(b, newer) > self.cost(b, targets)):
-            moved = {**newer, **(self.carry(block, newer) or {})}
+            moved = {**newer, **(self.carry(block, newer).values or {})}
             doubts = (self.misfit(d, moved) for d in block if self.failure(d, newer))
             reason = self._conflict(block, newer) or next(filter(None, doubts), None)
             if reason:
                 return f"{name.rpartition(' ')[0]} {nearest} is held back: {reason.sentence}"
         return None
+
+
+def _gave_up(variables: Iterable[str]) -> str:
+    names = " and ".join(sorted({name.partition(" ")[0] for name in variables}))
+    return (
+        f"The search for releases of {names} stopped at its limit of {backtrack.MAX_STEPS:,} "
+        "tries, and may have missed some that fit. Give some of their versions in the rule."
+    )
 
 
 def _movable(stacks: Sequence[Stack]) -> list[Use]:
