@@ -71,3 +71,10 @@ def test_does_not_import_pygithub(local, repo):
 def test_offline_does_not_reach_for_github_com(local, repo):
     repo.git("remote", "add", "origin", "https://github.com/acme/trainer.git")
     assert "made upgrader/cuda" in local().out
+
+
+def test_a_name_that_nothing_confirms_has_one_word(local, repo):
+    repo.commit({RULE: rule("19.9.1")})
+    out = local().out
+    assert "Unverified: nothing confirms" in out
+    assert "confirmed" not in out

@@ -119,7 +119,7 @@ def _to_review(plan: Plan, reading: Any, untriggered: Sequence[str]) -> list[str
     moved = [change for change in plan.changes if change.changes_paths]
     points = {
         f"{count(questions, 'question')} to answer": questions,
-        f"{count(len(plan.unverified), 'name')} that could not be confirmed": plan.unverified,
+        count(len(plan.unverified), "unverified name"): plan.unverified,
         f"{count(len(migrated), 'edit')} to more than a version": migrated,
         f"{count(len(moved), 'file')} renamed, added or deleted": moved,
         f"{count(len(untriggered), 'workflow')} that no pull request runs": untriggered,
