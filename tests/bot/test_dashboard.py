@@ -176,3 +176,20 @@ def test_a_list_is_offered_a_drop_and_an_add(project, run):
     run()
     head = project.pulls[3].head
     assert project.read(head, ".github/workflows/ci.yml") == matrix.replace("'3.8', ", "")
+
+
+def test_a_ticked_offer_carries_what_it_needs(project, run):
+    dockerfile = "FROM nvidia/cuda:11.8.0-devel-ubuntu20.04\n"
+    project.commit("main", {SETTINGS: "dashboard: true\n", "Dockerfile": dockerfile})
+    run()
+    (board,) = (
+        issue
+        for issue in project.issues.values()
+        if "upgrader:box" in issue.body and "ubuntu@" in issue.body
+    )
+    tick(board, r"ubuntu@[\d.]+\+carry")
+    run()
+    (branch,) = (name for name in branches(project) if "ubuntu" in name)
+    assert re.fullmatch(
+        r"FROM nvidia/cuda:1[2-9].*ubuntu2[4-9].04\n", project.read(branch, "Dockerfile")
+    )

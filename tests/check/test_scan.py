@@ -1,3 +1,4 @@
+import re
 import shlex
 from datetime import date
 
@@ -237,3 +238,27 @@ def test_one_screen_leads_with_what_matters(upgrader, repo):
 def test_the_fallback_of_an_environment_variable_is_a_pin():
     text = "env = {\n  'GO_VERSION': ENV['GO_VERSION'] || \"1.23.8\",\n}\n"
     assert names({"Vagrantfile": text}) == {"go": ["1.23"]}
+
+
+@cases(
+    ("tag", "rule"),
+    {
+        "its CUDA has no newer Ubuntu": ("11.8.0-devel-ubuntu20.04", "ubuntu@20.04..24.04+carry"),
+        "its CUDA is withdrawn too": ("10.2-devel-ubuntu18.04", "ubuntu@18.04..24.04+carry"),
+        "its CUDA can stay": ("12.6.3-devel-ubuntu20.04", "ubuntu@20.04..24.04"),
+    },
+)
+def test_a_retired_system_in_an_images_tag_gets_a_rule_that_works(tag, rule):
+    files = {"Dockerfile": f"FROM nvidia/cuda:{tag}\n"}
+    assert offers(files, "ubuntu") == [rule]
+    outcome = upgrade(files, rule)
+    assert re.fullmatch(
+        r"FROM nvidia/cuda:12\.[\d.]+-devel-ubuntu24.04\n", outcome.files["Dockerfile"]
+    )
+    assert (outcome.asked, outcome.plan.unverified) == ([], [])
+
+
+def test_a_rule_that_carries_is_suggested_as_it_is_typed(upgrader, repo):
+    repo.commit({"Dockerfile": "FROM nvidia/cuda:11.8.0-devel-ubuntu20.04\n"})
+    out = upgrader("scan", "--offline", "-C", repo.path).out
+    assert re.search(r"upgrader plan ubuntu@20.04..[\d.]+ --carry", out)

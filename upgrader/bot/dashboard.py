@@ -28,7 +28,9 @@ TITLE = "Upgrade dashboard"
 
 _KIND = "dashboard"
 _MARKER = f"<!-- upgrader:{_KIND} "
-_INLINE = re.compile(r"[\w./:-]+@[\w.,<>=!-]+(?<!\.yml)(?<!\.yaml)(?<!\.json)", re.ASCII | re.I)
+_INLINE = re.compile(
+    r"[\w./:-]+@[\w.,<>=!-]+(?:\+carry)?(?<!\.yml)(?<!\.yaml)(?<!\.json)", re.ASCII | re.I
+)
 _COMMAND = re.compile(r"The `([a-z-]+)` command is (?:deprecated|disabled)")
 _COMMANDS_RULE = "workflow-commands"
 _OUTSIDER = "(someone without write access)"

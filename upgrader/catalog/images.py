@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from upgrader import versions
@@ -49,20 +50,28 @@ class Tags(NamedTuple):
         is_sure = (
             (known.get("complete") and "$" not in rest)
             or (self.lacks_system(rest) and versions.compare(version, self.system_since) >= 0)
-            or self._has_left_system(version, "-" + rest.rpartition("-")[2])
+            or self.is_out_of_time(version, "-" + rest.rpartition("-")[2])
         )
         return Status.NEVER if is_sure else Status.UNKNOWN
 
     def lacks_system(self, tag: str) -> bool:
         return tag.endswith(tuple(self.flavors))
 
-    def _has_left_system(self, version: str, ending: str) -> bool:
-        """A system that the last fully known release before this one dropped does not return."""
-        complete = (v for v, known in self.releases.items() if known.get("complete"))
-        earlier = versions.ascending(v for v in complete if versions.compare(v, version) < 0)
-        had_it = [any(t.endswith(ending) for t in self.releases[v]["listed"]) for v in earlier]
-        is_seen = any(t.endswith(ending) for t in self._tags(version, "sighted", "withdrawn"))
-        return any(had_it) and not had_it[-1] and not is_seen
+    def is_out_of_time(self, version: str, ending: str) -> bool:
+        """A system that the fully known release before had dropped, or the next had not yet."""
+
+        def has_it(release: str, *lists: str) -> bool:
+            return any(tag.endswith(ending) for tag in self._tags(release, *lists))
+
+        known = versions.ascending(self.releases)
+        earlier = [each for each in reversed(known) if versions.compare(each, version) < 0]
+        later = [each for each in known if versions.compare(each, version) > 0]
+        for side in () if has_it(version, "listed", "sighted", "withdrawn") else (earlier, later):
+            beyond = list(dropwhile(lambda each: not self.releases[each].get("complete"), side))
+            seen = (has_it(each, "listed", "sighted") for each in beyond)
+            if not next(seen, True) and any(seen):
+                return True
+        return False
 
     def _tags(self, version: str, *lists: str) -> list[str]:
         return [tag for name in lists for tag in self.releases.get(version, {}).get(name, ())]
@@ -118,8 +127,11 @@ def image_fit(catalog: Catalog, image: str, version: str, system: str = "") -> F
         return Fit.UNKNOWN
     found = re.search(rf"({tags.holds}\d*-)?({'|'.join(tags.flavors)})(?:-([\w.]+))?", tag)
     has_infix, flavor, own_system = found.groups("") if found else ("", tags.flavors[-1], "")
-    if not (system := system or own_system) or len(versions.parts(version)) < 3:
+    if not (system := system or own_system):
         return Fit.UNKNOWN
+    if len(versions.parts(version)) < 3:
+        is_whole = versions.compare(version, tags.three_numbers_since) < 0
+        return Fit.NO if is_whole and tags.is_out_of_time(version, f"-{system}") else Fit.UNKNOWN
     infixes = [f"{each}-" for each in tags.infixes(version) or [tags.holds]] if has_infix else [""]
     wanted = {f"{version}-{infix}{flavor}-{system}" for infix in infixes}
     statuses = set(map(tags.status, wanted))

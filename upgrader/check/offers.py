@@ -12,6 +12,7 @@ from upgrader.git.tree import MemoryTree
 from upgrader.index.index import Index
 from upgrader.index.project import Project
 from upgrader.plan.planner import make_plan
+from upgrader.rulebook.book import CARRY
 from upgrader.rulebook.rule import Mode, is_action
 from upgrader.rulebook.toolkit import DATED
 from upgrader.syntax.text import as_bytes
@@ -22,6 +23,11 @@ class Offer:
     rule: str  # inline
     toolkit: str
     why: str
+
+    @property
+    def arguments(self) -> list[str]:
+        """As a person types the rule."""
+        return [self.rule.removesuffix(CARRY), *["--carry"] * self.rule.endswith(CARRY)]
 
 
 def offers_for(stock: Stock, project: Project) -> list[Offer]:
@@ -49,6 +55,8 @@ def why_due(stock: Stock) -> str:
 def _replace(stock: Stock) -> Iterator[Offer]:
     if stock.suggestion:
         yield Offer(stock.suggestion, stock.toolkit, why_due(stock))
+        if stock.standing in ENDING:  # an image for a newer system may need a newer toolkit
+            yield Offer(stock.suggestion + CARRY, stock.toolkit, why_due(stock))
 
 
 def _drop(stock: Stock) -> Iterator[Offer]:

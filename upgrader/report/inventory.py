@@ -155,7 +155,7 @@ def _stock_lines(stock: Stock, layout: _Layout) -> Iterator[Line]:
     if others := [use for use in stock.uses if all(use.version != each.version for each in shown)]:
         yield line(f"    also {_versions(others)}", "dim")
     for offer in offers_for(stock, layout.project):
-        yield [("    → ", "dim"), (layout.command("plan", offer.rule), "green")]
+        yield [("    → ", "dim"), (layout.command("plan", *offer.arguments), "green")]
 
 
 def _state(use: Use, stock: Stock) -> str:
