@@ -197,6 +197,8 @@ def name_wheels(proposal: Proposal) -> Iterator[Outcome]:
         document = proposal.request.document(mention)
         line = document.line_text(mention.line)
         is_installed = "pip" in line or document.path.endswith((".txt", ".toml"))
+        if re.search(r"\s[\w/-]+/whl/[a-z]+$", document.before(mention.start)):
+            continue  # a folder in which the project builds an index of its own
         # A dotted variable that reaches an index's name is reshaped on its way there.
         if mention.kind == "wheel index" and (mention.is_spelled or mention.form != "{version}"):
             if re.search(r"://[\w-]+\.", line) and "pytorch.org" not in line:

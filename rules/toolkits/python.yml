@@ -5,6 +5,7 @@ aliases: [cpython, python3]
 least-numbers: 2
 qualifiers: [abi]
 names: [python, py, cpython, pyenv, cp]
+tuples: [version_info]
 short-versions: newest
 folder: /usr/local/lib/python
 spellings:
@@ -14,6 +15,9 @@ spellings:
   - {text: "--py{compact}-plus", role: floor}
   - {text: "python = \"^{dotted}", role: floor}
   - {text: "python_version = (|\"|'){dotted}", role: floor, near: mypy}
+  - {text: "pypy(|-){major}.{minor}", role: support, kind: pypy, until: 3.11}
+  - {text: "py{compact}(|-*): ", role: test, file: tox.ini}
+  - {text: "{major}.{minor}: py", role: test, file: tox.ini}
   - {text: "python:{dotted}", kind: image}
   - {text: "ftp/python/{dotted}", kind: download}
   - {text: "python-{dotted}(.tgz|.tar|-amd64|-embed|-macos|.exe)", kind: download}

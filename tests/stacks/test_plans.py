@@ -120,22 +120,30 @@ def test_an_exclude_row_prevents_the_question():
 
 
 @cases(
-    ("before", "after"),
+    ("before", "after", "asked"),
     {
-        "no exclusions yet": ([], ["exclude:", "  - ROW"]),
-        "a flow list": (["exclude: [{torch: 2.6.0, python: '3.13'}]"], ["exclude: [{torch: 2.6.0, python: '3.13'}, ROW]"]),
-        "a block list with a comment": (["exclude:", "- os: a # why"], ["exclude:", "- os: a # why", "- ROW"]),
+        "no exclusions yet": ([], ["exclude:", "  - ROW"], [("exclusion", True)]),
+        "the version before is left out too, so it is no question": (
+            ["exclude: [{torch: 2.6.0, python: '3.13'}]"],
+            ["exclude: [{torch: 2.6.0, python: '3.13'}, ROW]"],
+            [],
+        ),
+        "a block list with a comment": (
+            ["exclude:", "- os: a # why"],
+            ["exclude:", "- os: a # why", '- python: "3.14"', "  torch: 2.6.0"],
+            [("exclusion", True)],
+        ),
     },
-)  # fmt: skip
+)
 @cases("newline", {"LF": "\n", "CRLF": "\r\n"})
-def test_add_proposes_the_exclusions_that_the_new_version_needs(before, after, newline):
+def test_add_proposes_the_exclusions_that_the_new_version_needs(before, after, asked, newline):
     def saved(*lines):
         text = matrix(*lines)[WORKFLOW].replace("ROW", '{python: "3.14", torch: 2.6.0}')
         return {WORKFLOW: text.replace("\n", newline).encode()}
 
     files, grown = saved(*AXES, *before), [AXES[0].replace("]", ', "3.14"]'), AXES[1]]
-    (question,) = plan_for(files, "add:python@3.14").questions
-    assert (question.code, bool(question.proposal)) == ("exclusion", True)
+    questions = plan_for(files, "add:python@3.14").questions
+    assert [(question.code, bool(question.proposal)) for question in questions] == asked
     outcome = upgrade(files, "add:python@3.14+carry")
     assert (outcome.files[WORKFLOW].encode(), outcome.asked) == (
         saved(*grown, *after)[WORKFLOW],

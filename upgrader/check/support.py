@@ -45,7 +45,10 @@ def find_undropped(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
     for (name, old), places in dropped.items():
         rule = Rule(f"drop:{name}@{old}", (Upgrade(name, None, old),), mode=Mode.DROP)
         plan = make_plan(rule, index, catalog, offers_carry=False)
-        due, is_withdrawn = _due(plan), any(place.role in _PROMISES for place in places)
+        due, is_withdrawn = (
+            _due(plan),
+            any(place.role in _PROMISES and not place.kind for place in places),
+        )
         if is_withdrawn or _count(places) > _count(decision.mention for decision in due):
             message = f"{_title(index, name)} {old} is left behind: the change drops it."
             cause = diff.near(places[0].path, places[0].line)

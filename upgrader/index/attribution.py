@@ -30,7 +30,7 @@ from upgrader.syntax.model import Span
 _WHOLE_VALUE = re.compile(
     r"[=:\[,(-][ \t]*[\"']?[=~^]*v?$|^[\s\xef\xbb\xbf]*v?$|^\s*(?:arg|env) \w+ +v?$"
 )
-_ROLES = {"floor": Role.BOUND, "support": Role.SUPPORT}
+_ROLES = {"floor": Role.BOUND, "support": Role.SUPPORT, "test": Role.SELECTOR}
 
 
 class Attribution:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 from upgrader import versions
 from upgrader.index import notation
@@ -18,6 +20,7 @@ _FORMS = (
     *("{major}.{minor}", "{major}{minor}", "{major}-{minor}", "{major}_{minor}"),
     *("{major}.{minor}.{patch}", "{major}{minor}{patch}"),
 )
+_NEXT_INDENT = re.compile(r"[^\n\\]*\n(?:[ \t\r]*\n)*([ \t]*)")
 _DASH_AND_ANCHOR = re.compile(r"^- +|&\S+ +")
 
 
@@ -37,16 +40,20 @@ class Family:
     listing: Listing
     members: tuple[Member, ...]
 
-    @property
+    @cached_property
     def versions(self) -> list[str]:
         return versions.ascending(member.version for member in self.members)
 
     @property
+    def has_several(self) -> bool:
+        return any(versions.compare(version, self.versions[-1]) for version in self.versions)
+
+    @cached_property
     def is_table(self) -> bool:
         """Its members are looked up by their version, as the arms of a `case` are."""
         return any(member.key.role is Role.SELECTOR for member in self.members)
 
-    @property
+    @cached_property
     def is_list(self) -> bool:
         """Its members are alternatives, as the values of a matrix are, and not twins by chance."""
         if self.is_table or not self.listing.editable:
@@ -59,8 +66,40 @@ class Family:
     def is_exceptions(self) -> bool:
         return all(member.key.role is Role.EXCEPTION for member in self.members)
 
+    @property
+    def is_matrix(self) -> bool:
+        node = self.document.yaml.at(self.members[0].key.start)
+        return not {"include", "matrix"}.isdisjoint(
+            (self.listing.name, *(node.path if node else ()))
+        )
+
+    @cached_property
+    def run_ends(self) -> dict[Member, Item]:
+        """For each member, the last of the items of its version that directly follow it."""
+        by_item, ends = {member.item: member for member in self.members}, {}
+        for _, items in groupby(self.listing.items, lambda i: i in by_item and by_item[i].version):
+            run = list(items)
+            ends.update({by_item[item]: run[-1] for item in run if item in by_item})
+        return ends
+
+    @cached_property
+    def samples(self) -> list[Member]:
+        """One member for each version."""
+        return list({member.version: member for member in self.members}.values())
+
     def has(self, version: str) -> bool:
-        return any(versions.compare(member.version, version) == 0 for member in self.members)
+        return any(versions.compare(each, version) == 0 for each in self.versions)
+
+    def can_edit(self, member: Member) -> bool:
+        """Whether it can be copied or taken out as it stands.
+
+        Of an `if`, only an `elif` can. Nor can a line that others are indented under.
+        """
+        if self.listing.layout is Layout.STATEMENTS:
+            below = _NEXT_INDENT.match(self.document.text, member.item.end)
+            if below and len(below[1]) > len(self.document.before(member.item.start)):
+                return False
+        return self.listing.editable or self.text(member).startswith("elif ")
 
     def text(self, member: Member) -> str:
         return self.document.text[member.item.start : member.item.end]
@@ -111,13 +150,15 @@ def _is_test(document: Document, mention: Mention) -> bool:
     return binding is not None and binding.use is not Use.VALUE
 
 
-def lockstep(toolkit: Toolkit, family: Family, member: Member) -> Iterator[Mention]:
-    """The numbers of a member that repeat its version, as the same places do in another member.
+def lockstep(
+    toolkit: Toolkit, family: Family, member: Member, known: Iterable[Mention]
+) -> Iterator[Mention]:
+    """A member's other numbers that repeat its version, as the same places do in another member.
 
     `TAG: "11.6"` names no toolkit, but it is CUDA's if the row for 11.5 has `TAG: "11.5"`.
     """
-    document = family.document
-    rivals = [each for each in family.members if versions.compare(each.version, member.version)]
+    document, starts = family.document, {mention.start for mention in known}
+    rivals = [each for each in family.samples if versions.compare(each.version, member.version)]
     if not rivals or "." not in member.version:
         return
 
@@ -133,16 +174,9 @@ def lockstep(toolkit: Toolkit, family: Family, member: Member) -> Iterator[Menti
 
     others = {key for rival in (rivals[0], rivals[-1]) for key in repeats(rival)}
     for (lead, form), site in repeats(member).items():
-        if (lead, form) in others and not document.in_comment(site.start):
+        is_new = site.start not in starts and not document.in_comment(site.start)
+        if (lead, form) in others and is_new:
             version = member.version if "{patch}" in form else versions.series(member.version)
-            line, evidence = document.line_of(site.start), "it repeats the version in each row"
-            yield Mention(
-                document.path,
-                line,
-                site.start,
-                site.end,
-                toolkit.name,
-                version,
-                form=form,
-                found_by=evidence,
-            )
+            place = document.path, document.line_of(site.start), site.start, site.end
+            evidence = "it repeats the version in each row"
+            yield Mention(*place, toolkit.name, version, form=form, found_by=evidence)

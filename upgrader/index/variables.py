@@ -91,11 +91,12 @@ class Variables:
         self, document: Document, offset: int, names: tuple[str, ...]
     ) -> list[tuple[Piece, Reference]]:
         """Each reference that takes the value around a byte, in any file that this one reaches."""
+        line = document, document.line_of(offset)
         return [
             (value, reference)
             for each in self.reach(document)
             for name in dict.fromkeys(map(plain_name, names))
-            for value, reference in self._readers(each, name)
+            for value, reference in self._readers(each, name).get(line, ())
             if value.holds(document.path, offset)
         ]
 
@@ -133,9 +134,17 @@ class Variables:
             after = piece._replace(start=reference.end)
             yield from self._expand(done, [value, after, *later], seen | {reference})
 
-    def _readers_in(self, document: Document, name: str) -> list[tuple[Piece, Reference]]:
-        named = (each for each in self.references(document) if plain_name(each.name) == name)
-        return [(value, reference) for reference in named for value in self.values(reference)]
+    def _readers_in(
+        self, document: Document, name: str
+    ) -> dict[object, list[tuple[Piece, Reference]]]:
+        """By each file and line that the value stands on."""
+        readers: dict[object, list[tuple[Piece, Reference]]] = {}
+        for reference in (r for r in self.references(document) if plain_name(r.name) == name):
+            for value in self.values(reference):
+                first, last = map(value.document.line_of, value[1:])
+                for line in range(first, last + 1):
+                    readers.setdefault((value.document, line), []).append((value, reference))
+        return readers
 
     def _values(self, reference: Reference) -> list[Piece]:
         document, name = reference.document, plain_name(reference.name)

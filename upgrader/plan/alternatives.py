@@ -1,73 +1,111 @@
 """What the members of a family are to each other: alternatives, or jobs of their own."""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from upgrader import versions
-from upgrader.index.families import Family, Member
-from upgrader.index.sites import sites
-from upgrader.plan import members
-from upgrader.plan.proposal import (
-    Target,
-)
+from upgrader.index.families import Family, Member, families_in
+from upgrader.index.model import Grade, Role
+from upgrader.plan.members import ANCHOR, ROW_NAME
+from upgrader.plan.proposal import Request, Target
 from upgrader.plan.select import Selection
 from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Layout
-from upgrader.syntax.text import HASH
+
+_FALLBACKS = re.compile(r"(?i)cache.?from|restore.?keys")
 
 
-def has_several(family: Family) -> bool:
-    return any(versions.compare(version, family.versions[-1]) for version in family.versions)
+def families_of(request: Request, selection: Selection) -> Iterator[Family]:
+    """In the files that have an old version; also those families that have only one version."""
+    for path in dict.fromkeys(m.path for m in selection.old if not m.only_describes):
+        ours = {mention.start: mention for mention in selection.by_path[path]}
+        # A weakly named key that holds the old version holds the others too.
+        names = {mention.name for mention in ours.values() if mention.grade < Grade.SURE} - {""}
+        alike = request.index.candidates(selection.target.name, path) if names else []
+        found = {m.start: m for m in alike if m.name in names and m.grade >= Grade.HINTED} | ours
+        keys = (found[start] for start in sorted(found))
+        keys = (m for m in keys if not (m.only_describes or m.operator or m.role is Role.BUILD))
+        yield from families_in(request.project.document(path), keys)
 
 
-def is_oldest_tested(family: Family, successor: Target) -> bool:
-    """`[3.9, 3.13]` tests the two ends of a range. Without 3.9 that range begins at 3.10."""
-    is_sample = family.listing.layout is Layout.VALUES and family.is_list
-    return (
-        is_sample
-        and not (family.is_exceptions or family.has(successor.to))
-        and versions.compare(family.versions[-1], successor.to) > 0
-    )
+def extensible(families: Sequence[Family]) -> Iterator[Family]:
+    """Those that say what is supported, each member once though two of its keys give a version."""
+    families = [f for f in families if not (f.is_exceptions or _FALLBACKS.search(f.listing.name))]
+    with_several = {family.document for family in families if family.has_several}
+    seen = set[object]()
+    for family in families:
+        if family.has_several or (family.document not in with_several and _is_list_of_one(family)):
+            items = {(family.document, member.item) for member in family.members}
+            yield from [family] if seen.isdisjoint(items) else ()
+            seen |= items
 
 
-def is_matrix(family: Family) -> bool:
-    node = family.document.yaml.at(family.members[0].key.start)
-    return not {"include", "matrix"}.isdisjoint((family.listing.name, *(node.path if node else ())))
+def dispensable(family: Family, leaving: list[Member], successor: Target | None) -> list[Member]:
+    """The leaving members whose work another does. The rest move to the successor.
+
+    `[3.9, 3.13]` tests the two ends of a range, so 3.13 does not stand in for a 3.9 that 3.10
+    succeeds. Nor does any row stand in for the only one for Windows.
+    """
+    if family.is_exceptions and family.listing.layout in (Layout.VALUES, Layout.ROWS):
+        return [member for member in leaving if family.can_edit(member)]
+    gone = {member.version for member in leaving}
+    heirs = [
+        member
+        for member in family.members
+        if all(versions.compare(member.version, version) for version in gone)
+        and not (successor and versions.compare(member.version, successor.to) > 0)
+    ]
+    if family.is_table or family.listing.layout is not Layout.ROWS:
+        return [member for member in leaving if heirs and family.can_edit(member)]
+    jobs = {sign for heir in heirs for sign in _signs_of_job(family, heir)}
+    return [
+        member
+        for member in leaving
+        if jobs & _signs_of_job(family, member) or (heirs and _only_adds_settings(family, member))
+    ]
 
 
-def holds_other_versions(family: Family, row: Member, selection: Selection) -> bool:
-    """What a row gives its own version may not suit another, so a copy would be a guess."""
+def repeated(selection: Selection, family: Family, moved: list[Member], to: str) -> list[Member]:
+    """The moved members that would then be the same as another."""
 
-    ours = selection.within(family.document, row.item.start, row.item.end)
-    starts = {m.start for m in ours if not versions.compare(m.version, row.version)}
-    found = sites(family.document, row.item.start, row.item.end)
-    return bool(HASH.search(family.text(row))) or any(
-        site.is_dotted and site.start not in starts and not family.document.in_comment(site.start)
-        for site in found
-    )
+    def likeness(member: Member) -> str:
+        (at, _, end), text, pieces = member.item, family.document.text, []
+        for mention in selection.within(family.document, at, end):
+            pieces += [text[at : mention.start], mention.version.partition("-")[2]]
+            at = mention.end
+        return re.sub(rf"{ANCHOR.pattern}|[\s\"']", "", "".join([*pieces, text[at:end]]))
 
-
-def likeness(selection: Selection, family: Family, member: Member) -> str:
-    """A member's text without this toolkit's versions."""
-    start, _, end = member.item
-    text = family.document.text
-    for mention in reversed(selection.within(family.document, start, end)):
-        end_text = mention.version.partition("-")[2] + text[mention.end : end]
-        text, end = text[: mention.start] + end_text, mention.start + len(end_text)
-    return "".join(
-        members.ANCHOR.sub("", text[start:end]).replace('"', "").replace("'", "").split()
-    )
+    others = set(family.members).difference(moved) if moved else ()
+    there = {likeness(member) for member in others if not versions.compare(member.version, to)}
+    lasting = {sign: member for member in moved if (sign := likeness(member)) not in there}
+    staying = set(lasting.values())
+    return [member for member in moved if member not in staying]
 
 
-def may_go(family: Family, member: Member, leaving: list[Member]) -> bool:
-    """A row that no other version has is a job of its own: it moves, and does not go."""
-    if family.listing.layout is not Layout.ROWS or family.is_exceptions or family.is_table:
-        return family.listing.editable
-    if shape(family.text(member)) in (
-        shape(family.text(m)) for m in family.members if m not in leaving
-    ):
-        return True
-    node = family.document.yaml.at(member.key.start)
+def _is_list_of_one(family: Family) -> bool:
+    """It plainly lists versions, and is not a job's default: `[3.12]`, or a row named `py3.12`."""
+    member = family.members[0]
+    if family.listing.layout is Layout.ROWS:
+        return family.is_list and family.is_matrix and bool(_names_with_version(family, member))
+    is_bare = not shape(family.text(member)).strip("-0v")
+    return is_bare and family.is_list and family.listing.layout is Layout.VALUES
+
+
+def _names_with_version(family: Family, row: Member) -> list[str]:
+    version = re.compile("[._-]?".join(versions.parts(row.version)[:2]))
+    return list(filter(version.search, ROW_NAME.findall(family.text(row))))
+
+
+def _signs_of_job(family: Family, row: Member) -> set[str]:
+    """Two rows are one job for two versions if their texts or names differ only in numbers."""
+    return set(map(shape, [family.text(row), *_names_with_version(family, row)]))
+
+
+def _only_adds_settings(family: Family, row: Member) -> bool:
+    """A row of `include` whose only axis is the version adds settings to that version's jobs."""
+    node = family.document.yaml.at(row.key.start)
     if node is None or node.parent is None:
         return False
     matrices = [each for each in node.ancestors() if each.name == "matrix"][:1]
     axes = {child.name for matrix in matrices for child in matrix.children if child.is_list}
-    # A row whose only axis is the version adds settings to that version's jobs.
     return axes & {child.name for child in node.parent.children} == {node.name}

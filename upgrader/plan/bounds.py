@@ -7,11 +7,14 @@ from dataclasses import replace
 from upgrader import versions
 from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, Objection, Outcome, Request, Target, ask, keep
+from upgrader.plan.proposal import Change, Objection, Outcome, Request, Target, ask, keep, place
 from upgrader.plan.select import Selection
 from upgrader.plan.write import ceiling_above, ceiling_of, move, rewrite
+from upgrader.syntax.kinds import Kind
 
 _STAYS = "a bound, which says what is supported and not what is used"
+_FLOOR = (Role.BOUND, ">=")
+_TUPLE_TEST = r"(?:\[:\d\])? *([<>]=?|[=!]=) *\((\d{1,9}), *(\d{1,9})"
 _STOPS = re.compile(r"\bexit\b|fatal")
 
 
@@ -59,40 +62,50 @@ def replace_bounds(
 
 def raise_floors(request: Request, target: Target, bounds: list[Mention]) -> Iterator[Outcome]:
     """A ceiling that would then leave the range empty rises too."""
-    for floor in bounds:
-        if floor.operator[0] != ">":
-            continue
-        outcome, ceiling = move(request, target, floor), ceiling_of(request.document(floor), floor)
-        if (
-            isinstance(outcome, Change)
-            and ceiling
-            and not versions.satisfies(outcome.to, "<", ceiling[1])
-        ):
-            edit = Edit(floor.path, *ceiling.span(1), ceiling_above(ceiling[1], outcome.to))
-            outcome = replace(outcome, edits=(*outcome.edits, edit))
+    for floor in (bound for bound in bounds if bound.operator[0] == ">"):
+        outcome, document = move(request, target, floor), request.document(floor)
+        if isinstance(outcome, Change):
+            edits, ceiling = list(outcome.edits), ceiling_of(document, floor)
+            if ceiling and not versions.satisfies(outcome.to, "<", ceiling[1]):
+                edits += [Edit(floor.path, *ceiling.span(1), ceiling_above(ceiling[1], outcome.to))]
+            if sign := re.search(r">(?= ?v?$)", document.before(floor.start)):
+                at = floor.start - len(sign.string) + sign.end()
+                edits += [Edit(floor.path, at, at, "=")] * (floor.operator == ">")
+            outcome = replace(outcome, edits=tuple(edits))
         yield outcome
 
 
-def raise_ceilings(request: Request, selection: Selection) -> Iterator[Change | Objection]:
-    to = selection.target.to
+def raise_ceilings(request: Request, selection: Selection, to: str) -> Iterator[Change | Objection]:
+    """Except in a row that is for one version."""
     for bound in (m for m in selection.mentions if m.role is Role.BOUND and m.operator[0] == "<"):
         document = request.document(bound)
-        row = any(
-            scope.kind in ("matrix row", "block") for scope in document.scopes_at(bound.start)[:1]
-        )
-        is_narrow = row and any(
-            m.role is Role.SELECTOR
-            for s in document.scopes_at(bound.start)[:1]
-            for m in selection.within(document, s.start, s.end)
-        )
+        rows = (s for s in document.scopes_at(bound.start)[:1] if s.kind in ("matrix row", "block"))
+        beside = (m for row in rows for m in selection.within(document, row.start, row.end))
+        is_narrow = any(mention.role is Role.SELECTOR for mention in beside)
         if not versions.satisfies(to, bound.operator, bound.version) and not is_narrow:
-            shown = len(versions.parts(bound.version))
-            text = (
-                ceiling_above(bound.version, to)
-                if bound.operator == "<"
-                else versions.cut(to, shown)
-            )
+            text = versions.cut(to, len(versions.parts(bound.version)))
+            text = ceiling_above(bound.version, to) if bound.operator == "<" else text
             yield rewrite(request, bound, text, f"the ceiling rises to let {to} in", text)
+
+
+def decided_tests(request: Request, selection: Selection, oldest: str) -> Iterator[Objection]:
+    """`sys.version_info < (3, 10)` never holds once 3.10 is the oldest version."""
+    toolkit, project = selection.target.toolkit, request.project
+    staying = set(selection.mentions).difference(selection.old)
+    promised = (m for m in staying if m.role is Role.SUPPORT or (m.role, m.operator) == _FLOOR)
+    if any(versions.compare(mention.version, oldest) < 0 for mention in promised):
+        return
+    tests = [mention for mention in staying if mention.role is Role.SELECTOR and mention.operator]
+    for name in toolkit.tuples:
+        for document in (*project.holding([name]), *project.texts_holding([name])):
+            for found in re.finditer(re.escape(name) + _TUPLE_TEST, document.lowered):
+                at = place(document, found.start(2), found.end(3), toolkit.name)
+                test = replace(at, version=f"{found[2]}.{found[3]}", operator=found[1])
+                tests += [replace(test, role=Role.SELECTOR)] * (document.kind is not Kind.DOCS)
+    for test in tests:
+        is_boundary = test.operator in ("<", ">=") and test.version == oldest
+        if is_boundary or versions.compare(test.version, oldest) < 0:
+            yield keep(test, f"a test that always gives the same answer from {oldest} on")
 
 
 def _is_window(request: Request, target: Target, floor: Mention) -> bool:

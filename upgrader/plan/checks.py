@@ -92,7 +92,8 @@ def check_releases(proposal: Proposal) -> Iterator[Outcome]:
 def check_names(proposal: Proposal) -> Iterator[Outcome]:
     request = proposal.request
     for mention, change in proposal.changes.items():
-        if not (change.to and mention.sets_version) or change.is_confirmed:
+        is_floor = mention.role is Role.BOUND and mention.operator[0] == ">"
+        if not (change.to and (mention.sets_version or is_floor)) or change.is_confirmed:
             continue
         title, is_listed = (
             request.title(mention.toolkit),

@@ -19,9 +19,10 @@ CODE = "exclusion"
 def exclusions(
     conflicts: Conflicts, proposal: Proposal, outcomes: Sequence[Outcome]
 ) -> Iterator[Outcome]:
-    """They are written with `carry`, and otherwise proposed in a question."""
-    added = copied_keys(outcomes)
-    needed: dict[tuple[Document, Node], dict[str, tuple[str, Mention]]] = {}
+    """They are written with `carry`, or if the matrix leaves out the same for the version that
+    the new one is modelled on. Otherwise they are proposed in a question."""
+    added, is_carried = set(copied_keys(outcomes)), proposal.request.rule.carry
+    needed: dict[tuple[Document, Node, bool], dict[tuple[str, ...], tuple[str, Mention]]] = {}
     for clash in conflicts.clashes(proposal) if added else ():
         found = [conflicts.stacks.cell(site_of(mention)) for mention in clash.mentions]
         cells = [cell for _, cell in filter(None, found) if _is_plain(cell)]
@@ -32,19 +33,35 @@ def exclusions(
         matrix = next(node for node in cells[0].node.ancestors() if node.name == "matrix")
         if new and matrix in cells[1].node.ancestors() and _can_take_rows(matrix):
             conflicts.excluded.add(clash.pair)
-            ordered = sorted(cells, key=lambda cell: cell.node.start)
-            row = ", ".join(_entry(proposal, document, cell) for cell in ordered)
-            needed.setdefault((document, matrix), {})[f"{{{row}}}"] = clash.misfit.sentence, new[0]
-    for (document, matrix), rows in needed.items():
+            cells.sort(key=lambda cell: cell.node.start)
+            row = tuple(_entry(proposal, document, cell) for cell in cells)
+            rows = needed.setdefault((document, matrix, _is_left_out(matrix, cells)), {})
+            rows[row] = clash.misfit.sentence, new[0]
+    for (document, matrix, has_model), rows in needed.items():
         sentences = " ".join(dict.fromkeys(sentence for sentence, _ in rows.values()))
         causes = tuple(mention for _, mention in rows.values())
-        at = place(document, matrix.entry_start, matrix.entry_start + 1, causes[0].toolkit)
+        at = place(
+            document, matrix.entry_start, matrix.entry_start + 1 + has_model, causes[0].toolkit
+        )
         edit = _insertion(document, matrix, list(rows))
         yield Change(at, (edit,), f"left out of the matrix: {sentences}", code=CODE, follows=causes)
-        if not proposal.request.rule.carry:
-            question = f"{sentences} Should the matrix leave out {' and '.join(rows)}?"
+        if not (is_carried or has_model):
+            question = (
+                f"{sentences} Should the matrix leave out {' and '.join(map(_inline, rows))}?"
+            )
             answer = "Add 'carry: true' to the rule, or --carry, to have that written."
             yield ask(at, CODE, question, answer)
+
+
+def _is_left_out(matrix: Node, cells: list[Cell]) -> bool:
+    rows, own = matrix.get("exclude"), {cell.node.path[0]: cell.node.text for cell in cells}
+    return any(
+        {c.name: c.text for c in row.children} == own for row in (rows.items if rows else ())
+    )
+
+
+def _inline(row: tuple[str, ...]) -> str:
+    return f"{{{', '.join(row)}}}"
 
 
 def _is_plain(cell: Cell) -> bool:
@@ -64,15 +81,18 @@ def _entry(proposal: Proposal, document: Document, cell: Cell) -> str:
     return f"{node.path[0]}: {value}"
 
 
-def _insertion(document: Document, matrix: Node, rows: list[str]) -> Edit:
+def _insertion(document: Document, matrix: Node, rows: list[tuple[str, ...]]) -> Edit:
     newline = document.newline_at(matrix.start)
     listed = matrix.get("exclude")
     if listed and listed.is_flow:
         end = listed.listing.items[-1].end
-        return Edit(document.path, end, end, "".join(f", {row}" for row in rows))
+        return Edit(document.path, end, end, "".join(f", {_inline(row)}" for row in rows))
     last = (listed or matrix).listing.items[-1]
     indent = " " * len(document.before(last.start))
-    lines = [f"{indent}- {row}" for row in rows]
+    is_block = listed is not None and not listed.children[-1].is_flow
+    lines = [
+        f"{indent}- " + (f"{newline}{indent}  ".join(r) if is_block else _inline(r)) for r in rows
+    ]
     if listed is None:
         lines = [f"{indent}exclude:", *(f"  {line}" for line in lines)]
     end = document.line_span(document.line_of(last.end - 1))[1]

@@ -26,7 +26,6 @@ from upgrader.plan.targets import action_of
 from upgrader.plan.verify import damage, file_changes
 from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade
 
-_ROW_NAME = re.compile(r"\b(?:name|id): +[^\s,}$][^\n,}]*")
 _PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")
 _VERBS = {
     Mode.REPLACE: "Upgrade",
@@ -94,7 +93,7 @@ def _copied(made: Proposal, copy: Copy, decisions: dict[Mention, Decision]) -> I
     for anchor in members.ANCHOR.finditer(document.text, start, end):
         text = text.replace(anchor[0], "")
     edit = members.insertion(copy.family, copy.member, text, copy.to)
-    names = _ROW_NAME.findall(document.text, start, end) if copy.family.is_list else []
+    names = members.ROW_NAME.findall(document.text, start, end) if copy.family.is_list else []
     for mention in moving:
         if any(name in text for name in names):
             question = "A copy of this row needs a name of its own."

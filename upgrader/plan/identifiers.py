@@ -28,6 +28,9 @@ def follow_identifiers(
         done.update(uses)
         change = changes.get(mention)
         if change is None or not change.to:
+            if change:  # a job or template goes only once nothing needs it
+                inside = (m for m, other in changes.items() if other.edits == change.edits)
+                yield Group(tuple(use for use in uses if not use.only_describes), tuple(inside))
             if mention in kept:
                 yield from (keep(use, kept[mention]) for use in uses if use in selection.old)
             continue
@@ -44,6 +47,8 @@ def follow_identifiers(
                 use, (edit,), "follows the name that it repeats", change.to, follows=(mention,)
             )
         binding = tuple(use for use in uses if not use.only_describes)
+        if request.rule.mode in (Mode.DROP, Mode.REQUIRE):
+            yield Group((mention,), tuple(_set_under(selection, document, mention)))
         yield Group(
             binding,
             code="identifier",
@@ -55,11 +60,14 @@ def _ask_about_twin(
     selection: Selection, document: Document, name: Mention, twin: str
 ) -> Iterator[Outcome]:
     """A job that keeps the old version's name must not run the new one."""
-    node = document.yaml.at(name.start)
     question = f"This is named for {name.version}, and '{twin}' exists already. Should it go?"
-    for mention in selection.within(document, node.start, node.end) if node else ():
-        if mention in selection.old and mention.sets_version:
-            yield ask(mention, "dropped-default", question)
+    yield from (ask(m, "dropped-default", question) for m in _set_under(selection, document, name))
+
+
+def _set_under(selection: Selection, document: Document, name: Mention) -> list[Mention]:
+    node = document.yaml.at(name.start)
+    inside = selection.within(document, node.start, node.end) if node else []
+    return [mention for mention in inside if mention in selection.old and mention.sets_version]
 
 
 def occurrences(

@@ -42,12 +42,8 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
         goal = target_for(request, target.toolkit, target.source, version) if version else None
     outcomes = [*selection.objections, *Files(request, selection).decide(goal)]
     modes = Modes(request, selection, unreached | _decided(outcomes))
-    steps = {Mode.REPLACE: modes.replace, Mode.ADD: modes.add, Mode.ROTATE: modes.rotate}
-    outcomes += steps[mode]() if mode in steps else modes.drop(goal)
-    lists = (family for family in modes.families if family.is_list)
-    outcomes += [
-        Listed(m.key) for family in lists for m in family.members if m.key.role is Role.PIN
-    ]
+    outcomes += modes.decide(goal)
+    outcomes += [Listed(m.key) for f in modes.lists for m in f.members if m.key.role is Role.PIN]
     kept = {
         o.mention: o.reason
         for o in outcomes
@@ -108,6 +104,7 @@ def _successor_of(request: Request, selection: Selection) -> str | None:
     if request.rule.mode is Mode.REQUIRE:
         return target.to
     dropped = versions.newest(m.version for m in selection.old if not m.only_describes)
+    is_major_enough = "." not in (dropped or "") or target.toolkit.series_numbers == 1
     listed = (m.version for m in selection.mentions if m.role in (Role.PIN, Role.SUPPORT))
     for known in (listed, request.catalog.releases(target.name)):
         later = (
@@ -117,6 +114,6 @@ def _successor_of(request: Request, selection: Selection) -> str | None:
             and versions.compare(v, dropped) > 0
             and not versions.matches(v, target.source or "")
         )
-        if found := versions.ascending(v for v in later if "." in v or "." not in (dropped or "")):
+        if found := versions.ascending(v for v in later if "." in v or is_major_enough):
             return target.toolkit.series(found[0]) if target.toolkit.has_file else found[0]
     return None

@@ -193,15 +193,17 @@ class Stacks:
 
     def _by_row(self, uses: list[Use]) -> list[list[Use]]:
         cells = {use: found for use in uses if (found := self.cell(use.site))}
-        rows = {
-            tuple(
-                use
-                for use in uses
-                if use not in cells or (cells[use][0] is job and cells[use][1].is_in(row))
-            ): None
-            for job in dict.fromkeys(job for job, _ in cells.values())
-            for row in self._rows(job)
-        }
+        plain, rows = [use for use in uses if use not in cells], dict[tuple[Use, ...], None]()
+        # Cells are looked up by their values, since a matrix may have as many cells as rows.
+        by_values: dict[Job, dict[tuple[str, ...], dict[object, list[Use]]]] = {}
+        for use, (job, cell) in cells.items():
+            alike = by_values.setdefault(job, {}).setdefault(tuple(cell.beside), {})
+            alike.setdefault(tuple(cell.beside.values()), []).append(use)
+        order = {use: at for at, use in enumerate(uses)}
+        for job, by_keys in by_values.items():
+            for row in self._rows(job):
+                own = (u for k, at in by_keys.items() for u in at.get(tuple(map(row.get, k)), ()))
+                rows[tuple(sorted([*plain, *own], key=order.__getitem__))] = None
         return [list(row) for row in rows] or [uses]
 
     def _rows_of(self, job: Job) -> list[dict[str, str]]:

@@ -1,39 +1,60 @@
-"""Older versions that a file uses beside newer ones on purpose, though no list shows it.
+"""Under `replace`: the older versions that a project uses beside newer ones on purpose."""
 
-A rule with `from` says itself what goes, so this is for the others.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from upgrader import versions
+from upgrader.index.families import Family, Member
 from upgrader.index.model import Mention, Role
-from upgrader.plan.proposal import Target
+from upgrader.plan.proposal import Request, Target
+from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
 from upgrader.syntax.listings import shape
+from upgrader.syntax.model import Layout
+
+
+def spared_members(
+    family: Family, target: Target, old: Container[Mention]
+) -> tuple[list[Member], str]:
+    """The members of a family that stay as they are, and why."""
+    others = [m for m in family.members if versions.compare(m.version, target.to)]
+    is_rows = family.listing.layout is Layout.ROWS and not family.is_table
+    is_dispensable = family.is_list and (not is_rows or family.is_matrix)
+    if family.has(target.to) and not (is_dispensable and target.source):
+        if is_rows and target.source:  # a row without a twin for the target is a job of its own
+            twins = {shape(family.text(m)) for m in set(family.members).difference(others)}
+            others = [member for member in others if shape(family.text(member)) in twins]
+        return others, f"kept beside {target.toolkit.title} {target.to}"
+    if target.source is None:
+        older = [m for m in others if versions.compare(m.version, family.versions[-1]) < 0]
+        return older, "an older member of a list of supported versions"
+    # A row for 11.7 may use a wheel for 11.8, which is the row's business.
+    return [m for m in others if m.key not in old], "belongs to another version's row"
 
 
 def older_twins(
-    document: Document, target: Target, mentions: Sequence[Mention], staying: Sequence[Mention]
+    request: Request, selection: Selection, staying: Sequence[Mention]
 ) -> Iterator[Mention]:
-    """`mentions` are all of the file's, and `staying` the members that its lists keep."""
+    """Those that no list shows, for a rule without `from`. `staying` is what the lists keep."""
+    target = selection.target
+    new_major, series = versions.major(target.to), target.toolkit.series
+    listed = {(m.path, series(m.version)) for m in staying if m.role is Role.PIN}
 
-    def likeness(mention: Mention) -> str:
+    def likeness(mention: Mention) -> tuple[str, str]:
+        document = request.document(mention)
         word = document.text[slice(*document.word_at(mention.start))]
-        return shape(word) if mention.is_spelled else mention.name
+        return mention.path, shape(word) if mention.is_spelled else mention.name
 
-    pins = [m for m in mentions if m.role in (Role.PIN, Role.BUILD) and m.kind != "file"]
-    new_major = versions.major(target.to)
+    pins = [m for m in selection.mentions if m.role in (Role.PIN, Role.BUILD) and m.kind != "file"]
     at_new_major = {likeness(m) for m in pins if versions.major(m.version) == new_major}
-    series = target.toolkit.series
-    listed = {series(m.version) for m in staying if m.role is Role.PIN}
     commands: dict[object, list[Mention]] = {}
     for pin in pins:
+        document = request.document(pin)
         is_twin = versions.major(pin.version) < new_major and likeness(pin) in at_new_major
         # With `cu12` and `cu13` a file serves both majors.
         is_chosen = "." not in pin.version or _is_listed(document, pin)
         if is_twin and is_chosen and target.toolkit.one_per_build:
             yield pin
-        elif series(pin.version) in listed:
+        elif (pin.path, series(pin.version)) in listed:
             yield pin  # the file's list keeps this version, so what sets it up is still needed
         elif pin.is_spelled and not pin.kind:
             scope = document.scopes_at(pin.start)[:1]

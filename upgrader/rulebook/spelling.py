@@ -37,7 +37,7 @@ class Spelling:
     kind: str = ""
     near: str = ""  # a word of the same command or record, for text that names no toolkit
     until: str = ""  # the last version that is published under it
-    role: str = ""  # `floor` or `support`, if it does not choose the version that is used
+    role: str = ""  # `floor`, `support` or `test`, if it does not choose the version that is used
     file: str = "*"  # a pattern for the names of the files that it holds in
 
     @cached_property
@@ -98,7 +98,7 @@ def parse_spelling(entry: Entry) -> Spelling:
     if spelling.until and not versions.is_version(spelling.until):
         raise entry.error(f"'until' needs a version, not '{spelling.until}'.")
     if "role" in keys:
-        keys["role"].choice(("floor", "support"))
+        keys["role"].choice(("floor", "support", "test"))
     if re.search(r"[*( ]", spelling.form) or not spelling.fixed_texts:
         raise entry.error(f"'{text}' needs fixed text beside its fields, and only that between.")
     return spelling

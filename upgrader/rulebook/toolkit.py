@@ -15,6 +15,7 @@ from upgrader.rulebook.vendor_names import VendorName, parse_vendor_names
 DATED = " (dated)"
 TOOLKIT_KEYS = (
     *("toolkit", "title", "aliases", "includes", "names", "maybe-names", "qualifiers", "related"),
+    "tuples",
     *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
     *("spellings", "ignore", "companions", "files", "examples"),
     *("folder", "built-for", "one-per-build", "vendor-names"),
@@ -49,6 +50,7 @@ class Toolkit:
     maybe_names: tuple[str, ...] = ()  # names that hold its version only if the number agrees
     series_numbers: int = 2  # how many numbers name a series: 2 for Python 3.12, 1 for GCC 13
     least_numbers: int = 1  # 2 where a major alone is no version, as in `python3`
+    tuples: tuple[str, ...] = ()  # what programs compare with a version written as `(3, 10)`
     qualifiers: tuple[str, ...] = ()  # other words that such a name may hold after one of those
     related: tuple[str, ...] = ()  # words for its parts: the old version near one is a question
     plausible: str = ">=0"  # the versions that can exist, to tell them from other numbers
@@ -107,6 +109,7 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         base,
         title=keys["title"].text() if "title" in keys else base.title,
         names=base.names + words("names"),
+        tuples=base.tuples + words("tuples"),
         qualifiers=base.qualifiers + words("qualifiers"),
         related=base.related + words("related"),
         plausible=_range(keys["versions"]) if "versions" in keys else base.plausible,

@@ -6,17 +6,26 @@ from dataclasses import replace
 from functools import lru_cache
 
 from upgrader.caching import cached_on_first_argument
+from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import comment_start
-from upgrader.syntax.model import Item, Layout, Listing, Span, Use
+from upgrader.syntax.model import Item, Layout, Listing, Scope, Span, Use
 
 _WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\]{}])+")
-_SEPARATOR = re.compile(r" *[,;|]? *")
+_SEPARATOR = re.compile(r" *(?:[,;]|\|{0,2}) *")
 _NUMBERS = re.compile(r"\d+(?:\\?[._-]\d+)*(?:\.[x*])?")
 _BLANKS = re.compile(r"[\s\"']+")
-_ROW_KEY = re.compile(r"[\"'\[]{1,2}[\w.]+[\"'\]]{1,2}(?= ?[:=])")
-_LINE = re.compile(r"[^\s\xef\xbb\xbf][^\r\n]*")
+_ROW_KEY = re.compile(r"[\"'\[]{1,2}[\w.]+[\"'\]]{1,2}(?= ?[:=])|[\w.-]+(?=: )")
+_OPERATOR = re.compile(r"[=!<>]=?|\|\||&&|[+?]|and|or|in|if")
+_FROM_AND_TO = re.compile(r"\b(?:cp|mv|ln|tag) ")
+# The first group of each is an item: a line with those that backslashes join to it, one of its
+# commands, and one of a command's further lines.
+_STATEMENT = re.compile(
+    r"([^\s\xef\xbb\xbf][^\r\n]*(?:(?<=\\)(?:\r?\n[ \t]*#[^\r\n]*)*\r?\n[^\r\n]*)*)"
+)
+_COMMAND = re.compile(r"(?:[\s\\&;]|#.*|RUN |--\S+)*+((?:(?!&&|; *\\)(?s:.))*+)")
+_FURTHER_LINE = re.compile(r"\n[ \t]*([^\r\n]*)")
 
 
 def shape(text: str) -> str:
@@ -30,14 +39,15 @@ def listings_at(document: Document, offset: int) -> Iterator[Listing]:
         yield words
     for bracket in document.brackets_at(offset):
         holder = document.binding_at(bracket.opening)
-        yield _named(bracket.listing, holder.name if holder else "")
+        yield _named(document, bracket.listing, holder.name if holder else "")
     node = document.yaml.at(offset)
     if document.kind is not Kind.YAML or (node and node.style == "block_scalar"):
         scopes = document.scopes_at(offset)
         spans = [(0, len(document.text)), *((s.header_end, s.end) for s in scopes[:1])]
         spans += [(document.line_span(document.line_of(node.start))[1], node.end)] if node else []
         is_value = node is not None and document.shell_at(offset) is None
-        yield _lines(document, max(spans), "".join(node.path[:1]) if node and is_value else "")
+        name = "".join(node.path[:1]) if node and is_value else ""
+        yield from reversed(list(_nested_lines(document, offset, max(spans), name)))
     if shell := document.shell_at(offset):
         yield from shell.listings_at(offset)
     if node:
@@ -71,52 +81,57 @@ def _words(document: Document, offset: int) -> Listing | None:
     holder = document.binding_at(offset)
     # `cp lib-11.8/a lib-12.1/a` is a command with two arguments, and no list.
     is_list = holder is not None and holder.use is not Use.KEY and document.shell_at(offset) is None
-    is_list |= "/" not in text[items[0].start : items[0].end]
+    is_list |= not (
+        "/" in text[slice(*spans[first])] or _FROM_AND_TO.search(document.before(offset))
+    )
     return _cached(Layout.VALUES, items, holder.name if holder else "", is_list)
 
 
+def _nested_lines(document: Document, offset: int, span: Span, name: str) -> Iterator[Listing]:
+    """Outermost first."""
+    for pattern in (_STATEMENT, _COMMAND, _FURTHER_LINE):
+        listing = _pieces(document, pattern, span, name)
+        if (item := item_at(listing, offset)) is None:
+            return
+        yield from [listing] if pattern is _STATEMENT or len(listing.items) > 1 else ()
+        span = item.start, item.end
+
+
 @cached_on_first_argument
-def _lines(document: Document, span: Span, name: str) -> Listing:
+def _pieces(document: Document, pattern: re.Pattern[str], span: Span, name: str) -> Listing:
     items = []
-    for line in _LINE.finditer(document.text, *span):
-        if code := line[0][: comment_start(line[0])].rstrip(" \t\\"):
-            key = _ROW_KEY.match(code)
-            items.append(
-                Item(
-                    line.start(), line.start() + (key.end() if key else 0), line.start() + len(code)
-                )
-            )
+    for found in pattern.finditer(document.text, *span):
+        lines, newline, last = found[1].rpartition("\n")
+        if code := (lines + newline + last[: comment_start(last)]).rstrip(" \t\r\n\\"):
+            key, start = _ROW_KEY.match(code), found.start(1)
+            items.append(Item(start, start + (key.end() if key else 0), start + len(code)))
     return Listing(Layout.STATEMENTS, tuple(items), name)
 
 
 def _sibling_scopes(document: Document, offset: int) -> Iterator[Listing]:
     """Docker stages, or blocks at one indentation, whose closing lines are not known."""
-    is_docker = document.kind is Kind.DOCKERFILE
-    text = document.text
+    is_docker, text = document.kind is Kind.DOCKERFILE, document.text
     scopes = document.dockerfile.stages if is_docker else document.blocks
     around = [scope for scope in scopes if scope.holds(offset)]
+
+    def indent(scope: Scope) -> int:
+        return scope.header_end - scope.start - len(text[scope.start : scope.header_end].lstrip())
+
     for scope, outer in zip(around, [*around[1:], None], strict=False):
-        siblings = (
-            each
-            for each in scopes
-            if each.kind == scope.kind and (not outer or outer.holds(each.start))
-        )
-        items = [
+        items = tuple(
             Item(s.start, s.header_end, s.start + len(text[s.start : s.end].rstrip()))
-            for s in siblings
-        ]
-        own = len(text[scope.start : scope.header_end].lstrip()) - scope.header_end + scope.start
-        level = (
-            i
-            for i in items
-            if len(text[i.start : i.header_end].lstrip()) - i.header_end + i.start == own
+            for s in scopes
+            if s.kind == scope.kind and (not outer or outer.holds(s.start))
+            if indent(s) == indent(scope)
         )
-        yield _cached(Layout.ENTRIES, tuple(level), "", scope.kind == "section" or is_docker)
+        yield _cached(Layout.ENTRIES, items, "", scope.kind == "section" or is_docker)
 
 
-@lru_cache(maxsize=256)
-def _named(listing: Listing, name: str) -> Listing:
-    return replace(listing, name=name)
+@cached_on_first_argument
+def _named(document: Document, listing: Listing, name: str) -> Listing:
+    """The words of `(a == 3.9 || a == 3.10)` are no items that could be copied or taken out."""
+    is_formula = any(_OPERATOR.fullmatch(document.text, i.start, i.end) for i in listing.items)
+    return replace(listing, name=name, editable=listing.editable and not is_formula)
 
 
 # Callers group places by the listing that they are in, so equal listings must be one object.

@@ -43,7 +43,7 @@ class Shell:
                 continue
             if key not in self._listings:
                 scopes = filter(None, map(self._scope_of, nodes))
-                items = tuple(Item(each.start, each.header_end, each.end) for each in scopes)
+                items = tuple(map(self._item, scopes))
                 is_whole = node.type != "if_statement"
                 self._listings[key] = Listing(Layout.ENTRIES, items, editable=is_whole)
             yield self._listings[key]
@@ -62,6 +62,10 @@ class Shell:
     def _scope(self, kind: str, node: Node, header_end: int, end: int, name: str = "") -> Scope:
         origin = self._origin
         return Scope(kind, name, node.start_byte + origin, header_end + origin, end + origin)
+
+    def _item(self, scope: Scope) -> Item:
+        text = self._text[scope.start - self._origin : scope.end - self._origin]
+        return Item(scope.start, scope.header_end, scope.start + len(text.rstrip()))
 
     def _of(self, node: Node) -> str:
         return self._text[node.start_byte : node.end_byte]
