@@ -207,7 +207,7 @@ def test_a_build_file_that_cannot_be_read_is_reported(repo, run, path, data, why
 def test_yaml_too_long_to_parse_is_searched_by_line(repo, run):
     repo.commit({"a.yml": b"cuda: 12.1\n" + b"a: b\n" * 33_000})
     (mention,) = run("plan", "--format", "json").json["plans"][0]["mentions"]
-    assert (mention["line"], mention["code"]) == (1, "unparsed")
+    assert (mention["line"], mention["verdict"]) == (1, "change")
 
 
 def test_aliases_are_never_expanded(repo, run):

@@ -229,8 +229,15 @@ class Attribution:
         if len(site.text) > 2 and self._toolkit.has_file:
             return True
         if claim.basis is Basis.KEY:
-            return says_version(claim.name) or claim.name.lower().strip("-.") in self._toolkit.names
-        return claim.basis not in (Basis.NEARBY, Basis.FILE, Basis.COMMENT, Basis.FOLDER)
+            is_name = _squeezed(claim.name) in map(_squeezed, self._toolkit.names)
+            return is_name or says_version(claim.name)
+        return claim.basis not in (
+            Basis.NEARBY,
+            Basis.SCOPE,
+            Basis.FILE,
+            Basis.COMMENT,
+            Basis.FOLDER,
+        )
 
     def _mention(
         self, site: Site, version: str, form: str, owner: str, is_artifact: bool
@@ -247,3 +254,7 @@ class Attribution:
             name=binding.name.lstrip("-") if binding else "",
             operator=operator,
         )
+
+
+def _squeezed(name: str) -> str:
+    return re.sub("[-_.]", "", name.lower())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from upgrader.caching import cached_on_first_argument
 from upgrader.index.words import is_generic, says_version
+from upgrader.syntax.commands import operand_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import Tie, holders
 from upgrader.syntax.kinds import Kind
@@ -31,9 +32,11 @@ class Basis(Enum):
     CALL = "the call of"
     SUBJECT = "the record of"
     WORD = "the preceding word"
+    OPERAND = "the command for"
     COMMENT = "the comment"
     FILE = "the file's name"
     NEARBY = "the nearby name"
+    SCOPE = "the enclosing block"
 
 
 class Claim(NamedTuple):
@@ -59,7 +62,7 @@ class Claim(NamedTuple):
 
 _FIRM = (
     *(Basis.DECLARED, Basis.IMAGE, Basis.PACKAGE, Basis.ACTION),
-    *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.SUBJECT),
+    *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.SUBJECT, Basis.OPERAND),
 )
 # The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
 _UNNAMED = Claim(Basis.PREFIX, "unnamed")
@@ -80,8 +83,13 @@ _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
 _ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
 _SEARCHES_ANSWER = re.compile(r"([\w+-]+ --version)[^|;]*\| *e?grep(?: -\w+)* [\"'^v]*$")
 _DOMAIN = re.compile(r"\.[\w.-]+\.[a-z]+/")  # of an annotation: `zork.acme.io/version`
+_VERSION_FLAG = re.compile(
+    r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag)[ =\"',]+v?$"
+)
+_ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
+_FULL = re.compile(r"\d+\.\d+\.\d")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
-_NAME_AND_VERSION = re.compile(r"([a-z][\w-]*) +v?")
+_NAME_AND_VERSION = re.compile(r"(?: *- )?([a-z][\w-]*) +v?")
 _GO_MODULE = re.compile(r"([\w-]+\.[\w./-]+/[\w.-]+) v$")
 # A `v`, or the brace and earlier choices of `py{39,310}`.
 _BEFORE_NUMBER = re.compile(r"(?<![a-zA-Z])[vV]$|(?<=[\w-])\{(?:[\w.-]+,)*$")
@@ -109,6 +117,8 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     if "@" in word and (action := re.search(r"([\w.-]+)/([\w.-]+)[\w./-]*@[\w./-]*$", word)):
         return (Claim(Basis.ACTION, action[2], f"{action[1]}/{action[2]}"),)
     *folders, last = word.split("/")
+    if len(folders) == 1 and not (last or after.startswith("/")) and _NAME.fullmatch(folders[0]):
+        return (Claim(Basis.PREFIX, folders[0]),)  # `zlib/1.3`, for Conan or `module load`
     return (*_lead(last, Basis.PREFIX), *(_path(word, folders, after) if folders else ()))
 
 
@@ -118,7 +128,7 @@ def _requirement(found: re.Match[str]) -> Iterator[Claim]:
         owner, repository, *_ = name.split("/")
         yield (
             _module(name)
-            if "." in owner
+            if "." in owner or found.string.endswith("gh:", 0, found.start())
             else Claim(Basis.ACTION, repository, f"{owner}/{repository}")
         )
     elif not (says_version(name) or name.isupper() or (operator == "=" and "-" not in name)):
@@ -191,7 +201,9 @@ def value_binding(document: Document, offset: int) -> Binding | None:
     lead = document.text[binding.start : offset]
     if lead[:1] == "|" and document.shell_at(offset) is None:  # one value a line
         lead = lead.rpartition("\n")[2].lstrip()
-    is_value = re.fullmatch(r"[\w.+-]*|[ <>=!~^*]*(?:[\w.*]+, ?[<>=!~]+ ?)*v?", lead)
+    is_value = re.fullmatch(
+        r"(?:refs/tags/)?[\w.+-]*|[ <>=!~^*]*(?:[\w.*]+(?:, ?| )[<>=!~]+ ?)*v?", lead
+    )
     return binding if is_value else None
 
 
@@ -205,11 +217,14 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         if document.kind.builds and not binding
         else None
     ):
-        yield Claim(Basis.KEY, alone[1])  # as in `.tool-versions`
-    if "grep" in before and (asked := _SEARCHES_ANSWER.search(before)):
-        yield Claim(Basis.KEY, asked[1])
-    if before.endswith(" v") and not (binding and says_version(binding.name)):
-        yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
+        yield Claim(Basis.KEY, alone[1])  # as in `.tool-versions` and conda's recipes
+    line = document.line_at(start)
+    comment = line[comment_start(line) :].strip("#/ \t")
+    comment = "" if document.in_comment(start) or document.kind is Kind.DOCS else comment
+    if _ONLY_A_NAME.fullmatch(comment) and _FULL.match(document.text, start):
+        is_named = binding and says_version(binding.name) and not is_generic(binding.name)
+        yield from () if is_named else [Claim(Basis.COMMENT, comment)]
+    yield from _of_command(document, start, before, binding)
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
@@ -217,10 +232,7 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         while words and is_generic(words[-1]):
             yield Claim(Basis.WORD, words.pop())
         yield from (Claim(Basis.WORD, word.rstrip(".")) for word in words[-1:])
-    line = document.line_at(start)
-    if not document.in_comment(start) and document.kind is not Kind.DOCS:
-        comment = line[comment_start(line) :].strip("#/ \t")
-        yield from [Claim(Basis.COMMENT, comment)] if comment else ()
+    yield from [Claim(Basis.COMMENT, comment)] if comment else ()
     folder, _, file = document.path.rpartition("/")
     is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
     yield Claim(Basis.KEY if is_version_file and document.kind.builds else Basis.FILE, file)
@@ -231,8 +243,22 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     earlier = document.text[document.statement_at(start)[0] : start].splitlines()[:-1]
     yield from (Claim(Basis.NEARBY, each[:300]) for each in earlier[:-3:-1])
     for scope in document.scopes_at(start):
-        yield Claim(Basis.NEARBY, scope.name or document.text[scope.start : scope.header_end][:300])
+        yield Claim(Basis.SCOPE, scope.name or document.text[scope.start : scope.header_end][:300])
     yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
+
+
+def _of_command(
+    document: Document, start: int, before: str, binding: Binding | None
+) -> Iterator[Claim]:
+    """A command's version is that of the thing which it fetches, installs or asks."""
+    if "grep" in before and (asked := _SEARCHES_ANSWER.search(before)):
+        yield Claim(Basis.KEY, asked[1])
+    flag = _VERSION_FLAG.search(before)
+    if flag or (before.endswith(" v") and not (binding and says_version(binding.name))):
+        yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
+    if flag and "." in document.text[start : start + 6]:
+        if name := operand_of(document, start):
+            yield Claim(Basis.OPERAND, name.removesuffix(".git").rpartition("/")[2])
 
 
 def repository_of_command(document: Document, offset: int) -> list[Claim]:

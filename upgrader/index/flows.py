@@ -103,7 +103,7 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
     if isinstance(finding, Claim):
         return finding
     grade, claim = finding
-    if claim is None or grade < Grade.DOUBTFUL or claim.basis is Basis.FILE:
+    if claim is None or grade < Grade.DOUBTFUL or claim.basis in (Basis.FILE, Basis.SCOPE):
         return None
     if claim.basis is Basis.NEARBY and not use.document.line_at(use.start).startswith(claim.name):
         return None

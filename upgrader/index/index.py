@@ -56,6 +56,8 @@ class Index:
 
     def is_anothers(self, mention: Mention) -> bool:
         """Whether its variable is used only in other owners' images, packages or downloads."""
+        if mention.only_describes or not self.project.document(mention.path).kind.builds:
+            return False
         owners = Owners(self.project.rulebook.toolkit(mention.toolkit), self.project.rulebook)
         said = [
             reach_of(owners, flow, mention.version, mention.version) for flow in self.flows(mention)

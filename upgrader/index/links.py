@@ -15,6 +15,12 @@ _OWN_ACTION = re.compile(r"uses: *[\"']?\./([\w./-]+)")
 _PATH_BACKWARDS = re.compile(r"[\w./\\-]*")
 # A build that names no Dockerfile takes the one in its context.
 _BUILDS_DOCKERFILE = ("build-arg", " build:")
+_GIVES_VARIABLES = {
+    ".env": ("compose.yml", "compose.yaml", "docker-compose.yml", "docker-compose.yaml"),
+    "defaults/main.yml": ("tasks/main.yml",),
+    "vars/main.yml": ("tasks/main.yml",),
+    "gradle.properties": ("build.gradle", "build.gradle.kts"),
+}
 _LONGEST_PATH = 200
 
 
@@ -27,6 +33,7 @@ class Links:
         if path not in self._used:
             document = self._project.documents.get(path)
             named = {self._resolve(path, name) for name in _names(document)} if document else set()
+            named |= self._project.documents.keys() & _read_with(path)
             self._used[path] = sorted(named - {"", path})
         return self._used[path]
 
@@ -60,6 +67,12 @@ class Links:
                 shortest = min(paths[:20], key=len)
                 return shortest if len(paths) == 1 or len(shortest) == len(ending) else ""
         return ""
+
+
+def _read_with(path: str) -> set[str]:
+    """The files that get this one's variables by their tool's convention, without naming it."""
+    ending = next((each for each in _GIVES_VARIABLES if f"/{path}".endswith(f"/{each}")), "")
+    return {path.removesuffix(ending) + name for name in _GIVES_VARIABLES.get(ending, ())}
 
 
 def _names(document: Document) -> set[str]:

@@ -26,8 +26,10 @@ from upgrader.syntax.document import Document
 _MOST = {
     Basis.FILE: Grade.LIKELY,
     Basis.NEARBY: Grade.HINTED,
+    Basis.SCOPE: Grade.HINTED,
     Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
 }
+_AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
 _MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL)
 _REGISTRY = re.compile(r"^(?:.*\$/|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
@@ -63,12 +65,14 @@ class Owners:
 
 def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
     """Gives the claim of another owner, if that is nearer."""
-    most, rival = Grade.SURE, None
+    most, rival, is_contested = Grade.SURE, None, False
     for claim in claims:
         if (grade := fit(toolkit, claim)) is not None:
             is_exact = bool(toolkit.path) and claim.path.lower() == toolkit.path
             grade = min(grade, most, Grade.SURE if is_exact else _MOST.get(claim.basis, Grade.SURE))
-            is_past_rival = rival is not None and claim.basis in (Basis.FILE, Basis.NEARBY)
+            is_past_rival = (rival and claim.basis in _AFAR) or (
+                is_contested and claim.basis is Basis.SCOPE
+            )
             return Finding(min(grade, Grade.DOUBTFUL) if is_past_rival else grade, claim)
         if says_nothing(claim) or claim.basis in _MAY_BE_ANYTHING:
             continue
@@ -76,6 +80,7 @@ def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
             return claim
         # It may be another owner, or a word like `linux` that only tells builds apart.
         rival = rival or (claim if claim.basis is Basis.KEY and most is Grade.SURE else None)
+        is_contested |= claim.basis is Basis.WORD
         most = (
             Grade.LIKELY if most is Grade.SURE and claim.basis is not Basis.WORD else Grade.HINTED
         )
@@ -117,8 +122,9 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if (run := find_name(words, toolkit.names)) is None:
         if find_name(words, toolkit.maybe_names):
             return Grade.LIKELY
-        return Grade.DOUBTFUL if find_name(words, toolkit.related) else None
-    if claim.basis in (Basis.NEARBY, Basis.FILE):
+        is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
+        return Grade.DOUBTFUL if is_akin else None
+    if claim.basis in _AFAR:
         return Grade.SURE
     before, name, after = words[: run[0]], "".join(words[run[0] : run[1]]), words[run[1] :]
     if claim.basis is Basis.GLUED and not VERSION_WORDS.issuperset(after):
@@ -136,6 +142,14 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
         return _with_beginning(toolkit, claim, name)
     is_other_package = claim.is_artifact and telling((*before, *after), PACKAGING_WORDS)
     return Grade.LIKELY if is_other_package else Grade.SURE
+
+
+def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
+    """`postgresql-15` may be `postgres`, and the image `cypress/included` may be `cypress`."""
+    if toolkit.has_file or claim.basis not in (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE):
+        return False
+    name = toolkit.names[0]
+    return claim.path.startswith(f"{name}/") or (len(name) > 4 and claim.name.startswith(name))
 
 
 def _with_ending(toolkit: Toolkit, claim: Claim) -> Grade:

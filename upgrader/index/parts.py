@@ -58,6 +58,8 @@ def _by_name(variables: Variables, document: Document, head: Mention) -> Iterato
 def _by_use(variables: Variables, use: Reference) -> Iterator[Piece]:
     """`${MAJOR}.0.1`, or `${MAJOR}.${MINOR}`."""
     document, at = use.document, use.end
+    if document.text.endswith(("}.", ")."), 0, use.start):
+        return  # it is itself a later part
     while use.is_unchanged and (found := _NEXT_PART.match(document.text, at)):
         expansions = variables.expansions(Piece(document, *found.span("part")))
         pieces = [piece for each in expansions for piece in each if piece.text]

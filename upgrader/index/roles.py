@@ -1,11 +1,12 @@
 """What a version does where it stands."""
 
 import re
+from itertools import islice
 
 from upgrader.index.model import Mention, Role
 from upgrader.index.words import words_of
 from upgrader.syntax.document import Document
-from upgrader.syntax.holders import holders
+from upgrader.syntax.holders import Tie, holders
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import REFERENCE, quote_around
 from upgrader.syntax.model import Binding, Use
@@ -13,6 +14,9 @@ from upgrader.syntax.model import Binding, Use
 _LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
 _LABEL_KEY = re.compile(r"(?i)(?:display|run-)?name|description|label|title|body|message|help")
 _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|agents?|runners?")
+_JENKINS_AGENT = re.compile(r"\b(?:label |node ?\()[\"'][^\"']*$")
+# An action's inputs and Ansible's package modules, whose `name` is no label.
+_TAKES_NAME = re.compile(r"with|(?:\w+\.)*(?:apt|yum|dnf|apk|package|pip)")
 _PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise"
     r"|log\w*)\b"
@@ -23,11 +27,14 @@ _REMOVES = re.compile(r"(?:^|\s)(?:remove|purge|uninstall|erase|rm|rmi) [^;&|]*$
 _CONDITION = re.compile(
     r"\b(?:if|elif|elseif|when|while|assert|and|or|unless)\b|\[\[? |; ?\w+ ?\W+$|\$\{\{"
 )
-_OPERATOR = re.compile(r"(?<![-=<>])(?<!\w>)(>=?|<=?|!=) ?v?$|\w(>)v?$")
+_OPERATOR = re.compile(r"(?<![-=<>~])(?<!\w>)(>=?|<=?|!=) ?v?$|\w(>)v?$")
 _OR_NEWER = re.compile(
     r"(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above|up"
     r"|greater))"
 )
+# NuGet and Maven write `[3.1,3.2)`.
+_INTERVAL = re.compile(r"[\">]\[(?:[\d.]+, ?)?$")
+_INTERVAL_END = re.compile(r"(?:, ?[\d.]*)?\)[\"<]")
 _FLOOR_WORDS = {"min", "minimum", "oldest", "require", "requires", "required", "least"}
 _CEILING_WORDS = {"max", "maximum"}
 _DEFINES = re.compile(r"(?i)\( ?\)|\b(?:function|def|void|macro|as)\b|^:")
@@ -39,13 +46,17 @@ def operator_at(document: Document, start: int, end: int, name: str) -> str:
     is_element = re.search(r"<[\w.-]+>$", before)
     if not is_element and (found := _OPERATOR.search(before)):
         return found[1] or found[2]
+    if before.rstrip().endswith(("==", "~=", "~>", "~", "^")):
+        return ""
     if binding and binding.operator:
         return binding.operator
-    if before.endswith(("==", "~=", "~", "^")):
-        return ""
+    if _INTERVAL.search(before) and _INTERVAL_END.match(document.text, end):
+        return ">=" if before[-1] == "[" else "<"
     bracket = next(document.brackets_at(start), None)
     words = {*words_of(name), *words_of(bracket.callee if bracket else "")}
     words.update(words_of(binding.name) if binding else ())
+    if binding and words_of(binding.name) == ("required", "version"):
+        words.discard("required")  # to Terraform, ruff and PowerShell this means "exactly"
     if re.search(r"[\w=@:/-]$", before.removesuffix("v")) and not (
         binding and binding.start == start
     ):
@@ -68,22 +79,40 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
         return Role.COMMENT
     binding = document.binding_at(start) or Binding("", start)
     before = document.before(start)
+    keys = [
+        holder.name for holder in islice(holders(document, binding), 6) if holder.tie is Tie.KEY
+    ]
+    if not operator and binding.use is Use.VALUE and _names_machine(document, before, keys):
+        return Role.OUTSIDE
     if _is_text(document, start, binding) and not (is_artifact and binding.name == "name"):
         return Role.LABEL
     if operator:
         is_test = binding.use is Use.TEST and not is_artifact and "require" not in binding.name
         return Role.SELECTOR if is_test or _CONDITION.search(before) else Role.BOUND
-    if _REMOVES.search(document.lowered, document.statement_at(start)[0], start):
+    if _is_removed(document, start):
         return Role.REMOVAL
     if _defines_name(document, start, binding):
         return Role.IDENTIFIER
-    keys = [holder.name for holder in holders(document, binding) if holder.tie.name == "KEY"][:3]
-    if any(map(_LEAVES_OUT.search, keys)):
+    if any(map(_LEAVES_OUT.search, keys[:3])):
         return Role.EXCEPTION
-    if binding.use is not Use.VALUE or _is_row_condition(document, start):
-        return Role.SELECTOR
-    machine = keys[:2] if binding.name in ("name", "labels") else keys[:1]
-    return Role.OUTSIDE if any(map(_MACHINE_KEY.fullmatch, machine)) else Role.PIN
+    is_value = binding.use is Use.VALUE and not _is_row_condition(document, start)
+    return Role.PIN if is_value else Role.SELECTOR
+
+
+def _names_machine(document: Document, before: str, keys: list[str]) -> bool:
+    """A runner, pool or queue, which somebody has to provide."""
+    key = next((key for key in keys if key not in ("name", "labels")), "")
+    is_tag = key == "tags" and "gitlab" in document.path
+    return bool(_MACHINE_KEY.fullmatch(key) or is_tag or _JENKINS_AGENT.search(before))
+
+
+def _is_removed(document: Document, start: int) -> bool:
+    node = document.yaml.at(start)
+    state = node.parent.get("state") if node and node.key and node.parent else None
+    is_absent = state is not None and state.text == "absent"  # Ansible's way to remove
+    return is_absent or bool(
+        _REMOVES.search(document.lowered, document.statement_at(start)[0], start)
+    )
 
 
 def _is_text(document: Document, start: int, binding: Binding) -> bool:
@@ -91,7 +120,7 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     line = document.line_at(start)
     node = document.yaml.at(start)
     if node and _LABEL_KEY.fullmatch(node.name) and start >= node.start:
-        return node.path[1:2] != ("with",) or node.name != "name"
+        return node.name != "name" or not _TAKES_NAME.fullmatch("".join(node.path[1:2]))
     column = start - document.line_span(document.line_of(start))[0]
     command = line if quote_around(line, column) else line[line.rfind(";", 0, column) + 1 :]
     if _PRINTS.match(command[:400]) or re.match(r"\s*description\b", line):
@@ -155,6 +184,12 @@ def runner_role(document: Document, label: Mention, variants: tuple[str, ...]) -
     is_whole = end == label.end and document.text[start : label.start].count("-") == 1
     node = document.yaml.at(label.start)
     is_own = node and node.parent and node.parent.is_list and "self-hosted" in node.parent.text
+    is_own = (
+        is_own
+        or label.name in ("queue", "tags")
+        or document.kind is not Kind.YAML
+        and label.role is Role.OUTSIDE
+    )
     if is_whole and label.version.partition("-")[2] in ("", *variants) and not is_own:
         return Role.PIN if label.role is Role.OUTSIDE else label.role
     return Role.OUTSIDE if label.role is Role.OUTSIDE or label.name == "os" else None

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from upgrader.syntax.document import Document
 
-_PRERELEASE = r"(?:a|b|rc|\.dev|\.post|-(?:rc|alpha|beta)\.?)\d+(?![\da-z]|\.\d)"
+_PRERELEASE = (
+    r"(?:(?:a|b|rc|\.dev|\.post|-m)\d+|-(?:rc|alpha|beta|preview|snapshot)(?:\.?\d+)*+)"
+    r"(?![\da-z]|\.\d)"
+)
 # It starts with a digit, so that the search can skip ahead; what stands before is checked after.
 _SITE = re.compile(
     r"\d(?<![\d%]\d)(?<!\d\.\d)\d{0,7}+"

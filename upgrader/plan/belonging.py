@@ -18,7 +18,7 @@ _UNOWNED = "nothing says that it is this toolkit's version"
 
 
 def is_sure(request: Request, target: Target, mention: Mention) -> bool:
-    """Whatever its number. In a file that may be anything, only an image is."""
+    """Whatever its number. In a file that may be anything, only an artifact or a setting is."""
     document = request.document(mention)
     if mention.grade is not Grade.SURE or not document.kind.builds:
         return False
@@ -26,7 +26,8 @@ def is_sure(request: Request, target: Target, mention: Mention) -> bool:
         is_glued = document.before(mention.start).rstrip("v")[-1:].isalpha()
         if "." in (target.source or target.to) and (is_glued or not target.source):
             return False  # the 2 of `psycopg2`
-    return document.kind is not Kind.OTHER or bool(mention.kind) or not mention.is_spelled
+    is_set = mention.kind or mention.name.isupper() or not mention.is_spelled
+    return document.kind is not Kind.OTHER or bool(is_set)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Belonging:
         found = [mention for mention in candidates if self._is_ours(mention)]
         if not document.kind.is_code:
             return found
-        pins = [mention for mention in found if _is_plain_pin(document, mention)]
+        pins = [mention for mention in found if is_plain_pin(document, mention)]
         # A test that also has the bare number compares the two, and half an edit would break it.
         others = set(filter(self.agrees, candidates)).difference(pins)
         if is_test(document.path.lower()) and any(m.role is not Role.COMMENT for m in others):
@@ -93,8 +94,6 @@ class Belonging:
         if mention.only_describes:
             is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
             return None if dots and (is_beside or is_named) else keep(mention, _UNOWNED)
-        if document.kind.builds and self.request.index.is_anothers(mention):
-            return keep(mention, "only another's image, package or download uses it")
         if mention.grade is Grade.UNOWNED:
             words = [word for word in toolkit.search_words if len(word) > 2]
             is_named = any(w in document.lowered[start:end] for start, end in spans for w in words)
@@ -116,7 +115,7 @@ def _is_constant(mention: Mention) -> bool:
     return mention.name.isupper() and not mention.is_spelled
 
 
-def _is_plain_pin(document: Document, mention: Mention) -> bool:
+def is_plain_pin(document: Document, mention: Mention) -> bool:
     """In program source: a string that a name holds, or one that holds an artifact."""
     line = document.line_text(mention.line)
     is_ref = document.before(mention.start).endswith("@v")

@@ -7,13 +7,12 @@ from itertools import islice
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
-from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.claims import Basis, claims_on
 from upgrader.index.commits import COMMIT_DIGITS
 from upgrader.index.flows import surroundings
-from upgrader.index.model import Grade, Mention, Role
-from upgrader.index.owners import fit
+from upgrader.index.model import Mention, Role
 from upgrader.index.variables import Piece
-from upgrader.index.words import is_generic
+from upgrader.index.words import find_name, is_generic, telling, words_of
 from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
@@ -26,6 +25,7 @@ _HASH_WORD = re.compile(
     r"(?i)sha-?\d*(?:sum)?|md5(?:sum)?|checksum|hash|sum\b|digest|integrity|commit"
 )
 _DOWNLOAD = re.compile(r"://|\.(?:tar|tgz|txz|zip|run|exe|deb|rpm|whl)\b")
+_CHECKED_FILE = re.compile(r" [ *]([\w./-]+)[\"']")  # `echo "HASH  file" | sha256sum -c`
 _DIGEST = re.compile(r"@sha256:([0-9a-f]{64})")
 
 
@@ -92,69 +92,65 @@ def _checksums(document: Document) -> Iterator[Piece]:
 
 
 def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list[Mention]:
-    """A checksum belongs to the toolkit that it is named for, or else to the nearest download."""
+    """A checksum belongs to what it is named for, or else to the nearest download."""
     request, (document, start, end) = proposal.request, checksum
-    claims = claims_on(document, start, *surroundings(None, document, start, end))
-    names = [
-        Claim(Basis.FILE, _HASH_WORD.sub("", c.name))
-        for c in claims
-        if c.basis in (Basis.KEY, Basis.SUBJECT, Basis.REPOSITORY)
-    ]
-    name = next((claim for claim in names if not is_generic(claim.name)), None)
+    value = start - len("sha256:") * document.lowered.endswith("sha256:", 0, start)
+    claims = claims_on(document, value, *surroundings(None, document, value, end))
+    keys = (c.name for c in claims if c.basis in (Basis.KEY, Basis.SUBJECT, Basis.REPOSITORY))
+    names = (_HASH_WORD.sub("", name) for name in keys)
+    words = words_of(next((name for name in names if not is_generic(name)), ""))
 
-    def places(mention: Mention) -> list[int]:
+    def is_named(mention: Mention) -> bool:
+        """For its toolkit, or like its variable: `distributionSha256Sum`, `distributionUrl`."""
+        is_alike = words and telling(words) == telling(words_of(mention.name))
+        return bool(is_alike or find_name(words, request.toolkit(mention.toolkit).names))
+
+    places = {m: [m.start] * (m.path == document.path) for m in moving}
+    for mention in moving:
         uses = (flow.reference for flow in request.index.flows(mention))
-        own = [mention.start] * (mention.path == document.path)
-        return own + [use.start for use in uses if use.document is document]
-
+        places[mention] += [use.start for use in uses if use.document is document]
     for span in outward(proposal, checksum):
-        inside = [m for m in moving if any(span[0] <= at < span[1] for at in places(m))]
-        named = [m for m in inside if name and fit(request.toolkit(m.toolkit), name) is Grade.SURE]
-        loaded = [
-            m
-            for m in inside
-            if any(
-                span[0] <= at < span[1] and _DOWNLOAD.search(document.line_at(at))
-                for at in places(m)
-            )
-        ]
-        is_whole_file = span == (0, len(document.text))
-        if chosen := named or (
-            [] if is_whole_file and (name or end - start == COMMIT_DIGITS) else loaded
+        inside = {m: [at for at in places[m] if span[0] <= at < span[1]] for m in moving}
+        chosen = [m for m in moving if inside[m] and is_named(m)]
+        if not chosen and not (
+            span == (0, len(document.text)) and (words or end - start == COMMIT_DIGITS)
         ):
-            if all(mention.role is Role.BUILD for mention in chosen):
-                return chosen
+            lines = {m: "\n".join(map(document.line_at, inside[m])) for m in moving}
+            chosen = [m for m in moving if _DOWNLOAD.search(lines[m])]
+        if chosen and all(mention.role is Role.BUILD for mention in chosen):
+            return chosen
+        if chosen:
             # The folder that the download unpacks to, and the like, wait with it.
+            first, scopes = chosen[0], document.scopes_at(start)
             branch = next(
-                (
-                    s
-                    for s in document.scopes_at(start)
-                    if s.kind != "block" and s.holds(places(chosen[0])[0])
-                ),
-                None,
+                (s for s in scopes if s.kind != "block" and s.holds(places[first][0])), None
             )
-            alike = (
+            return [
                 m
                 for m in moving
-                if m.toolkit == chosen[0].toolkit
-                and not versions.compare(m.version, chosen[0].version)
-            )
-            return [m for m in alike if m in inside or not branch or branch.holds(m.start)]
+                if m.toolkit == first.toolkit
+                and not versions.compare(m.version, first.version)
+                and (inside[m] or not branch or branch.holds(m.start))
+            ]
         sources = request.index.variables.sources(Piece(document, *span))
-        if any("://" in piece.text for piece in sources) and not (
-            name and any(fit(request.toolkit(m.toolkit), name) for m in moving)
-        ):
+        if any("://" in piece.text for piece in sources) and not any(map(is_named, moving)):
             break  # it is that download's
     return []
 
 
 def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
-    """Its command and those that use its variable, then each record or scope around it."""
+    """Its command, those that use its variable or save its file, then each scope around it."""
     document, variables = checksum.document, proposal.request.index.variables
     yield document.statement_at(checksum.start)
     binding = document.binding_at(checksum.start)
     for _, use in variables.uses(document, checksum.start, (binding.name,)) if binding else ():
         yield from [document.statement_at(use.start)] if use.document is document else ()
+    if file := _CHECKED_FILE.match(document.text, checksum.end):
+        saved = (
+            rf"(?:[oO]|>) ?[\"']?{re.escape(file[1])}(?![\w.-])|/{re.escape(file[1])}(?![\w./-])"
+        )
+        for found in list(re.finditer(saved, document.text[: checksum.start]))[-1:]:
+            yield document.statement_at(found.start())
     yield from ((each.start, each.end) for each in document.brackets_at(checksum.start))
     if node := document.yaml.at(checksum.start):
         yield from ((each.start, each.end) for each in node.ancestors() if each.parent)

@@ -25,6 +25,9 @@ _HISTORICAL = re.compile(
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(r"\b(?:since|until|before|after|prior|below|starting|as of)\b[^,:;]*$")
+_HEADING = re.compile(r"(?m)^##+ .*")
+_NEWS = re.compile(r"change ?log|\b(?:news|history|what.s new|release notes|updates)\b")
+_DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _SENTENCE_END = re.compile(r"[.!?] ")
 
@@ -255,6 +258,10 @@ def _is_historical(document: Document, mention: Mention) -> bool:
     line_end = document.line_span(mention.line)[1]
     before = _SENTENCE_END.split(document.before(mention.start))[-1]
     after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
+    if document.kind is Kind.DOCS:
+        headings = _HEADING.findall(document.lowered, 0, mention.start)
+        if _NEWS.search("".join(headings[-1:])) or _DATED.match(document.line_text(mention.line)):
+            return True
     return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
 
 

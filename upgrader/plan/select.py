@@ -9,11 +9,11 @@ from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention
 from upgrader.index.regions import named_lines
-from upgrader.plan.belonging import Belonging, is_sure
+from upgrader.plan.belonging import Belonging, is_plain_pin, is_sure
 from upgrader.plan.proposal import Objection, Request, Target
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind
+from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.model import Span
 
 
@@ -45,6 +45,8 @@ def select(request: Request, target: Target) -> Selection:
         () if target.toolkit.has_file else action_mentions(request.project, request.catalog, name)
     )
     olds |= {m.version for m in refs if "." in m.version and is_old(request, target, m)}
+    if not (olds or sure or refs or target.toolkit.has_file):
+        olds = _pinned_in_source(request, target)
     for document, lines in _elsewhere(request, target, olds):
         builds = document.kind.builds
         more = (
@@ -64,7 +66,8 @@ def select(request: Request, target: Target) -> Selection:
             is_likely = mention.grade is Grade.LIKELY and "." in mention.version
             is_unmatched = not olds and is_likely and document.kind.builds
             is_unmatched |= mention.found_by.startswith("a chain")
-            if (is_unmatched or belonging.agrees(mention)) and is_old(request, target, mention):
+            is_alike = is_unmatched or belonging.agrees(mention)
+            if is_alike and is_old(request, target, mention) and not index.is_anothers(mention):
                 objection = belonging.objection(mention, old)
                 selection.objections += [objection] if objection else []
                 old += [mention] if objection is None or objection.code else []
@@ -140,6 +143,21 @@ def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:
     series = (versions.series(old) for old in olds if "." in old)
     version = next((each for each in series if each.replace(".", "") == mention.version), None)
     return replace(mention, version=version, form="{major}{minor}") if version else mention
+
+
+def _pinned_in_source(request: Request, target: Target) -> set[str]:
+    """The old versions of a dependency that no build file has."""
+    texts = request.project.texts_holding(target.toolkit.search_words)
+    programs = (each for each in texts if each.kind.is_code and not is_test(each.path.lower()))
+    return {
+        mention.version
+        for each in programs
+        for mention in request.index.on_lines(target.name, each, named_lines(each, target.toolkit))
+        if mention.grade is Grade.SURE
+        and "." in mention.version
+        and is_plain_pin(each, mention)
+        and is_old(request, target, mention)
+    }
 
 
 def _elsewhere(

@@ -12,9 +12,21 @@ from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import quote_around
 
 # In these languages a number without quotes is a number, so 3.10 would be read as 3.1.
-_TYPED = (".json", ".toml", ".ps1", ".psm1", ".hcl", ".tf", ".groovy", ".gradle", "jenkinsfile")
+_TYPED = (
+    ".json",
+    ".toml",
+    ".ps1",
+    ".psm1",
+    ".hcl",
+    ".tf",
+    ".tfvars",
+    ".groovy",
+    ".gradle",
+    "jenkinsfile",
+)
 _STAYS_A_NUMBER = re.compile(r"\d+|\d+\.\d*[1-9]")
-_CEILING = re.compile(r" *,? *< *v?(\d+(?:\.\d+)*)")
+_IS_NUMBER = re.compile(r"\btype *[:=] *[\"']?number\b")
+_CEILING = re.compile(r"(?: *,? *< *v?|, ?(?=[\d.]+\)))(\d+(?:\.\d+)*)")
 
 
 def move(
@@ -45,8 +57,9 @@ def rewrite(
         return keep(mention, "written the same for the new version")
     if quote := _quote_needed(document, mention, text):
         node = document.yaml.at(mention.start)
-        declared = node.parent.get("type") if node and node.parent else None
-        if declared and declared.text == "number":
+        record = node.parent if node else next(document.brackets_at(mention.start), None)
+        is_default = mention.name == "default"
+        if is_default and record and _IS_NUMBER.search(document.text, record.start, record.end):
             question = f"This input is a number, and {text} cannot be one. Make its type 'string'?"
             return ask(mention, "number-input", question)
         text = f"{quote}{text}{quote}"
@@ -132,8 +145,11 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
     is_valid = mention.kind == "image" and style == "newest"
-    # Nothing lists the releases, so the user's word holds. An address needs the exact name.
-    is_as_asked = not (target.toolkit.has_file or mention.kind == "download")
+    # Nothing lists the releases, so the user's word holds. An address or path needs the exact name.
+    is_value = mention.kind == "requirement" or (mention.name and not mention.kind)
+    is_as_asked = (
+        is_value and not target.toolkit.has_file and "/" not in document.before(mention.start)
+    )
     return to if is_valid or is_as_asked or mention.only_describes else None
 
 

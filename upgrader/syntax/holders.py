@@ -27,11 +27,11 @@ class Holder(NamedTuple):
 # The keys that say what a record is about, from the most exact.
 SUBJECT_KEYS = (
     *("uses", "task", "repo", "repository", "git_repository", "git_url", "git", "remote", "url"),
-    *("source", "newname", "image", "artifactid", "package", "chart", "name", "id"),
+    *("newname", "image", "artifactid", "package", "chart", "modulename", "include", "name", "id"),
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
-_VERSION_ENDING = re.compile(r"(?i)[_-]?ver(sion)?s?$")
-_BLOCK_LABEL = re.compile(r"(?<=\w \")([\w-]+)\" $")  # `variable "ZORK_VERSION" {`
+_VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")
+_BLOCK_LABEL = re.compile(r"(?:(?<=\w \")|^[ \t]*)([\w-]+)\"? $")  # `variable "ZORK" {`, `zork {`
 _SUBSCRIPT = re.compile(r"\[(?:\w+\[)?[\"'${]*([a-zA-Z_]\w*)")
 
 
@@ -71,8 +71,10 @@ def _around_bracket(document: Document, bracket: Bracket) -> Iterator[Holder]:
         yield Holder(Tie.SUBJECT, items[0].strip("\"'"))
     if bracket.callee.strip("@"):
         yield Holder(Tie.CALL, bracket.callee.rpartition(".")[2])
-    if label := _BLOCK_LABEL.search(document.before(bracket.start)):
-        yield Holder(Tie.KEY, document.text[bracket.start - len(label[0]) :][: len(label[1])])
+    line_start = document.line_span(document.line_of(bracket.start))[0]
+    is_block = document.text[bracket.start] == "{"
+    if is_block and (label := _BLOCK_LABEL.search(document.text[line_start : bracket.start])):
+        yield Holder(Tie.KEY, label[1])
     elif holder := document.binding_at(bracket.opening):
         key = re.search(r"\"([^\"]*[/:][^\"]*)\"\s*:\s*$", document.before(bracket.opening))
         yield Holder(Tie.SUBJECT, key[1]) if key else Holder(Tie.KEY, holder.name)
@@ -102,7 +104,10 @@ def _fields(items: list[str]) -> dict[str, str]:
 
 
 def _subjects(fields: dict[str, str]) -> list[Holder]:
-    return [Holder(Tie.SUBJECT, fields[key]) for key in SUBJECT_KEYS if key in fields][:1]
+    """An `owner/name` or address says most. Without one, a `source` is only an index's name."""
+    named = [fields[key] for key in SUBJECT_KEYS if key in fields]
+    exact = [name for name in (*named, fields.get("source", "")) if "/" in name]
+    return [Holder(Tie.SUBJECT, name) for name in (exact or named)[:1]]
 
 
 def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
@@ -112,11 +117,12 @@ def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
         return
     node = document.yaml.at(binding.start)
     record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
+    start, end = (record.start, record.end) if record else (0, len(document.text))
     sibling = (
         rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type"
-        r"|name))?\"?: *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+        r"|name))?\"? ?[:=] *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
     )
-    if record and (found := re.search(sibling, document.text[record.start : record.end])):
+    if (record or "." in binding.name) and (found := re.search(sibling, document.text[start:end])):
         yield Holder(Tie.KEY, found[1])
 
 

@@ -30,8 +30,8 @@ _EXTENSIONS = {
     Kind.YAML: "yml yaml",
     Kind.SHELL: "sh bash zsh ksh slurm sbatch pbs lsf envrc",
     Kind.LINES: "ps1 psm1 bat cmd groovy gradle jenkins jenkinsfile mk cmake bazel bzl bazelrc "
-    "hcl tf env toml ini cfg def nix ac spec sbt csproj props targets",
-    Kind.SOURCE: "py go js cjs mjs jsx ts tsx mts rs java kt kts scala rb lua jl r pl php cs swift",
+    "hcl tf tfvars kts properties env toml ini cfg def nix ac spec sbt csproj props targets",
+    Kind.SOURCE: "py go js cjs mjs jsx ts tsx mts rs java kt scala rb lua jl r pl php cs swift",
     Kind.DOCS: "md mdx rst adoc markdown rmd qmd",
     # In C and its kin a version is a feature test. The rest are data, generated or not text.
     None: "c cc cpp cxx cu cuh h hh hpp hxx inl inc ipp hip cl f f90 m mm s asm ptx pyx pxd pyi "
@@ -46,7 +46,7 @@ _TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample"
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
     r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
-    r"|\.env)([._-].*)?|build|cmakelists\.txt|pipfile|pom\.xml|meson\.build|"
+    r"|\.env)([._-].*)?|build|cmakelists\.txt|cmake\w*presets\.json|pipfile|gemfile|pom\.xml|meson\.build|"
     r"go\.(mod|work)|\.nvmrc|\.[\w-]+-versions?"
     r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"

@@ -36,7 +36,7 @@ _OPERATION = re.compile(
 _ELEMENT = re.compile(r"<(?P<name>[\w.-]+)>$")
 _CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\(|\w+\[')?{_NAME}{_CLOSE}, ?$")
 _DECLARATION = re.compile(
-    rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=-)){_NAME}[ \t]+$"
+    rf"(?i)(?:^[ \t]*(?:env|arg)[ \t]+|\bsetx?[ \t]*\(?[ \t]*|(?<!\S)(?=--?\w)){_NAME}[ \t]+$"
 )
 _TESTING_CALLS = ("eq", "ne", "ifeq", "ifneq", "contains", "startswith", "endswith", "in")
 _FALLBACK = re.compile(rf"(?:\b(?i:env)\[[\"'])?{_NAME}{_CLOSE} ?\|\| ?$")
@@ -45,11 +45,11 @@ _LOOP = re.compile(r"\bfor +(?P<name>\w+) +in +$")
 _EARLIER_VALUES = re.compile(r"(?<![^\s\"'=(])(?:[a-z]{0,8}\d[\w.*-]*[\"']?(?:[,;] ?| +)[\"']?)+$")
 # In `python = ">=3.9,<4"` and `cuda>=11.2,<12`, each number belongs to the name in front.
 _SIGNS = ("<", ">", "=", "< ", "> ", "= ")
-_EARLIER_CLAUSES = re.compile(r"(?:(?:[<>]=?|[=!~]=) ?[\w.*]+, ?)+(?=[<>=!~]+ ?$)")
+_EARLIER_CLAUSES = re.compile(r"(?:(?:[<>]=?|[=!~]=) ?[\w.*]+(?:, ?| ))+(?=[<>=!~]+ ?$)")
 _RANGE_IN_VALUE = re.compile(r"(?:(?<=[=:])|(?<=[=:] ))(?:[\"']|(?<= ))[<>=!~]{1,2} ?$")
 _COMMENT = re.compile(
     r"(?i)(?:^|(?<=\s))(?:#(?!SBATCH|PBS|!| ?syntax ?=)|// |<!--)"
-    r"|^[\s\xef\xbb\xbf]*(?:::\s|//|@?rem\s)|(?<=^\xef\xbb\xbf)#"
+    r"|^[\s\xef\xbb\xbf]*(?:::\s|//(?!go:generate)|@?rem\s)|(?<=^\xef\xbb\xbf)#"
 )
 _QUOTES = re.compile(r"\\.|\"(?:[^\"\\]|\\.){0,2000}+\"|(?<!\w\w)(?<![^\Wfrb])'[^']{0,2000}+'")
 

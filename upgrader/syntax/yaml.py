@@ -193,7 +193,9 @@ class YamlFile:
                 label = node.get("job") or node.get("name")
                 yield Scope(kind, label.text if label else "", node.start, node.start, node.end)
             elif node.key and (holder in ("jobs", "services") or node.parent.parent is None):
-                kind = "job" if holder else "block"
+                # GitLab's jobs stand at the top.
+                is_job = holder or node.get("script") or node.get("extends")
+                kind = "job" if is_job else "block"
                 yield Scope(kind, node.name, node.entry_start, node.key.end, node.end)
 
 

@@ -1,0 +1,89 @@
+"""Whose a number is, in commands, records and linked files; and what a new version must not break."""
+
+import pytest
+
+from tests.planning import upgrade
+
+RULE = "zork@2.0.1"
+SUM = "ab" * 32
+# `@@` stands for zork's version. The same number elsewhere is another's, and stays.
+MOVES = {
+    "the operand before a version flag": {"a.sh": "cargo install zork --version @@\ncargo install grue --version 1.2.3\n"},
+    "the operand after a version flag": {"a.sh": "cargo install --version @@ zork\n"},
+    "an operand on an earlier line": {"a.sh": "helm upgrade --install x acme/zork \\\n --namespace y \\\n --version v@@\n"},
+    "a gem in zork's own stage": {"Dockerfile": "FROM zork:@@\nRUN gem install grue -v 1.2.3\n"},
+    "the tag that is cloned": {"a.sh": "git clone -b v@@ https://a.io/zork.git\ngit clone -b v1.2.3 https://a.io/grue.git\n"},
+    "an installer's argument": {"a.sh": "curl https://raw.githubusercontent.com/acme/zork/main/get.sh | sh -s -- -b $BIN v@@\n"},
+    "PowerShell's exact version": {"a.ps1": "Install-Module -Name Zork `\n  -RequiredVersion @@\n"},
+    "modules side by side": {"a.sbatch": "module load zork/@@ grue/1.2.3\n"},
+    "a conda recipe": {"meta.yaml": "host:\n  - zork @@  # [linux]\n  - grue 1.2.3\n"},
+    "a labelled block": {"a.hcl": 'variable "zork_version" {\n  default = "@@"\n}\nvariable "grue" {\n  default = "1.2.3"\n}\n'},
+    "a pessimistic range": {"Gemfile": 'gem "zork", "~> @@"\n'},
+    "an annotation": {"a.yaml": "annotations:\n  zork.acme.io/version: v@@\n"},
+    "a comment that names it": {"a.env": "CACHE_TOOL=@@ # zork\nLINT_TOOL=1.2.3 # grue\n"},
+    "a whole ref": {"a.yml": "- repository: x\n  name: acme/zork\n  ref: refs/tags/v@@\n"},
+    "one GitLab job's variable": {".gitlab-ci.yml": "a:\n  variables: {V: '@@'}\n  image: zork:$V\n  script: [x]\nb:\n  variables: {V: '1.2.3'}\n  image: grue:$V\n  script: [x]\n"},
+    "compose's .env": {".env": "A_TAG=@@\nB_TAG=1.2.3\n", "compose.yaml": "a:\n  image: zork:${A_TAG}\nb:\n  image: grue:${B_TAG}\n"},
+    "a package that Ansible installs": {"a.yml": "- apt: {name: zork-1.2.3, state: absent}\n", "b.yml": "- apt:\n    name: zork-@@\n"},
+    "the answer that a script expects": {"a.txt": "zork==@@\n", "a.sh": "got=$(zork --version)\nexpected_version='@@'\n"},
+    "the answer that a script searches": {"a.sh": "zork --version | grep -q '@@'\n"},
+    "a comment on a key": {"a.yml": "ZORK_VER: # such as @@\n  - 0.9.0\n  - '@@'\n"},
+    "a comment of two lines": {"a.sh": "# Get zork @@\n# from the mirror\nget zork-@@.tgz\n"},
+    "a label in its row": {"a.yml": "- name: '@@_slim'\n  base: acme/zork:@@\n"},
+    "a pin that only source has": {"gen.go": "package a\n//go:generate go run a.io/x/zork@v@@\n"},
+    "a template in source": {"a.sh": "ZORK_VERSION=@@\n", "t.go": "const t = `\nZORK_VERSION = @@\n`\n"},
+    "an image that a test pulls": {"a.sh": "ZORK_VERSION=@@\n", "test_a.py": 'pull("acme/zork:@@")\n'},
+    "a test that compares the number": {"a.sh": "ZORK_VERSION=@@\n", "test_a.py": 'assert tag("acme/zork:1.2.3") == "1.2.3"\n'},
+    "an instruction that begins with 'before'": {"a.sh": "ZORK_VERSION=@@\n", "README.md": "Before you begin, get Zork @@.\n"},
+    "a section of news": {"a.sh": "ZORK_VERSION=@@\n", "README.md": "Use Zork @@.\n\n## News\nWe use Zork 1.2.3.\n"},
+    "a dated line": {"a.sh": "ZORK_VERSION=@@\n", "README.md": "- [2024/07] We use Zork 1.2.3.\n"},
+    "a download after another's checksum": {"a.sh": f'curl -o jq https://a.io/jq\necho "{SUM}  jq" | sha256sum -c\ncurl https://a.io/zork-@@.tgz\n'},
+    "a download beside a checksum of a variable address": {"Dockerfile": f'FROM a\nENV U=https://a.io/b.tgz B_SHA256={SUM}\nRUN get $U && echo "$B_SHA256 b" | sha256sum -c\nRUN get https://a.io/zork-@@.tgz\n'},
+}  # fmt: skip
+ASKS = {
+    "a checksum named like the address": ("checksum", {"w.properties": f"distSha256Sum={SUM}\ndistUrl=https://a.io/zork-1.2.3.zip\n"}),
+    "a checksum in Ansible's tasks": ("checksum", {"r/defaults/main.yml": "zork_version: 1.2.3\n", "r/tasks/main.yml": f'- get_url:\n    url: "https://a.io/{{{{ zork_version }}}}.tgz"\n    checksum: "sha256:{SUM}"\n'}),
+    "a digest in its own field": ("checksum", {"MODULE.bazel": f'pull(\n  digest = "sha256:{SUM}",\n  image = "a.io/zork",\n  tag = "1.2.3",\n)\n'}),
+    "a checksum in a labelled block": ("checksum", {"a.hcl": f'variable "ZORK_VERSION" {{\n  default = "1.2.3"\n}}\nvariable "ZORK_SHA" {{\n  default = "{SUM}"\n}}\n'}),
+    "a digest in .env": ("digest", {".env": f"D=sha256:{SUM}\n", "compose.yaml": "image: zork:1.2.3@${D}\n"}),
+    "a GitLab runner's tag": ("outside-resource", {".gitlab-ci.yml": "a:\n  tags: [zork-1.2.3]\n"}),
+    "a Jenkins agent": ("outside-resource", {"Jenkinsfile": "agent { label 'zork-1.2.3' }\n"}),
+    "an Azure pool": ("outside-resource", {"a.yml": "pool:\n  name: zork-1.2.3\n"}),
+    "another command in a block of its name": ("unclear", {"Makefile": "zork:\n\tget zork-1.2.3.tgz\n\tgrue default 1.2.3\n"}),
+    "another image of its maker": ("unclear", {"a.sh": "pip install zork==1.2.3\ndocker pull zork/included:1.2.3\n"}),
+}  # fmt: skip
+WRITES = {
+    "a bare pre-release": ("a.json", '{"zork": "1.2.3-beta"}', RULE, '{"zork": "2.0.1"}'),
+    "a milestone": ("pom.xml", "<zork.version>1.2.3-M7</zork.version>", RULE, "<zork.version>2.0.1</zork.version>"),
+    "an interval": ("a.props", '<P Include="Zork" Version="[1.2.3,1.3)" />', RULE, '<P Include="Zork" Version="[2.0.1,2.1)" />'),
+    "a number in tfvars": ("a.tfvars", "zork_version = 1.29\n", "zork@1.30", 'zork_version = "1.30"\n'),
+    "three variables": ("a.sh", "A=1\nB=2\nC=3\nget v${A}.${B}/zork-${A}.${B}.${C}.tgz\n", RULE, "A=2\nB=0\nC=1\nget v${A}.${B}/zork-${A}.${B}.${C}.tgz\n"),
+    "a short target, as asked": ("a.txt", "zork==1.2.3\n", "zork@2.0", "zork==2.0\n"),
+    "a release with and without its build": ("a.sh", "ZORK_VERSION=1.2.3\nget zork-1.2.3.44.tgz\n", "zork@2.0.1.55", "ZORK_VERSION=2.0.1\nget zork-2.0.1.55.tgz\n"),
+    "a part's installer": ("a.sh", "./llvm.sh 17\napt install clang-format-17\n", "clang-format@17..21", "./llvm.sh 21\napt install clang-format-21\n"),
+}  # fmt: skip
+
+
+def at(version, files):
+    return {path: text.replace("@@", version) for path, text in files.items()}
+
+
+@pytest.mark.parametrize("files", MOVES.values(), ids=MOVES)
+def test_only_its_own_number_moves(files):
+    outcome = upgrade(at("1.2.3", files), RULE)
+    assert (outcome.files, outcome.asked) == (at("2.0.1", files), [])
+
+
+@pytest.mark.parametrize(("code", "files"), ASKS.values(), ids=ASKS)
+def test_it_asks(code, files):
+    assert {each for each, _ in upgrade(files, RULE).asked} == {code}
+
+
+@pytest.mark.parametrize(("path", "before", "rule", "after"), WRITES.values(), ids=WRITES)
+def test_the_new_version_is_written_whole(path, before, rule, after):
+    assert upgrade({path: before}, rule).files[path] == after
+
+
+def test_a_number_variable_of_terraform_cannot_take_a_trailing_zero():
+    files = {"a.tf": 'variable "zork_version" {\n  type = number\n  default = 1.29\n}\n'}
+    assert upgrade(files, "zork@1.30").asked == [("number-input", 3)]
