@@ -1,5 +1,6 @@
 """Imports go one way, and quick commands stay away from slow libraries."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -50,3 +51,20 @@ def test_quick_commands_import_no_slow_library(repo, command):
     imported = set(re.findall(r"(?m)\| +(\w+)$", done.stderr))
     assert "tree_sitter" in imported
     assert imported.isdisjoint(["github", "git", "jinja2", "requests", "rich"])
+
+
+def test_toolkits_are_named_only_in_the_vendor_module():
+    names = {file.stem for file in (PACKAGE.parent / "rules/toolkits").iterdir()}
+    found = {
+        (file.relative_to(PACKAGE).as_posix(), node.value)
+        for file in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Constant) and node.value in names and file.name != "vendor.py"
+    }
+    assert found == {
+        ("catalog/actions.py", "node"),  # `runs.using` in an action.yml
+        ("forge/edits.py", "node"),  # GraphQL's
+        ("migrate/images.py", "python"),  # what actions/setup-python installs
+        ("migrate/runs.py", "ubuntu"),  # `runner.os` of a label
+        ("rulebook/settings.py", "pytorch"),  # the setting `lookups.pytorch`
+    }

@@ -11,6 +11,7 @@ spellings:
 ignore:
   - "(rocm|rapids|ament|extra)(-|_)cmake"
   - "cmake_policy"
+caches: "*(build|cmake)*"
 examples:
   - {text: "pip install cmake==3.27.4", finds: 3.27.4}
   - {text: "sh cmake-3.24.3-linux-x86_64.sh", finds: 3.24.3}

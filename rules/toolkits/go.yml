@@ -12,6 +12,7 @@ spellings:
   - "go mod tidy -compat={dotted}"
 ignore:
   - "(gen|client|sdk|grpc|protobuf)(-|_)go"
+caches: bin
 examples:
   - {text: "FROM golang:1.21.3-alpine", finds: 1.21.3, file: Dockerfile}
   - {text: "go-version: [1.20.x, 1.21.3]", finds: [1.20, 1.21.3], file: ci.yml}

@@ -16,6 +16,7 @@ spellings:
   - "(node:|lts/){codename}"
 ignore:
   - "(setup-|types/)node(@|@v){version}"
+caches: node_modules
 examples:
   - {text: "FROM node:18-alpine", finds: 18, file: Dockerfile}
   - {text: "node-version: 20.x", finds: 20, file: ci.yml}

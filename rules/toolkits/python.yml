@@ -32,6 +32,7 @@ ignore:
   - "limited(-|_)api(=| )cp{compact}"
   - "(miniconda|miniconda2|miniconda3)-py{compact}"
   - "(opencv|cuda|protobuf|mysql-connector)(-|_)python"
+caches: "*(env|site-packages|python|conda|.tox|.nox|.local|build)*"
 examples:
   - {text: "FROM python:3.12-slim", finds: 3.12, file: Dockerfile}
   - {text: "cp -r /usr/lib/python3.12/site-packages /opt/python/cp312-cp312", finds: [3.12, 3.12, 3.12]}

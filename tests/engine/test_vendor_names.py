@@ -228,7 +228,10 @@ def test_there_and_back_gives_the_same_names(seed):
     {
         "a misspelt field": ('{forms: [{text: "a{majr}"}]}', "Did you mean 'major'"),
         "a star in a name to write": ('{forms: [{text: "a*{major}"}]}', "under 'parts'"),
-        "a word for a version": ('{forms: [{for: new, text: "a{major}"}]}', "'for' needs versions"),
+        "a word for a version": (
+            '{forms: [{for: new, text: "a{major}"}]}',
+            "is no version or range",
+        ),
         "no way to read the old name": (
             '{forms: [{text: "a{release.file}"}]}',
             "how the old name is written",

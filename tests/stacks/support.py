@@ -3,7 +3,7 @@ from datetime import date
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.fits import Knowledge
 from upgrader.catalog.releases import Origin, choosable
-from upgrader.catalog.stack import Stack, Use
+from upgrader.catalog.stack import Fit, Stack, Use
 from upgrader.plan.solve import solve
 from upgrader.rulebook.compatibility import parse_compatibility
 from upgrader.rulebook.located import read_yaml
@@ -40,3 +40,14 @@ def solved(stacks, targets, carry=(), known=None):
 
 def moved(solution):
     return {move.use.toolkit: move.to for move in solution.moves}
+
+
+def lines(solution):
+    moves = (f"{m.use.toolkit} {m.use.version} → {m.to}: {m.reason}" for m in solution.moves)
+    return list(dict.fromkeys(moves))
+
+
+def misfits(known, stacks):
+    """What does not work as it is written."""
+    found = (known.misfit(p, p.own.version, p.other.version) for p in known.pairs(stacks))
+    return [misfit for misfit in found if misfit and misfit.fit is Fit.NO]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.cases import cases
-from tests.stacks.support import knowledge, moved, solved, stack
+from tests.stacks.support import knowledge, lines, moved, solved, stack
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.stack import Use, one_of
 from upgrader.plan import backtrack
@@ -18,7 +18,7 @@ GPU = stack(
 
 def test_a_whole_stack_is_carried_by_least():
     solution = solved([GPU], {"cuda": "13.0.2"}, carry=True)
-    assert solution.lines == [
+    assert lines(solution) == [
         "cuda 12.1.1 → 13.0.2: the rule asks for it.",
         "cuda 12.1 → 13.0.2: the rule asks for it.",
         "python 3.9 → 3.10.21: the first series that fits. PyTorch 2.9.1 has no wheels for Python 3.9.",
@@ -228,7 +228,7 @@ def test_a_carry_avoids_retired_releases(use, needs, to, says):
     known = knowledge(a=f"fits: {{with: {toolkit}, versions: {{2: '{needs}'}}}}")
     solution = solved([stack("a 1", use)], {"a": "2"}, carry=True, known=known)
     assert moved(solution) == {"a": "2", toolkit: to}
-    assert says in solution.lines[-1]
+    assert says in lines(solution)[-1]
 
 
 def test_a_search_that_meets_its_limit_says_so_and_claims_no_conflict(monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.cases import cases
-from tests.stacks.support import knowledge, stack
+from tests.stacks.support import knowledge, misfits, stack
 from upgrader.catalog.hazards import find_hazards
 from upgrader.catalog.stack import Fit, Use
 from upgrader.data import RULES_DIR
@@ -64,12 +64,12 @@ def test_answers(own, other, fit):
     },
 )  # fmt: skip
 def test_versions_as_they_are(uses, text, codes):
-    assert [misfit.code for misfit in knowledge().misfits([stack(*uses, text=text)])] == codes
+    assert [misfit.code for misfit in misfits(knowledge(), [stack(*uses, text=text)])] == codes
 
 
 def test_an_own_table_replaces_the_bundled_one_with_its_code():
     known = knowledge(cuda="fits: {with: gcc, code: compiler, versions: {11.8: '<=14'}}")
-    assert known.misfits([stack("cuda 11.8.0", "gcc 14")]) == []
+    assert misfits(known, [stack("cuda 11.8.0", "gcc 14")]) == []
 
 
 @pytest.mark.parametrize("file", sorted(FOLDER.rglob("*.yml")), ids=lambda file: file.stem)
@@ -183,7 +183,7 @@ def test_a_mend_is_offered_only_where_it_is_sure(move, text, mended):
 def test_the_example_in_the_docs():
     page = (RULES_DIR.parent / "docs/stacks.md").read_text("utf-8")
     known = knowledge(spark=page.split("```yaml\n")[1].partition("```")[0])
-    (misfit,) = known.misfits([stack("spark 4.0.1", "java 11", "delta 4.0.0")])
+    (misfit,) = misfits(known, [stack("spark 4.0.1", "java 11", "delta 4.0.0")])
     assert misfit.sentence == "Spark 4.0.1 does not run on Java 11."
     (found,) = find_hazards(known, Use("spark", "3.5.1", ""), "4.0.1", "get spark-sql_2.12.jar")
     assert found.says == "Spark 4.0.1 is not built for Scala 2.12."

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog
@@ -14,8 +14,7 @@ from upgrader.catalog.queries import Query, Source
 _RELEASE_TAG = re.compile(r"[vV]?(\d{1,9}(?:\.\d{1,9}){0,4})", re.ASCII)
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(NamedTuple):
     """What an action.yml says. Names of inputs are in lower case, as the runner compares them."""
 
     using: str
@@ -28,8 +27,7 @@ class Manifest:
         return int(found[1]) if (found := re.fullmatch(r"node(\d\d)", self.using)) else 0
 
 
-@dataclass(frozen=True)
-class Retirement:
+class Retirement(NamedTuple):
     day: date
     reason: str
     fails: bool  # False if GitHub still runs it, on a newer Node than it was written for

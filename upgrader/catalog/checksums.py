@@ -2,7 +2,7 @@
 
 import base64
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
@@ -10,8 +10,7 @@ from upgrader.catalog.queries import Query, Source
 DIGEST_BYTES = {"md5": 16, "sha1": 20, "sha256": 32, "sha384": 48, "sha512": 64}
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(NamedTuple):
     confirmed: bool  # the old address serves a file with the old checksum
     checksum: str  # written like the old one; empty unless that was confirmed
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.catalog import builds
@@ -23,8 +25,7 @@ from upgrader.rulebook.compatibility import (
 _CLAUSE = re.compile(r"([<>=!]+)([\d.]+)")
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """Two uses that a table speaks of, and the stacks in which they meet."""
 
     table: Table
@@ -33,8 +34,7 @@ class Pair:
     stacks: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Misfit:
+class Misfit(NamedTuple):
     """Versions that do not work together or, if `fit` is UNKNOWN, are not known to."""
 
     fit: Fit
@@ -70,10 +70,6 @@ class Knowledge:
         """A follower is a table too: any other version of it does not fit its leader."""
         known = self.of(toolkit)
         return [*known.fits, *map(_follower_table, known.followers)]
-
-    def related(self, toolkit: str) -> set[str]:
-        """The toolkits that this one's tables and followers name."""
-        return {table.other for table in self.tables(toolkit)}
 
     def around(self, toolkits: set[str]) -> set[str]:
         """Those of these that any table or hazard is about, and all that share a table with one."""
@@ -166,11 +162,6 @@ class Knowledge:
             sentence = f"Nothing confirms that {names}."
         return Misfit(fit, table.code, sentence, (pair.own, pair.other), pair.stacks)
 
-    def misfits(self, stacks: Iterable[Stack]) -> list[Misfit]:
-        """What does not work as it is written now. Unknown is not reported."""
-        found = (self.misfit(p, p.own.version, p.other.version) for p in self.pairs(stacks))
-        return [misfit for misfit in found if misfit and misfit.fit is Fit.NO]
-
     def following(self, follower: Follower, version: str) -> tuple[str, ...]:
         """The follower's versions for one of its leader, the best first. Empty if unknown."""
         if not (follower.rows or follower.fact):
@@ -201,7 +192,7 @@ def knowledge_of(rulebook: Rulebook, catalog: Catalog) -> Knowledge:
     def own(name: str) -> Compatibility:
         given, canonical = rulebook.toolkit(name).compatibility, rulebook.canonical
         fits = tuple(replace(each, other=canonical(each.other)) for each in given.fits)
-        followers = tuple(replace(f, toolkit=canonical(f.toolkit)) for f in given.followers)
+        followers = tuple(f._replace(toolkit=canonical(f.toolkit)) for f in given.followers)
         return Compatibility(fits, followers, given.hazards)
 
     return Knowledge(catalog, {name: own(name) for name, _ in rulebook.own_toolkit_files})
@@ -210,6 +201,7 @@ def knowledge_of(rulebook: Rulebook, catalog: Catalog) -> Knowledge:
 _FOLLOWER = "follower"
 
 
+@cache
 def _follower_table(follower: Follower) -> Table:
     says = f"{follower.toolkit} {{other}} does not go with {follower.leader} {{version}}."
     return Table(follower.leader, follower.toolkit, _FOLLOWER, says, follower.rows, follower.fact)

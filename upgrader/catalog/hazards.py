@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.catalog.fits import Knowledge
@@ -17,15 +17,13 @@ _WORD_END = re.compile(r"[\s;&]|\Z")
 _GAP_REACH = 200
 
 
-@dataclass(frozen=True)
-class Mend:
+class Mend(NamedTuple):
     start: int
     end: int
     text: str
 
 
-@dataclass(frozen=True)
-class Breakage:
+class Breakage(NamedTuple):
     code: str
     says: str
     remedy: str

@@ -1,8 +1,7 @@
 """What a plan can ask of the outside world. The comments give the shape of each answer."""
 
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 Answer = dict[str, Any]
 
@@ -30,8 +29,7 @@ class Source(StrEnum):
     CHECKSUM = "checksum"
 
 
-@dataclass(frozen=True, order=True)
-class Query:
+class Query(NamedTuple):
     source: Source
     subject: str
     detail: str = ""

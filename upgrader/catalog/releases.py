@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.catalog.catalog import Catalog, Release
@@ -13,8 +13,7 @@ from upgrader.catalog.stack import Fit
 _NUMBERS = r"(\d{1,9}(?:\.\d{1,9}){0,4})"
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """Where the releases of a name are listed."""
 
     name: str  # a bundled toolkit, an image, `owner/name`, a package or an endoflife.date product
@@ -25,8 +24,7 @@ class Origin:
     life_cycle: str = ""  # the toolkit or endoflife.date product that tells when a series retires
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     version: str
     series: str  # what stays the same in a patch: 3.12 for Python, 24 for Node
     lts: bool = False

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 
-from upgrader.index.model import Mention
+from upgrader.catalog.patterns import has_pattern
 from upgrader.migrate.comparison import Comparison
 from upgrader.migrate.runs import StepRun
 from upgrader.rulebook.globs import glob_matches
+from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.expressions import open_expressions
 
 _CACHES = ("actions/cache", "actions/cache/restore")
@@ -16,13 +17,6 @@ _SAFE_PATH = re.compile(
     r"|ccache|conda_pkgs|/pkgs|go-build|pkg/mod|buildx|bazel|wheel"
     r"|huggingface|download|data|model|\$\{\{"
 )
-# A language's version matters only to what is installed for that language.
-_BUILT_FOR = {
-    "python": re.compile(r"(?i)env|site-packages|python|conda|\.[tn]ox|\.local|build"),
-    "node": re.compile(r"node_modules"),
-    "go": re.compile(r"\bbin\b"),
-    "cmake": re.compile(r"(?i)build|cmake"),
-}
 _MAY_HOLD_THE_VERSION = re.compile(r"\b(steps|env|matrix|inputs|needs)[.\[)]")
 _NEW_EACH_TIME = re.compile(r"github\.(sha|run_)")
 
@@ -46,7 +40,7 @@ def find_stale_caches(comparison: Comparison) -> None:
         for mention in (
             m for m in causes if not (same_runners and m.toolkit.startswith("runner-"))
         ):
-            if stale := _stale_path(mention, run):
+            if stale := _stale_path(comparison.ledger.request.toolkit(mention.toolkit), run):
                 reason = (
                     f"the cache key for '{stale}' omits the {mention.toolkit} version, "
                     f"so job '{run.host.job.id}' would restore what the old one built"
@@ -73,10 +67,8 @@ def _may_change(run: StepRun, edited: set[str]) -> bool:
     )
 
 
-def _stale_path(mention: Mention, run: StepRun) -> str | None:
+def _stale_path(toolkit: Toolkit, run: StepRun) -> str | None:
     paths = run.input("path").replace("${{ github.workspace }}/", "").splitlines()
-    built = _BUILT_FOR.get(mention.toolkit, re.compile(""))
     cached = (path for path in paths if not path.startswith(("!", "#")))
-    return next(
-        (path for path in cached if built.search(path) and not _SAFE_PATH.search(path)), None
-    )
+    built = (path for path in cached if not toolkit.caches or has_pattern(toolkit.caches, path))
+    return next((path for path in built if not _SAFE_PATH.search(path)), None)

@@ -14,20 +14,9 @@ from upgrader.migrate.runs import StepRun
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.workflow import Job, scalar
 
-_COMPILER = re.compile(
-    r"(?<![\w./@-])(gcc|g\+\+|gfortran|clang)(?:\+\+|-format|-tidy)?-(\d\d?)(?![\w.])"
-)
+_NUMBERED_PROGRAM = re.compile(r"(?<![\w./@-])([a-z][a-z+-]{1,20})-(\d\d?)(?![\w.])")
 _OTHER_SOURCE = re.compile(r"add-apt-repository|apt-add-repository|sources\.list|llvm\.sh|dpkg -i")
-_PACKAGES = {
-    "svn": "svn|subversion",
-    "hg": "mercurial",
-    "aliyun": "aliyun|alibaba",
-    "oc": "openshift|oc-installer",
-    "lein": "lein|setup-clojure",
-    "sqlcmd": "mssql-tools|sqlcmd",
-    "makensis": "nsis",
-    "Rscript": "-r@|r-base",
-}
+_SET_UP = "python"  # by actions/setup-python, which has builds for some images only
 _IN_CONTAINER = re.compile(r"\b(docker|podman) ")
 _SCRIPT_NAME = re.compile(r"[\w.-]+\.(?:bat|cmd|ps1|sh|cmake)\b")
 
@@ -88,10 +77,9 @@ def _find_visual_studio(comparison: Comparison, mention: Mention, old: str, new:
 
 
 def _find_lacks(comparison: Comparison) -> None:
-    changes = comparison.changes(
-        lambda t: t.startswith("runner-") or t in ("python", "gcc", "clang")
-    )
     catalog = comparison.ledger.catalog
+    held = {*catalog.data("runner-programs").get("compilers", {}).values(), _SET_UP}
+    changes = comparison.changes(lambda name: name.startswith("runner-") or name in held)
     before, after = comparison.runs(changes, lambda step: True)
     known = {(_key(run.host.job), lack) for run in before for lack in lacks(catalog, run)}
     runners = {(_key(run.host.job), run.host.runner) for run in before}
@@ -132,23 +120,25 @@ def lacks(catalog: Catalog, run: StepRun) -> Iterator[_Lack]:
                 remedy = "Drop that Python, or run it on an older runner or in a container."
                 yield _Lack("runner-python", f"setup-python build of Python {python}", remedy)
     if run.step.script and not _IN_CONTAINER.search(run.step.script):
-        yield from _lacking_programs(image, run)
+        yield from _lacking_programs(catalog.data("runner-programs"), image, run)
 
 
-def _lacking_programs(image: Release, run: StepRun) -> Iterator[_Lack]:
+def _lacking_programs(known: Release, image: Release, run: StepRun) -> Iterator[_Lack]:
     script = run.render(_code(run.step.script))
     variables = run.render("\n".join(map(scalar, run.environments)))
-    for found in _COMPILER.finditer(f"{script}\n{variables}"):
-        family, major = "clang" if found[1] == "clang" else "gcc", found[2]
+    for found in _NUMBERED_PROGRAM.finditer(f"{script}\n{variables}"):
+        family, major = known["compilers"].get(found[1], ""), found[2]
         if family not in image or major in image[family]:
             continue
         unpackaged = int(major) < int(image["oldest_packages"][family])
         elsewhere = _OTHER_SOURCE.search(_code(run.host.job.text))
-        if not elsewhere and (unpackaged or not _installs(run, rf"-{major}\b|gcc@|llvm|setup-cpp")):
+        if not elsewhere and (
+            unpackaged or not _installs(run, rf"-{major}\b|{known['installers']}")
+        ):
             remedy = f"Install it in the job, or use {family} {' or '.join(image[family])}."
             yield _Lack("runner-compiler", f"{family} {major}", remedy)
     for program in image.get("lacks", ()):
-        package = _PACKAGES.get(program, program)
+        package = known["packages"].get(program, program)
         if re.search(rf"(?m)(^|[;&|(] *){program} ", script) and not _installs(run, package):
             yield _Lack("runner-program", program, "Install it in the job.")
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, TypeVar
 
@@ -12,8 +11,7 @@ Values = Mapping[str, str]
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Constraint:
+class Constraint(NamedTuple):
     variables: tuple[str, ...]
     cost: Callable[[Values], int]  # 0 where it holds
 

@@ -1,7 +1,7 @@
 """What a move breaks in its job or stage, by the `hazards` of its toolkit. Sure mends are made."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.catalog.hazards import Breakage, find_hazards, notes_on
@@ -15,8 +15,7 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 
 
-@dataclass(frozen=True)
-class _Found:
+class _Found(NamedTuple):
     document: Document
     origin: int  # where the text that was searched begins
     breakage: Breakage

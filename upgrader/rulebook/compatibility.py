@@ -5,16 +5,17 @@ These are the keys `fits`, `followers` and `hazards` of a toolkit file. The bund
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.data import RULES_DIR
 from upgrader.errors import suggest
 from upgrader.rulebook.bundled import read_bundled
-from upgrader.rulebook.located import Entry
+from upgrader.rulebook.located import Entry, Keys
 
 COMPATIBILITY_KEYS = ("fits", "followers", "hazards")
 BUILT_IN_TABLES = ("builds", "images", "wheels", "wheel-images")
@@ -28,8 +29,7 @@ _TABLE_KEYS = ("with", "code", "says", "versions", "fact", "built-in", "where", 
 _HAZARD_KEYS = ("code", "says", "remedy", "crossing", "kinds", "matches", "becomes", "remove")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """`versions`, `works` and `fails` hold prefixes such as `12.4` or ranges such as `>=3.9`."""
 
     versions: str
@@ -38,7 +38,7 @@ class Row:
     complete: bool = True  # whatever is not in `works` fails; otherwise it is unknown
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # to hash its rows would slow the solver
 class Table:
     """Which versions of `toolkit` work with which versions of `other`."""
 
@@ -58,8 +58,7 @@ class Table:
     checked: tuple[str, ...] = ()  # patterns; `check` reports only a line that has one
 
 
-@dataclass(frozen=True)
-class Follower:
+class Follower(NamedTuple):
     """Without rows and a fact, it has its leader's version."""
 
     leader: str
@@ -68,8 +67,7 @@ class Follower:
     fact: str = ""
 
 
-@dataclass(frozen=True)
-class Hazard:
+class Hazard(NamedTuple):
     toolkit: str
     code: str
     says: str
@@ -84,8 +82,7 @@ class Hazard:
     copied: bool = False  # it is also looked for in the stages that copy from the one that moves
 
 
-@dataclass(frozen=True)
-class Compatibility:
+class Compatibility(NamedTuple):
     fits: tuple[Table, ...] = ()
     followers: tuple[Follower, ...] = ()
     hazards: tuple[Hazard, ...] = ()
@@ -95,16 +92,13 @@ class Compatibility:
         return Compatibility(self.fits + base.fits, followers, self.hazards + base.hazards)
 
 
-def parse_compatibility(toolkit: str, keys: Mapping[str, Entry]) -> Compatibility:
+def parse_compatibility(toolkit: str, keys: Keys) -> Compatibility:
     """`keys` are those of a toolkit file, of which it reads COMPATIBILITY_KEYS."""
 
-    def items(key: str) -> list[Entry]:
-        return keys[key].items() if key in keys else []
-
     return Compatibility(
-        tuple(_table(toolkit, item) for item in items("fits")),
-        tuple(_follower(toolkit, item) for item in items("followers")),
-        tuple(_hazard(toolkit, item) for item in items("hazards")),
+        tuple(_table(toolkit, item) for item in keys.listed("fits")),
+        tuple(_follower(toolkit, item) for item in keys.listed("followers")),
+        tuple(_hazard(toolkit, item) for item in keys.listed("hazards")),
     )
 
 
@@ -125,11 +119,14 @@ def has_compatibility(toolkit: str) -> bool:
     return toolkit in _files()
 
 
-@cache
 def bundled_naming(toolkit: str) -> list[str]:
     """The toolkits whose bundled file may name this one. A search is quicker than parsing all."""
-    word = f": {toolkit}\n"
-    return [name for name, file in _files().items() if word in file.read_text("utf-8")]
+    return [name for name, text in _texts().items() if f": {toolkit}\n" in text]
+
+
+@cache
+def _texts() -> dict[str, str]:
+    return {name: file.read_text("utf-8") for name, file in _files().items()}
 
 
 @cache
@@ -150,27 +147,26 @@ def _table(toolkit: str, entry: Entry) -> Table:
             "this table is empty. Add 'versions', as in 'versions: {2.4: \">=3.8\"}'."
         )
     other = _other_name(toolkit, keys["with"])
-    where = keys["where"].mapping() if "where" in keys else {}
+    where = Keys({name.lower(): kinds for name, kinds in keys.pairs("where").items()})
     for name, kinds in where.items():
-        if name.lower() not in (toolkit, other):
+        if name not in (toolkit, other):
             raise kinds.error(f"'{name}' is not in this table. {suggest(name, (toolkit, other))}")
-    kinds_of = {name.lower(): _words(kinds) for name, kinds in where.items()}
     default = f"{toolkit} {{version}} does not work with {other} {{other}}."
     return Table(
         toolkit,
         other,
-        code=_code(keys["code"]) if "code" in keys else "incompatible",
+        code=keys["code"].code() if "code" in keys else "incompatible",
         says=_template(keys["says"], ("version", "other")) if "says" in keys else default,
         rows=_rows(keys.get("versions") or keys.get("other-versions")),
         is_by_other="other-versions" in keys,
-        fact=keys["fact"].text() if "fact" in keys else "",
+        fact=keys.text("fact"),
         built_in=keys["built-in"].choice(BUILT_IN_TABLES) if "built-in" in keys else "",
-        kinds=kinds_of.get(toolkit, ()),
-        other_kinds=kinds_of.get(other, ()),
-        same_artifact="same-artifact" in keys and keys["same-artifact"].flag(),
-        unless=_patterns(keys.get("unless"), of_move=False),
-        remedy=keys["remedy"].text() if "remedy" in keys else "",
-        checked=_patterns(keys.get("checked"), of_move=False),
+        kinds=where.words(toolkit),
+        other_kinds=where.words(other),
+        same_artifact=keys.flag("same-artifact"),
+        unless=parse_patterns(keys.get("unless"), of_move=False),
+        remedy=keys.text("remedy"),
+        checked=parse_patterns(keys.get("checked"), of_move=False),
     )
 
 
@@ -178,11 +174,12 @@ def _follower(leader: str, entry: Entry) -> Follower:
     if isinstance(entry.value, str):
         return Follower(leader, _other_name(leader, entry))
     keys = entry.mapping(("toolkit", "versions", "fact"), required=["toolkit"])
-    for row in keys["versions"].mapping().values() if "versions" in keys else ():
+    for row in keys.pairs("versions").values():
         if not row.items() or not all(map(versions.is_version, row.texts())):
             raise row.error(f"'{row.key}' needs the follower's version, as in '2.4.1: 0.19.1'.")
-    fact = keys["fact"].text() if "fact" in keys else ""
-    return Follower(leader, _other_name(leader, keys["toolkit"]), _rows(keys.get("versions")), fact)
+    return Follower(
+        leader, _other_name(leader, keys["toolkit"]), _rows(keys.get("versions")), keys.text("fact")
+    )
 
 
 def _hazard(toolkit: str, entry: Entry) -> Hazard:
@@ -201,17 +198,17 @@ def _hazard(toolkit: str, entry: Entry) -> Hazard:
 
     return Hazard(
         toolkit,
-        code=_code(keys["code"]),
+        code=keys["code"].code(),
         says=template("says"),
-        matches=_patterns(keys.get("matches"), of_move=True),
+        matches=parse_patterns(keys.get("matches"), of_move=True),
         remedy=template("remedy"),
-        crossing=keys["crossing"].text() if "crossing" in keys else "",
-        raises=keys["raises"].text() if "raises" in keys else "",
-        kinds=_words(keys["kinds"]) if "kinds" in keys else (),
-        unless=_patterns(keys.get("unless"), of_move=True),
+        crossing=keys.text("crossing"),
+        raises=keys.text("raises"),
+        kinds=keys.words("kinds"),
+        unless=parse_patterns(keys.get("unless"), of_move=True),
         becomes=template("becomes"),
-        remove="remove" in keys and keys["remove"].flag(),
-        copied="copied" in keys and keys["copied"].flag(),
+        remove=keys.flag("remove"),
+        copied=keys.flag("copied"),
     )
 
 
@@ -220,16 +217,16 @@ def _rows(entry: Entry | None) -> tuple[Row, ...]:
     for row in entry.mapping().values() if entry else ():
         own = _wanted(row.key, row)
         if isinstance(row.value, dict):
-            lists = {key: _all_wanted(e) for key, e in row.mapping(("works", "fails")).items()}
+            lists = {key: all_wanted(e) for key, e in row.mapping(("works", "fails")).items()}
             rows.append(Row(own, lists.get("works", ()), lists.get("fails", ()), complete=False))
         elif row.value == "":
             raise row.error(f"'{row.key}' needs the versions that it works with, or [] for none.")
         else:
-            rows.append(Row(own, _all_wanted(row)))
+            rows.append(Row(own, all_wanted(row)))
     return tuple(rows)
 
 
-def _all_wanted(entry: Entry) -> tuple[str, ...]:
+def all_wanted(entry: Entry) -> tuple[str, ...]:
     return tuple(_wanted(item.text(), item) for item in entry.items())
 
 
@@ -245,16 +242,6 @@ def _other_name(toolkit: str, entry: Entry) -> str:
     return name
 
 
-def _code(entry: Entry) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9-]*", code := entry.text().lower()):
-        raise entry.error(f"'{code}' is no code. Use letters, digits and dashes.")
-    return code
-
-
-def _words(entry: Entry) -> tuple[str, ...]:
-    return tuple(text.lower() for text in entry.texts())
-
-
 def _template(entry: Entry, names: Collection[str], *, of_move: bool = False) -> str:
     for name in PLACEHOLDER.findall(entry.text()):
         if name not in names and not (of_move and _MOVE_PLACEHOLDER.fullmatch(name)):
@@ -263,7 +250,7 @@ def _template(entry: Entry, names: Collection[str], *, of_move: bool = False) ->
     return entry.text()
 
 
-def _patterns(entry: Entry | None, *, of_move: bool) -> tuple[str, ...]:
+def parse_patterns(entry: Entry | None, *, of_move: bool) -> tuple[str, ...]:
     for item in entry.items() if entry else ():
         text = _template(item, ["version"], of_move=of_move)
         if re.search(r"[()|]", re.sub(r"\([^()*]*\)", "", text)):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
+from upgrader import versions
 from upgrader.errors import UpgraderError, suggest
 from upgrader.git.encoding import as_utf8
 
@@ -18,8 +19,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A YAML value. Scalars stay text, so that `3.10` is not the number 3.1."""
 
     value: "str | list[Entry] | dict[str, Entry]"
@@ -50,7 +50,7 @@ class Entry:
 
     def mapping(
         self, allowed: Collection[str] | None = None, required: Collection[str] = ()
-    ) -> "dict[str, Entry]":
+    ) -> "Keys":
         """The entries by key. Keys from `allowed` may be typed in any case, with - or _."""
         if not isinstance(self.value, dict) and self.value != "":
             raise self.error(
@@ -67,7 +67,7 @@ class Entry:
                 entries[key] = entry
         if missing := [key for key in required if key not in entries]:
             raise self.error(f"'{self.key}' lacks the key '{missing[0]}'. Add it.")
-        return entries
+        return Keys(entries)
 
     def choice(self, choices: Collection[str]) -> str:
         if (text := self.text().lower()) not in choices:
@@ -82,6 +82,17 @@ class Entry:
             raise self.error(f"'{self.key}' needs a whole number, not '{self.value}'.")
         return int(self.text())
 
+    def code(self) -> str:
+        """The name of a question or hazard."""
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", code := self.text().lower()):
+            raise self.error(f"'{code}' is no code. Use letters, digits and dashes.")
+        return code
+
+    def range(self) -> str:
+        if not versions.is_range(text := "".join(self.text().split())):
+            raise self.error(f"'{self.key}' needs a range, such as \">=7,<20\".")
+        return text
+
     def duration(self) -> timedelta:
         if not (found := _DURATION.fullmatch(self.text())):
             raise self.error(f"'{self.key}' needs a time such as 12h, 7d or 2w.")
@@ -93,6 +104,25 @@ class Entry:
         if isinstance(self.value, list):
             return [entry.plain() for entry in self.value]
         return self.value
+
+
+class Keys(dict[str, Entry]):
+    """A mapping's entries. A key that is absent reads as empty, or as the default given."""
+
+    def listed(self, key: str) -> list[Entry]:
+        return self[key].items() if key in self else []
+
+    def pairs(self, key: str) -> "Keys":
+        return self[key].mapping() if key in self else Keys()
+
+    def words(self, key: str) -> tuple[str, ...]:
+        return tuple(item.text().lower() for item in self.listed(key))
+
+    def text(self, key: str, default: str = "") -> str:
+        return self[key].text() if key in self else default
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        return self[key].flag() if key in self else default
 
 
 def read_yaml(data: bytes, path: str) -> Entry:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.data import RULES_DIR
@@ -16,8 +16,7 @@ _KEYS = ("code", "why", "at", "until", "if", "unless", "within", *_EFFECTS)
 Condition = tuple[str, re.Pattern[str]]  # what is tested, and what it must hold
 
 
-@dataclass(frozen=True)
-class Migration:
+class Migration(NamedTuple):
     """docs/actions.md explains the keys."""
 
     code: str
@@ -61,25 +60,19 @@ def migrations_of(action: str) -> tuple[Migration, ...]:
 def _migration(entry: Entry) -> Migration:
     keys = entry.mapping(_KEYS, required=("code", "why"))
 
-    def text(key: str) -> str:
-        return keys[key].text() if key in keys else ""
-
-    def table(key: str) -> dict[str, Entry]:
-        return keys[key].mapping() if key in keys else {}
-
     def texts(key: str) -> dict[str, str]:
-        return {name: value.text() for name, value in table(key).items()}
+        return {name: value.text() for name, value in keys.pairs(key).items()}
 
     def patterns(key: str) -> tuple[Condition, ...]:
-        pairs = ((name, text) for name, value in table(key).items() for text in value.texts())
+        pairs = ((name, text) for name, value in keys.pairs(key).items() for text in value.texts())
         return tuple((name, re.compile(text, re.IGNORECASE | re.MULTILINE)) for name, text in pairs)
 
-    swaps = {key: swap.plain() for key, swap in table("replace").items()}
+    swaps = {key: swap.plain() for key, swap in keys.pairs("replace").items()}
     return Migration(
-        code=text("code"),
-        why=text("why"),
+        code=keys.text("code"),
+        why=keys.text("why"),
         at=keys["at"].texts() if "at" in keys else (),
-        until=text("until"),
+        until=keys.text("until"),
         needs=patterns("if"),
         unless=patterns("unless"),
         rename=texts("rename"),
@@ -88,7 +81,7 @@ def _migration(entry: Entry) -> Migration:
         replace={key: (re.compile(old), new) for key, (old, new) in swaps.items()},
         together=texts("together"),
         within=keys["within"].choice(("job", "run")) if "within" in keys else "run",
-        procedure=text("procedure"),
-        ask=text("ask"),
-        note="note" in keys and keys["note"].flag(),
+        procedure=keys.text("procedure"),
+        ask=keys.text("ask"),
+        note=keys.flag("note"),
     )

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from upgrader import versions
 from upgrader.rulebook import delivery
 from upgrader.rulebook.globs import is_valid_glob
-from upgrader.rulebook.located import Entry
+from upgrader.rulebook.located import Entry, Keys
 from upgrader.rulebook.window import Window, parse_window, window_data
 
 RULE_KEYS = (
@@ -46,8 +46,7 @@ class Upgrade:
     glob: str = field(default="", compare=False)  # the name in the rule, if that was `actions/*`
 
 
-@dataclass(frozen=True)
-class Swap:
+class Swap(NamedTuple):
     old: str
     new: str
 
@@ -58,8 +57,7 @@ class Keep:
     text: str = ""  # what the line holds; empty for the whole file
 
 
-@dataclass(frozen=True)
-class BackportTarget:
+class BackportTarget(NamedTuple):
     branch: str
     upgrades: tuple[Upgrade, ...] = ()  # the branch's own targets, if it has any
 
@@ -104,25 +102,22 @@ def parse_rule(rule_id: str, root: Entry, toolkits: Canonical) -> Rule:
         root.mapping(required=() if "upgrade" in keys else ["upgrade"])
     mode = Mode(keys["mode"].choice(list(Mode))) if "mode" in keys else Mode.REPLACE
 
-    def listed(key: str) -> list[Entry]:
-        return keys[key].items() if key in keys else []
-
     return Rule(
         id=rule_id,
         upgrades=_upgrades(keys["upgrade"], toolkits, mode) if "upgrade" in keys else (),
         where=_conditions(keys["where"], toolkits) if "where" in keys else {},
-        paths=tuple(map(parse_glob, listed("paths"))),
-        exclude=tuple(map(parse_glob, listed("exclude"))),
-        also=tuple(map(_swap, listed("also"))),
-        keep=tuple(map(parse_keep, listed("keep"))),
-        accept=tuple(entry.text().lower() for entry in listed("accept")),
+        paths=tuple(map(parse_glob, keys.listed("paths"))),
+        exclude=tuple(map(parse_glob, keys.listed("exclude"))),
+        also=tuple(map(_swap, keys.listed("also"))),
+        keep=tuple(map(parse_keep, keys.listed("keep"))),
+        accept=keys.words("accept"),
         mode=mode,
-        title=" ".join(keys["title"].text().split()) if "title" in keys else "",
-        backport=_backports(listed("backport"), toolkits, mode),
+        title=" ".join(keys.text("title").split()),
+        backport=_backports(keys.listed("backport"), toolkits, mode),
         cooldown=keys["cooldown"].duration() if "cooldown" in keys else None,
-        pin="pin" in keys and keys["pin"].flag(),
-        migrate=tuple(entry.choice(["workflow-commands"]) for entry in listed("migrate")),
-        change=tuple(map(parse_keep, listed("change"))),
+        pin=keys.flag("pin"),
+        migrate=tuple(entry.choice(["workflow-commands"]) for entry in keys.listed("migrate")),
+        change=tuple(map(parse_keep, keys.listed("change"))),
         carry="carry" in keys and _carry(keys["carry"]),
         support=_windows(keys, toolkits) if "support" in keys else (),
         auto_merge=delivery.parse_auto_merge(keys["auto-merge"]) if "auto-merge" in keys else "",
@@ -175,7 +170,7 @@ def parse_keep(entry: Entry) -> Keep:
     if isinstance(entry.value, str):
         return Keep(parse_glob(entry))
     keys = entry.mapping(("path", "text"), required=["path"])
-    return Keep(parse_glob(keys["path"]), keys["text"].text() if "text" in keys else "")
+    return Keep(parse_glob(keys["path"]), keys.text("text"))
 
 
 def parse_glob(entry: Entry) -> str:
@@ -224,8 +219,8 @@ def _upgrade(entry: Entry, toolkits: Canonical, mode: Mode) -> Upgrade:
     return Upgrade(toolkit, to, _version(keys["from"]) if "from" in keys else None)
 
 
-def _windows(keys: Mapping[str, Entry], toolkits: Canonical) -> tuple[Window, ...]:
-    targets = keys["backport"].items() if "backport" in keys else []
+def _windows(keys: Keys, toolkits: Canonical) -> tuple[Window, ...]:
+    targets = keys.listed("backport")
     for held in (keys, *(each.mapping() for each in targets if isinstance(each.value, dict))):
         if key := next((key for key in ("upgrade", "mode", "migrate") if key in held), None):
             raise held[key].error(f"'{key}' does not go with 'support'. Give it a rule of its own.")

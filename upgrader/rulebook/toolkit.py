@@ -4,9 +4,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from upgrader import versions
-from upgrader.rulebook.compatibility import COMPATIBILITY_KEYS, Compatibility, parse_compatibility
+from upgrader.rulebook.compatibility import (
+    COMPATIBILITY_KEYS,
+    Compatibility,
+    parse_compatibility,
+    parse_patterns,
+)
 from upgrader.rulebook.located import Entry
 from upgrader.rulebook.spelling import Spelling, parse_spelling
 from upgrader.rulebook.vendor_names import VendorName, parse_vendor_names
@@ -18,7 +24,7 @@ TOOLKIT_KEYS = (
     "tuples",
     *("versions", "series", "least-numbers", "short-versions", "codenames", "variants"),
     *("spellings", "ignore", "companions", "files", "examples"),
-    *("folder", "built-for", "one-per-build", "vendor-names"),
+    *("folder", "built-for", "one-per-build", "caches", "vendor-names"),
     *(*COMPATIBILITY_KEYS, "releases"),
 )
 # Where releases can be looked up, by Renovate's name for it. The values are those of `Source`.
@@ -29,8 +35,7 @@ RELEASE_SOURCES = {
 }
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     path: str
     text: str
     versions: tuple[str, ...]  # all that must be found; none for a look-alike
@@ -70,6 +75,7 @@ class Toolkit:
     built_for: str = ""  # the toolkit that each of its releases has separate builds for
     # All parts of a build must agree on its version, whereas each job may pick its own Python.
     one_per_build: bool = False
+    caches: tuple[str, ...] = ()  # patterns for the cached paths that its version matters to
 
     def series(self, version: str) -> str:
         return versions.cut(version, self.series_numbers)
@@ -94,45 +100,41 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
     name = toolkit_name(root)
     base = base or Toolkit(name, name)
 
-    def words(key: str) -> tuple[str, ...]:
-        return tuple(word.lower() for word in keys[key].texts()) if key in keys else ()
-
     def spellings(key: str) -> tuple[Spelling, ...]:
-        return tuple(map(parse_spelling, keys[key].items())) if key in keys else ()
+        return tuple(map(parse_spelling, keys.listed(key)))
 
     def count(key: str, default: int) -> int:
         return int(keys[key].choice(("1", "2", "3"))) if key in keys else default
 
-    codenames = keys["codenames"].mapping() if "codenames" in keys else {}
+    codenames = keys.pairs("codenames")
     short = keys.get("short-versions")
     toolkit = replace(
         base,
-        title=keys["title"].text() if "title" in keys else base.title,
-        names=base.names + words("names"),
-        tuples=base.tuples + words("tuples"),
-        qualifiers=base.qualifiers + words("qualifiers"),
-        related=base.related + words("related"),
-        plausible=_range(keys["versions"]) if "versions" in keys else base.plausible,
+        title=keys.text("title", base.title),
+        names=base.names + keys.words("names"),
+        tuples=base.tuples + keys.words("tuples"),
+        qualifiers=base.qualifiers + keys.words("qualifiers"),
+        related=base.related + keys.words("related"),
+        plausible=keys["versions"].range() if "versions" in keys else base.plausible,
         spellings=spellings("spellings") + base.spellings,
         ignore=base.ignore + spellings("ignore"),
         codenames={**base.codenames, **{_version(e): e.text() for e in codenames.values()}},
         short_versions=short.choice(("series", "newest", "zero")) if short else base.short_versions,
-        aliases=base.aliases + words("aliases"),
-        includes=base.includes + words("includes"),
-        maybe_names=base.maybe_names + words("maybe-names"),
+        aliases=base.aliases + keys.words("aliases"),
+        includes=base.includes + keys.words("includes"),
+        maybe_names=base.maybe_names + keys.words("maybe-names"),
         series_numbers=count("series", base.series_numbers),
         least_numbers=count("least-numbers", base.least_numbers),
-        files=base.files + words("files"),
-        variants=base.variants + words("variants"),
+        files=base.files + keys.words("files"),
+        variants=base.variants + keys.words("variants"),
         vendor_names=parse_vendor_names(keys) + base.vendor_names,
         compatibility=parse_compatibility(name, keys).over(base.compatibility),
         releases=_releases(keys["releases"]) if "releases" in keys else base.releases,
-        folder=keys["folder"].text() if "folder" in keys else base.folder,
-        built_for=keys["built-for"].text().lower() if "built-for" in keys else base.built_for,
-        one_per_build=keys["one-per-build"].flag()
-        if "one-per-build" in keys
-        else base.one_per_build,
-        examples=base.examples + (_examples(keys["examples"]) if "examples" in keys else ()),
+        folder=keys.text("folder", base.folder),
+        built_for=keys.text("built-for", base.built_for).lower(),
+        one_per_build=keys.flag("one-per-build", base.one_per_build),
+        caches=base.caches + parse_patterns(keys.get("caches"), of_move=False),
+        examples=base.examples + tuple(map(_example, keys.listed("examples"))),
     )
     return toolkit if toolkit.names or toolkit.spellings else replace(toolkit, names=(name,))
 
@@ -165,24 +167,13 @@ def _releases(entry: Entry) -> tuple[str, str]:
     return RELEASE_SOURCES[given[0][0]], given[0][1].text()
 
 
-def _range(entry: Entry) -> str:
-    if not versions.is_range(text := entry.text().replace(" ", "")):
-        raise entry.error("'versions' needs a range, such as \">=7,<20\".")
-    return text
-
-
 def _version(entry: Entry) -> str:
     if not versions.is_version(entry.key):
         raise entry.error(f"'{entry.key}' is no version. Write each code name as '22.04: jammy'.")
     return entry.key
 
 
-def _examples(entry: Entry) -> tuple[Example, ...]:
-    examples = []
-    for item in entry.items():
-        keys = item.mapping(("text", "finds", "file"), required=("text", "finds"))
-        path = keys["file"].text() if "file" in keys else "example.sh"
-        examples.append(
-            Example(path, keys["text"].text(), keys["finds"].texts(), item.path, item.line)
-        )
-    return tuple(examples)
+def _example(entry: Entry) -> Example:
+    keys = entry.mapping(("text", "finds", "file"), required=("text", "finds"))
+    path = keys.text("file", "example.sh")
+    return Example(path, keys.text("text"), keys["finds"].texts(), entry.path, entry.line)

@@ -1,8 +1,8 @@
 """The patterns of a rule that match nothing, which is how a typo in one shows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from upgrader.git.tree import Tree
 from upgrader.rulebook.book import Rulebook
@@ -14,8 +14,7 @@ UNMATCHED = "unmatched-path"  # the code of the question
 SIMILAR = 0.8  # of difflib's ratio: about one wrong letter in five
 
 
-@dataclass(frozen=True)
-class Unmatched:
+class Unmatched(NamedTuple):
     key: str  # `paths`, `exclude` or `keep`
     glob: str
     text: str = ""  # set if the glob matches, but no line of those files holds this

@@ -7,12 +7,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from upgrader import versions
 from upgrader.data import RULES_DIR
 from upgrader.errors import suggest
 from upgrader.rulebook.bundled import read_bundled
-from upgrader.rulebook.located import Entry
+from upgrader.rulebook.compatibility import all_wanted
+from upgrader.rulebook.located import Entry, Keys
 from upgrader.syntax.lines import REFERENCE
 
 NAME_KEYS = ("parts", "reads", "kinds", "forms", "code", "ask")
@@ -71,8 +73,7 @@ class Template:
         return _FIELDS.get(field) or f"(?:{_NUMBERS}|{REFERENCE.pattern})"
 
 
-@dataclass(frozen=True, eq=False)
-class Form:
+class Form(NamedTuple):
     versions: tuple[str, ...]  # prefixes or ranges; empty for every version
     template: Template | None  # None where only the number changes
     is_unverified: bool = False
@@ -86,8 +87,7 @@ class Form:
         return [field.removeprefix(RELEASE) for field in fields if field.startswith(RELEASE)]
 
 
-@dataclass(frozen=True, eq=False)
-class VendorName:
+class VendorName(NamedTuple):
     forms: tuple[Form, ...]
     reads: tuple[Template, ...] = ()  # other ways in which the old name may be written
     kinds: tuple[str, ...] = ()  # it applies only to mentions of these kinds; empty for all
@@ -95,9 +95,9 @@ class VendorName:
     question: str = ""
 
 
-def parse_vendor_names(keys: Mapping[str, Entry]) -> tuple[VendorName, ...]:
+def parse_vendor_names(keys: Keys) -> tuple[VendorName, ...]:
     """`keys` are those of a toolkit file."""
-    return tuple(map(_vendor_name, keys["vendor-names"].items())) if "vendor-names" in keys else ()
+    return tuple(map(_vendor_name, keys.listed("vendor-names")))
 
 
 @cache
@@ -112,19 +112,14 @@ def bundled_vendor_names(toolkit: str) -> tuple[VendorName, ...]:
 def _vendor_name(entry: Entry) -> VendorName:
     keys = entry.mapping(NAME_KEYS)
 
-    def items(key: str) -> list[Entry]:
-        return keys[key].items() if key in keys else []
-
-    parts = dict(map(_part, keys["parts"].mapping().values())) if "parts" in keys else {}
+    parts = dict(map(_part, keys.pairs("parts").values()))
     name = VendorName(
-        forms=tuple(_form(item, parts) for item in items("forms")),
-        reads=tuple(_template(item, parts, is_written=False) for item in items("reads")),
-        kinds=tuple(item.text().lower() for item in items("kinds")),
-        code=keys["code"].text() if "code" in keys else "vendor-name",
-        question=keys["ask"].text() if "ask" in keys else "",
+        forms=tuple(_form(item, parts) for item in keys.listed("forms")),
+        reads=tuple(_template(item, parts, is_written=False) for item in keys.listed("reads")),
+        kinds=keys.words("kinds"),
+        code=keys["code"].code() if "code" in keys else "vendor-name",
+        question=keys.text("ask"),
     )
-    if not re.fullmatch(r"[a-z][a-z0-9-]*", name.code):
-        raise keys["code"].error(f"'{name.code}' is no code. Use small letters and dashes.")
     if not (name.reads or name.kinds or any(f.template and not f.release_keys for f in name.forms)):
         raise entry.error("nothing says how the old name is written. Give a 'text' or 'reads'.")
     return name
@@ -140,11 +135,9 @@ def _part(entry: Entry) -> tuple[str, str]:
 
 def _form(entry: Entry, parts: Mapping[str, str]) -> Form:
     keys = entry.mapping(FORM_KEYS)
-    wanted = tuple(text.replace(" ", "") for text in keys["for"].texts()) if "for" in keys else ()
-    if not all(versions.is_version(text) or versions.is_range(text) for text in wanted):
-        raise keys["for"].error("'for' needs versions or ranges, such as 2.1 or \">=3,<5\".")
+    wanted = all_wanted(keys["for"]) if "for" in keys else ()
     template = _template(keys["text"], parts, is_written=True) if "text" in keys else None
-    return Form(wanted, template, "unverified" in keys and keys["unverified"].flag())
+    return Form(wanted, template, keys.flag("unverified"))
 
 
 def _template(entry: Entry, parts: Mapping[str, str], *, is_written: bool) -> Template:

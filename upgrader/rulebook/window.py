@@ -1,7 +1,6 @@
 """A rule's `support`: the series of a toolkit that a project keeps up with."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from upgrader import versions
 from upgrader.rulebook.located import Entry
@@ -11,8 +10,7 @@ MAINTAINED, LTS = "maintained", "lts"
 _FORMS = f"Write '{MAINTAINED}', '{LTS}', '{{newest: 3}}' or a list of versions."
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """No retired series is in it, unless `series` lists that."""
 
     toolkit: str
@@ -33,8 +31,8 @@ def parse_window(toolkit: str, entry: Entry) -> Window:
     return Window(
         toolkit,
         newest=_count(keys["newest"]) if "newest" in keys else 0,
-        lts="lts" in keys and keys["lts"].flag(),
-        within=_range(keys["within"]) if "within" in keys else "",
+        lts=keys.flag("lts"),
+        within=keys["within"].range() if "within" in keys else "",
     )
 
 
@@ -53,9 +51,3 @@ def _count(entry: Entry) -> int:
     if (text := entry.text().strip()) not in map(str, range(1, 21)):
         raise entry.error("'newest' needs a number of series from 1 to 20, such as 3.")
     return int(text)
-
-
-def _range(entry: Entry) -> str:
-    if not versions.is_range(text := "".join(entry.text().split())):
-        raise entry.error("'within' needs a range, such as \"<3.15\".")
-    return text
