@@ -56,3 +56,10 @@ def test_links(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page], flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([\w/.-]*)#([^)]+)\)", prose):
+        headings = re.findall(
+            r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text("utf-8")
+        )
+        assert anchor in [
+            re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+        ]
