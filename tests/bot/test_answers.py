@@ -122,7 +122,7 @@ def test_to_changes_the_target_and_a_close_then_declines_the_rule(run, project, 
     {
         "no verb": ("/upgrader", "| `/upgrader rebase` |"),
         "help in capitals": ("/Upgrader HELP", "| `/upgrader rebase` |"),
-        "an unknown verb": ("/upgrader merge it @ana", "no command that upgrader knows"),
+        "an unknown verb": ("/upgrader merge it @ana", "does not know that command"),
         "a target that is no version": ("/upgrader to soon", "'soon' is no version"),
         "the version in use": ("/upgrader to 11.8", "no edit to make"),
         "a toolkit that the rule lacks": ("/upgrader to 3.12 for python", "name one of cuda"),
@@ -310,7 +310,7 @@ def test_the_stack_is_carried(run, project, say, how):
     if how == "command":
         say(pull, "/upgrader carry")
     else:
-        tick(project, pull, "Carry the stack: also move to")
+        tick(project, pull, "Also move to")
         run()
     assert install.replace("2.1.0", "2.4.1").replace("118", "124") in project.read(
         BRANCH, "Dockerfile"

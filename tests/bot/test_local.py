@@ -58,7 +58,7 @@ def test_a_folder_without_git_is_refused(upgrader, tmp_path):
 
 def test_a_branch_called_upgrader_is_named_as_the_obstacle(local, repo):
     repo.git("branch", "upgrader")
-    assert "beside the branch 'upgrader'" in local().err
+    assert "beside a branch 'upgrader'" in local().err
 
 
 def test_does_not_import_pygithub(local, repo):

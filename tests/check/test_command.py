@@ -37,8 +37,8 @@ def test_text(check, half_done):
         "    against a b,c/Dockerfile:1  FROM nvidia/cuda:12.4.1-devel-ubuntu22.04",
         "    → Write `CUDA_HOME=/usr/local/cuda-12.4`.",
         "",
-        "1 finding; --fix mends 1.",
-        "If one is meant to be so, put '# upgrader: keep' on the line above.",
+        "1 finding; --fix corrects 1.",
+        "To keep one of these lines, put '# upgrader: keep' on the line above.",
     ]
 
 

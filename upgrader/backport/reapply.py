@@ -70,7 +70,7 @@ class Reapplying:
     def anew(self, head: str, rule: Rule) -> str:
         """The rule and nothing else: any other edit may hold the version that is not wanted."""
         ruled = self._files_of_rule()
-        why = "edits besides the rule's, which may hold the other target"
+        why = "the rule did not make these edits, and they may be for the original's version"
         self.carried.skipped += [Note(p, why) for p in self._changed_paths() if not ruled.get(p)]
         self.carried.found = True
         return self.apply(rule, self.bot.branches.repository.read_commit(head).tree)

@@ -94,7 +94,7 @@ class Bot:
 
     def move(self, branch: str, commit: str | None) -> None:
         if (clash := PREFIX.rstrip("/")) in self.branches.heads:
-            raise UpgraderError(f"git allows no {branch} beside the branch '{clash}'. Rename that.")
+            raise UpgraderError(f"git cannot make {branch} beside a branch '{clash}'. Rename that.")
         if not self.dry_run:
             self.branches.move(branch, commit)
 

@@ -120,13 +120,13 @@ def _to_review(plan: Plan, reading: Any, untriggered: Sequence[str]) -> list[str
     points = {
         f"{count(questions, 'question')} to answer": questions,
         count(len(plan.unverified), "unverified name"): plan.unverified,
-        f"{count(len(migrated), 'edit')} to more than a version": migrated,
+        f"{count(len(migrated), 'edit')} beyond the version number": migrated,
         f"{count(len(moved), 'file')} renamed, added or deleted": moved,
         f"{count(len(untriggered), 'workflow')} that no pull request runs": untriggered,
         f"the notes of {count(notes, 'release')} that may break something": notes,
     }
     return [text for text, applies in points.items() if applies] or [
-        "only versions change, so see that the checks pass"
+        "only version numbers change; make sure that the checks pass"
     ]
 
 

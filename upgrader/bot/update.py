@@ -166,7 +166,7 @@ class Update:
             # A `rebase` is not done by this commit, and can safely be repeated.
             ids = [order.comment.id for order in self._obeyed if not order.says("rebase")]
             push_steps(bot, pull.branch, pull.head, [Step(tree, with_commands(message, ids))])
-            reason = "a commit was added to other people's"
+            reason = "a commit was added on top of people's commits"
         if (fork := self._bench.fork) == bot.tip(pull.base):
             return reason, ()
         if self._asked("rebase") or self.orders.refresh:

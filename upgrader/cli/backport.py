@@ -23,21 +23,21 @@ def configure(parser: ArgumentParser) -> None:
         "pulls",
         nargs="*",
         metavar="PR",
-        help="pull requests, for one backport to each target (default: all that are due)",
+        help="pull requests to backport together (default: every backport that is due)",
     )
     parser.add_argument(
         "--commit",
         action="append",
         default=[],
         metavar="SHA",
-        help="a commit of the repository here, for a local branch; repeat it, oldest first",
+        help="backport this local commit to a local branch; may be repeated, oldest first",
     )
     parser.add_argument(
         "--to",
         action="append",
         default=[],
         metavar="BRANCH",
-        help="a target; may be repeated (default: what labels, comments and rules ask for)",
+        help="a release branch; may be repeated (default: what labels, comments and rules ask for)",
     )
     options.add_common(parser)
     options.add_dry_run(parser)

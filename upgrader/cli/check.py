@@ -18,9 +18,13 @@ from upgrader.git.tree import (
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--since", metavar="REF", help="judge the change since the merge base with REF"
+        "--since",
+        metavar="REF",
+        help="find what the change since the merge base with REF left behind",
     )
-    parser.add_argument("--fix", action="store_true", help="make the edits that are sure")
+    parser.add_argument(
+        "--fix", action="store_true", help="make the edits that upgrader is sure of"
+    )
     options.add_common(parser, "github", "sarif")
     options.add_ref(parser)
 

@@ -10,15 +10,15 @@ from upgrader.errors import UpgraderError, suggest
 
 # Each names a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {
-    "scan": "list the toolkits in use, their versions, and what is retired",
+    "scan": "list pinned versions: what is retired, disagrees or is out of date",
     "plan": "show an upgrade's diff, its questions and what stays; write nothing",
     "apply": "make an upgrade's edits in the working tree",
     "check": "find versions that contradict each other, and what a change left behind",
-    "run": "be the bot: open and update pull requests, report their checks, backport",
-    "status": "give the verdict on a pull request's checks",
+    "run": "open and update pull requests, report on their checks, and backport",
+    "status": "say whether a pull request's checks passed, and why they failed",
     "backport": "carry merged work to release branches",
     "init": "write the workflow, settings and starter rules",
-    "doctor": "say what would stop the bot here, and how to mend it",
+    "doctor": "say what would stop the bot here, and how to fix it",
 }
 
 
@@ -79,7 +79,7 @@ def _overview() -> str:
     commands = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
     return (
         "usage: upgrader COMMAND [options]\n\n"
-        "Finishes toolkit upgrades across Dockerfiles, workflows and scripts.\n\n"
+        "Upgrades a dependency everywhere its version is written: images, workflows, scripts.\n\n"
         f"{commands}\n\n"
         "Start with 'upgrader scan': it needs no rule and changes nothing.\n"
         "'upgrader COMMAND --help' lists a command's options."

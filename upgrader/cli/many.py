@@ -30,9 +30,15 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument(
         "--repos", metavar="LIST", help="OWNER/NAME,OWNER/NAME, or @FILE with one name a line"
     )
-    group.add_argument("--shared", type=Path, metavar="DIR", help="rules for all of them")
     group.add_argument(
-        "--jobs", type=_positive, default=4, metavar="N", help="how many at a time (default: 4)"
+        "--shared", type=Path, metavar="DIR", help="a folder of rules for all the repositories"
+    )
+    group.add_argument(
+        "--jobs",
+        type=_positive,
+        default=4,
+        metavar="N",
+        help="how many repositories at a time (default: 4)",
     )
     group.add_argument(
         "--shard-size",

@@ -26,19 +26,19 @@ def add_rules(parser: ArgumentParser) -> None:
         "rules",
         nargs="*",
         metavar="RULE",
-        help="a file, a rule's id, or inline: cuda@12.4, actions/checkout@v2..v4 "
+        help="a rule's id or file, or an inline rule such as cuda@12.4 or actions/checkout@v2..v4 "
         "(default: all of the repository's rules)",
     )
     parser.add_argument(
         "--mode",
         type=str.lower,
         choices=[mode.value for mode in Mode],
-        help="the mode of inline rules: python@3.9 --mode drop (default: replace)",
+        help="what an inline rule does, as in python@3.9 --mode drop (default: replace)",
     )
     parser.add_argument(
         "--carry",
         action="store_true",
-        help="with inline rules, also move whatever the new version does not fit",
+        help="with inline rules, also upgrade what does not work with the new version",
     )
 
 

@@ -32,7 +32,7 @@ def _summary(findings: Sequence[Finding], fixed: Sequence[Finding]) -> str:
     if not findings:
         return f"{done}No findings."
     sure = sum(bool(finding.edits) for finding in findings)
-    return f"{done}{count(len(findings), 'finding')}{f'; --fix mends {sure}' if sure else ''}."
+    return f"{done}{count(len(findings), 'finding')}{f'; --fix corrects {sure}' if sure else ''}."
 
 
 def _lines(findings: Sequence[Finding], fixed: Sequence[Finding]) -> Iterator[Line]:
@@ -48,7 +48,7 @@ def _lines(findings: Sequence[Finding], fixed: Sequence[Finding]) -> Iterator[Li
         yield line()
     yield line(_summary(findings, fixed), "bold")
     if findings:
-        yield line("If one is meant to be so, put '# upgrader: keep' on the line above.", "dim")
+        yield line("To keep one of these lines, put '# upgrader: keep' on the line above.", "dim")
 
 
 def _group_lines(group: list[Finding]) -> Iterator[Line]:

@@ -83,7 +83,7 @@ class Templates:
             text = self._jinja.get_template(name).render(values)
         except Exception as error:  # a user's template can raise anything
             path, line = f"{self._folder}/{name}", getattr(error, "lineno", None)
-            raise UpgraderError(f"{error}. Mend or remove the template.", path, line) from error
+            raise UpgraderError(f"{error}. Correct or remove the template.", path, line) from error
         return re.sub(r"\n{3,}", "\n\n", text).strip()
 
     def _own(self, name: str) -> str | None:

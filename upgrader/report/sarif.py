@@ -30,7 +30,7 @@ _TITLES = {
 }
 _HELP = (
     "Each alert says what to change, and 'upgrader check --fix' makes the edits that are sure. "
-    "If a place is meant to be so, put '# upgrader: keep' on the line above it. To turn the rule "
+    "To keep a line as it stands, put '# upgrader: keep' on the line above it. To turn the rule "
     "off, list '{code}' under 'check.ignore' in .github/upgrader.yml."
 )
 _WORD = re.compile(r"[\w.+-]+|.?")

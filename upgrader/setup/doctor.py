@@ -1,4 +1,4 @@
-"""What would stop the bot in a repository, and how to mend it. Nothing here writes."""
+"""What would stop the bot in a repository, and how to fix it. Nothing here writes."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -122,18 +122,18 @@ def _plan_remark(name: str, base: str, plan: Plan) -> Remark:
 
 def _workflow_remarks(project: Project) -> Iterator[Remark]:
     if BOT_WORKFLOW not in project.tree.paths:
-        text = f"there is no {BOT_WORKFLOW}, so nothing may start the bot. Run 'upgrader init'."
+        text = f"there is no {BOT_WORKFLOW}, so the bot may never run. Run 'upgrader init'."
         yield Remark(Level.WARNING, "workflow", text)
         return
     if not (root := read_workflow(project.tree, BOT_WORKFLOW)):
-        yield Remark(Level.PROBLEM, "workflow", f"{BOT_WORKFLOW} is not valid YAML. Mend it.")
+        yield Remark(Level.PROBLEM, "workflow", f"{BOT_WORKFLOW} is not valid YAML. Correct it.")
         return
     yield from _answer_remarks(project.tree)
     listed = root.get("on", "workflow_run", "workflows")
     watched = {plain(item).replace("\\", "") for item in listed.items} if listed else set()
     if unwatched := [name for name in ci_workflows(project) if name not in watched]:
         text = (
-            f"verdicts wait for the next schedule when these end: {', '.join(unwatched)}. "
+            f"the bot does not notice when these workflows end: {', '.join(unwatched)}. "
             f"List them under 'workflow_run' in {BOT_WORKFLOW}."
         )
         yield Remark(Level.WARNING, "workflow", text)

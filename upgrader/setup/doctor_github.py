@@ -101,7 +101,7 @@ def _actions_settings(forge: GitHubForge, access: Access) -> Iterator[Remark]:
         yield Remark(Level.PROBLEM if certain else Level.WARNING, "repository", text)
     workflow = forge.peek(f"actions/workflows/{BOT_WORKFLOW.rpartition('/')[2]}")
     if workflow and workflow["state"].startswith("disabled"):
-        text = f"GitHub has it as {workflow['state']}. Enable it on the Actions tab."
+        text = f"its state on GitHub is {workflow['state']}. Enable it on the Actions tab."
         yield Remark(Level.PROBLEM, "workflow", text)
 
 

@@ -73,7 +73,7 @@ def _choices(revision: Revision, reason: str, questions: Sequence[Decision]) -> 
         label = f"Change it to `{after}`" if shown else f"Change {them}"
         options[label] = _places("change", revision, proposing)
     if stack := next((each.carry for each in questions if each.carry), ""):
-        options[f"Carry the stack: also move to {stack}"] = [Answer("carry", True)]
+        options[f"Also move to {stack}"] = [Answer("carry", True)]
     options["Accept the hazard: it is no problem here"] = _accepted(questions)
     # Keeping a line that the plan leaves alone anyway would only hide its hazard.
     edited = {
