@@ -321,6 +321,42 @@ CASES = [
         """,
     ),
     case(
+        "a lone ceiling is a question",
+        "require:numpy@1.26",
+        "requirements.txt",
+        "|numpy<1.24",
+        ["outside-bound"],
+    ),
+    case(
+        "a tuple stays a tuple",
+        DROP,
+        "noxfile.py",
+        """
+        -PYTHONS = ("3.9", "3.10")
+        -PYTHON_VERSIONS = ("3.10", "3.9")
+        +PYTHONS = ("3.10",)
+        +PYTHON_VERSIONS = ("3.10",)
+        """,
+    ),
+    case("a range of tox is not copied", ADD, "tox.ini", "|envlist = py{39-310}, py{311-312}t"),
+    case(
+        "a list that conda pairs with another does not change alone",
+        DROP,
+        "conda_build_config.yaml",
+        """
+        |python: [3.9, '3.10']
+        |numpy: [1.22, 1.26]
+        |zip_keys: [[python, numpy]]
+        """,
+        ["paired-list"],
+    ),
+    case(
+        "a comparison by order is no question",
+        DROP,
+        "requirements.txt",
+        "|a; python_version >= '3.9'",
+    ),
+    case(
         "CMake's range of policies is never left upside down",
         "require:cmake@3.26",
         "CMakeLists.txt",

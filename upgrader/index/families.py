@@ -73,6 +73,11 @@ class Family:
             (self.listing.name, *(node.path if node else ()))
         )
 
+    @property
+    def is_paired(self) -> bool:
+        groups = self.document.yaml.get("zip_keys")
+        return groups is not None and self.listing.name in re.findall(r"\w+", groups.text)
+
     @cached_property
     def run_ends(self) -> dict[Member, Item]:
         """For each member, the last of the items of its version that directly follow it."""
@@ -93,13 +98,15 @@ class Family:
     def can_edit(self, member: Member) -> bool:
         """Whether it can be copied or taken out as it stands.
 
-        Of an `if`, only an `elif` can. Nor can a line that others are indented under.
+        Of an `if`, only an `elif` can. A line that opens a block cannot, nor tox's `311-315`.
         """
         if self.listing.layout is Layout.STATEMENTS:
             below = _NEXT_INDENT.match(self.document.text, member.item.end)
             if below and len(below[1]) > len(self.document.before(member.item.start)):
                 return False
-        return self.listing.editable or self.text(member).startswith("elif ")
+        if re.fullmatch(r"\d+-\d+", text := self.text(member)) and member.key.end < member.item.end:
+            return False
+        return self.listing.editable or text.startswith("elif ")
 
     def text(self, member: Member) -> str:
         return self.document.text[member.item.start : member.item.end]

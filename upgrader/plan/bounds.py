@@ -10,6 +10,7 @@ from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, Objection, Outcome, Request, Target, ask, keep, place
 from upgrader.plan.select import Selection
 from upgrader.plan.write import ceiling_above, ceiling_of, move, rewrite
+from upgrader.rulebook.rule import Mode
 from upgrader.syntax.kinds import Kind
 
 _STAYS = "a bound, which says what is supported and not what is used"
@@ -24,16 +25,12 @@ def replace_bounds(
     """A range of one series is a pin. An open floor stays, unless `from` can mean nothing else."""
     target = selection.target
     windows = [bound for bound in old if _is_window(request, target, bound)]
+    in_use = (m.version for m in selection.mentions if m.sets_version)
     is_meant = (
-        target.source is not None
+        target.source
         and not (pins or windows)
         and not any(
-            m.sets_version
-            and (
-                versions.matches(m.version, target.source)
-                or not versions.compare(m.version, target.to)
-            )
-            for m in selection.mentions
+            versions.matches(v, target.source) or not versions.compare(v, target.to) for v in in_use
         )
     )
     moved = windows or [bound for bound in old if is_meant and bound.operator[0] == ">"]
@@ -42,22 +39,31 @@ def replace_bounds(
         yield from raise_floors(request, target, [floor])
         ceiling = ceiling_of(request.document(floor), floor)
         ends.add((floor.path, ceiling.start(1) if ceiling else -1))
-    in_use = {pin.version for pin in pins}
     for bound in (m for m in selection.mentions if m.operator and m not in moved):
         if (bound.path, bound.start) in ends or bound.only_describes:
             continue
-        if _shuts_out(request, bound, target.to, in_use):
-            question = (
-                f"This bound, {bound.operator}{bound.version}, shuts {target.toolkit.title} "
-                f"{target.to} out."
-            )
-            yield ask(bound, "outside-bound", question)
+        if _shuts_out(request, bound, target.to, {pin.version for pin in pins}):
+            yield _ask_about_bound(bound, target)
         elif bound in old and bound.version == target.source and bound.version.count(".") > 1:
             question = f"This floor is exactly the old version. Should it rise to {target.to} too?"
             yield from raise_floors(request, target, [bound])
             yield ask(bound, "floor", question)
         elif bound in old:
             yield keep(bound, _STAYS)
+
+
+def lift(
+    request: Request, selection: Selection, to: Target, old: list[Mention]
+) -> Iterator[Outcome]:
+    """For `drop` and `require`: floors rise, and so do the ceilings of their ranges."""
+    yield from raise_floors(request, to, old)
+    lines = {(floor.path, floor.line) for floor in old if floor.operator[0] == ">"}
+    for rise in raise_ceilings(request, selection, to.to):
+        if (rise.mention.path, rise.mention.line) in lines:
+            yield rise
+        elif request.rule.mode is Mode.REQUIRE:
+            yield from (rise, _ask_about_bound(rise.mention, to))
+    yield from _decided_tests(request, selection, to.to)
 
 
 def raise_floors(request: Request, target: Target, bounds: list[Mention]) -> Iterator[Outcome]:
@@ -68,9 +74,11 @@ def raise_floors(request: Request, target: Target, bounds: list[Mention]) -> Ite
             edits, ceiling = list(outcome.edits), ceiling_of(document, floor)
             if ceiling and not versions.satisfies(outcome.to, "<", ceiling[1]):
                 edits += [Edit(floor.path, *ceiling.span(1), ceiling_above(ceiling[1], outcome.to))]
-            if sign := re.search(r">(?= ?v?$)", document.before(floor.start)):
-                at = floor.start - len(sign.string) + sign.end()
-                edits += [Edit(floor.path, at, at, "=")] * (floor.operator == ">")
+            if floor.operator == ">" and (
+                sign := re.search(r"(?<=>) ?v?$", document.before(floor.start))
+            ):
+                at = floor.start - len(sign[0])
+                edits += [Edit(floor.path, at, at, "=")]  # `>1.26` would shut 1.26.0 out
             outcome = replace(outcome, edits=tuple(edits))
         yield outcome
 
@@ -88,14 +96,16 @@ def raise_ceilings(request: Request, selection: Selection, to: str) -> Iterator[
             yield rewrite(request, bound, text, f"the ceiling rises to let {to} in", text)
 
 
-def decided_tests(request: Request, selection: Selection, oldest: str) -> Iterator[Objection]:
+def _decided_tests(request: Request, selection: Selection, oldest: str) -> Iterator[Objection]:
     """`sys.version_info < (3, 10)` never holds once 3.10 is the oldest version."""
     toolkit, project = selection.target.toolkit, request.project
     staying = set(selection.mentions).difference(selection.old)
     promised = (m for m in staying if m.role is Role.SUPPORT or (m.role, m.operator) == _FLOOR)
     if any(versions.compare(mention.version, oldest) < 0 for mention in promised):
         return
-    tests = [mention for mention in staying if mention.role is Role.SELECTOR and mention.operator]
+    tests = [
+        m for m in selection.mentions if m.role is Role.SELECTOR and m.operator[:1] in ("<", ">")
+    ]
     for name in toolkit.tuples:
         for document in (*project.holding([name]), *project.texts_holding([name])):
             for found in re.finditer(re.escape(name) + _TUPLE_TEST, document.lowered):
@@ -106,6 +116,13 @@ def decided_tests(request: Request, selection: Selection, oldest: str) -> Iterat
         is_boundary = test.operator in ("<", ">=") and test.version == oldest
         if is_boundary or versions.compare(test.version, oldest) < 0:
             yield keep(test, f"a test that always gives the same answer from {oldest} on")
+
+
+def _ask_about_bound(bound: Mention, target: Target) -> Objection:
+    name = f"{target.toolkit.title} {target.to}"
+    return ask(
+        bound, "outside-bound", f"This bound, {bound.operator}{bound.version}, shuts {name} out."
+    )
 
 
 def _is_window(request: Request, target: Target, floor: Mention) -> bool:
@@ -127,10 +144,7 @@ def _shuts_out(request: Request, bound: Mention, to: str, in_use: set[str]) -> b
         return False
     if bound.role is Role.BOUND:
         return not after
-    return any(
-        scope.is_branch
-        and bound.start < scope.header_end
-        and after != ("not " in document.before(bound.start))
-        and _STOPS.search(document.lowered, scope.header_end, scope.end)
-        for scope in document.scopes_at(bound.start)[:1]
-    )
+    headed = (s for s in document.scopes_at(bound.start)[:1] if bound.start < s.header_end)
+    is_taken = after != ("not " in document.before(bound.start))
+    branches = (scope for scope in headed if scope.is_branch and is_taken)
+    return any(_STOPS.search(document.lowered, each.header_end, each.end) for each in branches)

@@ -69,6 +69,8 @@ def remove(
             edits = [_removal(document, listing, member.item, start > last_staying.start)]
         elif not (edits := _removal_of_key(family)):
             return
+        if last_staying and len(listing.items) - len(items) == 1 and _is_tuple(document, listing):
+            edits.append(Edit(document.path, last_staying.end, last_staying.end, ","))
         anchor = ANCHOR.search(document.text, start, member.key.start)
         if anchor and heir and listing.layout is Layout.VALUES:
             # `&oldest` goes on meaning the oldest.
@@ -107,6 +109,12 @@ def _names_first_releases(selection: Selection, path: str) -> bool:
     """A file that has 2.3.0 and 2.4.0, and no later patch of any series, wants 2.5.0."""
     whole = {m.version for m in selection.by_path[path] if m.version.count(".") == 2}
     return len(whole) > 1 and all(version.endswith(".0") for version in whole)
+
+
+def _is_tuple(document: Document, listing: Listing) -> bool:
+    """Without a comma at its end. In Python, `("3.10")` is a string."""
+    whole = document.text[max(0, listing.items[0].start - 2) : listing.items[-1].end + 1]
+    return document.path.endswith(".py") and re.fullmatch(r"(?s)\W\(.*\)", whole) is not None
 
 
 def _removal_of_key(family: Family) -> list[Edit]:

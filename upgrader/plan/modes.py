@@ -16,6 +16,7 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.model import Layout
 
 _SET_HERE = (Role.PIN, Role.BUILD, Role.IDENTIFIER, Role.OUTSIDE)
+_PAIRED = "'zip_keys' pairs this list with another, item by item. How should that one change?"
 
 
 class Modes:
@@ -37,10 +38,14 @@ class Modes:
         """`successor` is where a drop moves pins and floors. `require` drops all below it."""
         steps = {Mode.REPLACE: self._replace, Mode.ADD: self._add, Mode.ROTATE: self._rotate}
         step = steps.get(self._request.rule.mode)
+        paired = (f for f in self.lists if f.is_paired and step != self._replace)
+        zipped = {member.key for family in paired for member in family.members}
         for outcome in step() if step else self._drop(successor):
             if isinstance(outcome, Change | Objection):
                 self.open.pop(outcome.mention, None)
             yield outcome
+            if isinstance(outcome, Change) and outcome.mention in zipped:
+                yield ask(outcome.mention, "paired-list", _PAIRED)
 
     def _replace(self) -> Iterator[Outcome]:
         target, staying = self._target, []
@@ -104,7 +109,7 @@ class Modes:
             rows = self._inside(table, self._old_members(table))
             reason = "in a branch for the dropped version"
             yield from (keep(m, reason) for m in rows if m.role is not Role.SELECTOR)
-        for test in self._having(Role.SELECTOR):
+        for test in (m for m in self._having(Role.SELECTOR) if m.operator in ("", "!=")):
             question = f"This tests for {test.version}, which is dropped. Is it still needed?"
             yield ask(test, "dropped-test", question)
         if successor is None:
@@ -114,13 +119,7 @@ class Modes:
                 yield ask(mention, "dropped-default", question)
             return
         yield from self._move_all(successor, self._having(*_SET_HERE, Role.SUPPORT))
-        yield from bounds.raise_floors(self._request, successor, floors := self._take_bounds())
-        # `require` lets its target in everywhere, and `drop` only in the ranges that it raises.
-        lines = {(floor.path, floor.line) for floor in floors if floor.operator[0] == ">"}
-        for rise in bounds.raise_ceilings(self._request, self._selection, successor.to):
-            is_due = self._target.to or (rise.mention.path, rise.mention.line) in lines
-            yield from [rise] if is_due else ()
-        yield from bounds.decided_tests(self._request, self._selection, successor.to)
+        yield from bounds.lift(self._request, self._selection, successor, self._take_bounds())
 
     def _having(self, *roles: Role) -> list[Mention]:
         return [mention for mention in self.open if mention.role in roles]

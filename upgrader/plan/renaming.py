@@ -10,16 +10,9 @@ from upgrader.index import notation
 from upgrader.index.evidence import version_evidence
 from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import (
-    Proposal,
-)
+from upgrader.plan.proposal import Proposal
 from upgrader.plan.targets import target_for
-from upgrader.rulebook.vendor_names import (
-    RELEASE,
-    Form,
-    Template,
-    VendorName,
-)
+from upgrader.rulebook.vendor_names import RELEASE, Form, Template, VendorName
 from upgrader.syntax.model import Span
 from upgrader.syntax.text import from_user
 
