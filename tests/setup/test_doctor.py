@@ -114,7 +114,10 @@ def test_a_checkout_is_examined_before_it_is_pushed(upgrader, repo, project, mon
     assert f"ok       workflow: {BOT} is there." in out
 
     repo.write({".github/workflows/new.yml": "name: GPU tests\non: push\n"})
-    assert "when these workflows end: GPU tests." in upgrader("doctor", "--offline", "-C", repo.path).out
+    assert (
+        "when these workflows end: GPU tests."
+        in upgrader("doctor", "--offline", "-C", repo.path).out
+    )
 
 
 def test_without_github(upgrader, repo):
