@@ -9,7 +9,7 @@ from upgrader.catalog.fits import Knowledge
 from upgrader.catalog.releases import Candidate
 from upgrader.catalog.stack import Stack, Use
 from upgrader.plan.solve import solve
-from upgrader.rulebook.compatibility import Compatibility, Follower, Row, Table
+from upgrader.rulebook.compatibility import Compatibility, Row, Table
 
 NAMES, VERSIONS = "abcd", "1234"
 CANDIDATES = {name: [Candidate(version, version) for version in VERSIONS] for name in NAMES}
@@ -49,8 +49,8 @@ class World:
         stacks = [Stack(d, tuple(shuffled([uses[s] for s in (*"abcf", d)]))) for d in ("d1", "d2")]
         own = {
             name: Compatibility(
-                tuple(self.table(pair) for pair in shuffled(self.cells) if pair[0] == name),
-                (Follower("a", "f"),) * (name == "a"),
+                tuple(self.table(pair) for pair in shuffled(self.cells) if pair[0] == name)
+                + (Table("a", "f", "follower", "", is_follower=True),) * (name == "a"),
             )
             for name in NAMES
         }

@@ -5,7 +5,7 @@ import pytest
 from tests.cases import cases
 from tests.stacks.support import knowledge, lines, moved, solved, stack
 from upgrader.catalog.queries import Query, Source
-from upgrader.catalog.stack import Use, one_of
+from upgrader.catalog.stack import Use, fit_if
 from upgrader.plan import backtrack
 
 IMAGE = "nvidia/cuda:12.1.1-devel-ubuntu20.04"
@@ -135,7 +135,10 @@ def test_each_series_gets_its_own_patch():
 
 
 def test_the_release_is_one_that_every_place_can_have():
-    image = replace(Use("python", "3.11", "Dockerfile:1"), can_have=one_of(["3.11", "3.13"]))
+    image = replace(
+        Use("python", "3.11", "Dockerfile:1"),
+        can_have=lambda version: fit_if(version.startswith(("3.11", "3.13"))),
+    )
     assert solved([stack(image, "python 3.11")], {"python": "latest"}).releases == {
         "python": "3.13.15"
     }

@@ -77,7 +77,7 @@ def test_bundled_files_load_and_name_facts_that_exist(file):
     name = file.relative_to(FOLDER).with_suffix("").as_posix()
     known, releases = bundled_compatibility(name), knowledge().catalog.releases(name).values()
     assert known.fits or known.hazards
-    for fact in filter(None, (each.fact for each in (*known.fits, *known.followers))):
+    for fact in filter(None, (each.fact for each in known.fits)):
         assert any(fact in facts for facts in releases)
 
 

@@ -1,9 +1,8 @@
 """Ask the tables whether two versions work together. The solver and `check` both ask here."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import NamedTuple
 
 from upgrader import versions
@@ -15,7 +14,6 @@ from upgrader.catalog.stack import Fit, Stack, Use, fit_if
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.compatibility import (
     Compatibility,
-    Follower,
     Row,
     Table,
     bundled_compatibility,
@@ -58,24 +56,20 @@ class Knowledge:
         if (own := self.own.get(toolkit)) is None:
             return bundled
         tables = {(table.other, table.code) for table in own.fits}
-        followers = {follower.toolkit for follower in own.followers}
         hazards = {hazard.code for hazard in own.hazards}
         return Compatibility(
             (*own.fits, *(t for t in bundled.fits if (t.other, t.code) not in tables)),
-            (*own.followers, *(f for f in bundled.followers if f.toolkit not in followers)),
             (*own.hazards, *(h for h in bundled.hazards if h.code not in hazards)),
         )
 
-    def tables(self, toolkit: str) -> list[Table]:
-        """A follower is a table too: any other version of it does not fit its leader."""
-        known = self.of(toolkit)
-        return [*known.fits, *map(_follower_table, known.followers)]
+    def followers(self, toolkit: str) -> list[Table]:
+        return [table for table in self.of(toolkit).fits if table.is_follower]
 
     def around(self, toolkits: set[str]) -> set[str]:
         """Those of these that any table or hazard is about, and all that share a table with one."""
         found = {name for name in toolkits if any(h.matches for h in self.of(name).hazards)}
         naming = {other for name in toolkits for other in bundled_naming(name)}
-        for table in (t for name in {*toolkits, *naming, *self.own} for t in self.tables(name)):
+        for table in (t for name in {*toolkits, *naming, *self.own} for t in self.of(name).fits):
             if table.toolkit in toolkits or table.other in toolkits:
                 found |= {table.toolkit, table.other}
         return found
@@ -85,18 +79,14 @@ class Knowledge:
         found: set[str] = set()
         queue = list(toolkits)
         for name in queue:
-            new = {follower.toolkit for follower in self.of(name).followers} - found
+            new = {table.other for table in self.followers(name)} - found
             found |= new
             queue += new
         return found
 
-    def follows(self, follower: Follower, leader: Use, use: Use) -> bool:
-        pair = Pair(_follower_table(follower), leader, use, ())
-        return self.fit(pair, leader.version, use.version) is Fit.YES
-
     def named_versions(self, toolkit: str) -> list[str]:
         """For a toolkit without release data: those that the repository's own tables name."""
-        tables = [table for name in self.own for table in self.tables(name)]
+        tables = [table for name in self.own for table in self.of(name).fits]
         named = [
             version
             for table in tables
@@ -123,7 +113,7 @@ class Knowledge:
         for use in stack.uses:
             by_toolkit.setdefault(use.toolkit, []).append(use)
         for own in stack.uses if len(by_toolkit) > 1 else ():
-            for table in self.tables(own.toolkit):
+            for table in self.of(own.toolkit).fits:
                 others = [
                     other
                     for other in by_toolkit.get(table.other, ())
@@ -144,11 +134,11 @@ class Knowledge:
         if table.built_in and not any(_is_surely(version, row.versions) for row in table.rows):
             moved = replace(pair.own, version=version), replace(pair.other, version=other)
             return _built_in(self.catalog, table.built_in, *moved)
-        if table.code == _FOLLOWER and not (table.rows or table.fact):
+        if table.is_follower and not (table.rows or table.fact):
             return fit_if(versions.compare(version, other) == 0)
         if table.is_by_other:
             version, other = other, version
-        rows = self._rows(table.toolkit, table.rows, table.fact, version)
+        rows = self._rows(table, version)
         answers = {_row_fit(row, other) for row in rows}
         return answers.pop() if len(answers) == 1 else Fit.UNKNOWN
 
@@ -162,23 +152,23 @@ class Knowledge:
             sentence = f"Nothing confirms that {names}."
         return Misfit(fit, table.code, sentence, (pair.own, pair.other), pair.stacks)
 
-    def following(self, follower: Follower, version: str) -> tuple[str, ...]:
+    def following(self, follower: Table, version: str) -> tuple[str, ...]:
         """The follower's versions for one of its leader, the best first. Empty if unknown."""
         if not (follower.rows or follower.fact):
             return (version,)
-        rows = self._rows(follower.leader, follower.rows, follower.fact, version)
+        rows = self._rows(follower, version)
         return rows[-1].works if rows else ()
 
-    def _rows(self, toolkit: str, rows: Sequence[Row], fact: str, version: str) -> list[Row]:
+    def _rows(self, table: Table, version: str) -> list[Row]:
         """The first row that the version is in. A short one such as 2.9 may be in several."""
-        releases = self.catalog.releases(toolkit).items() if fact else ()
+        releases = self.catalog.releases(table.toolkit).items() if (fact := table.fact) else ()
         from_facts = (
             Row(release, (value,) if isinstance(value := facts[fact], str) else tuple(value))
             for release, facts in releases
             if fact in facts and versions.compare(release, version) == 0
         )
         found: list[Row] = []
-        for row in (*rows, *from_facts):
+        for row in (*table.rows, *from_facts):
             if _is_surely(version, row.versions):
                 return [*found, row]
             if _may_be(version, row.versions):
@@ -190,21 +180,12 @@ def knowledge_of(rulebook: Rulebook, catalog: Catalog) -> Knowledge:
     """A repository's tables may call a toolkit by any of its names."""
 
     def own(name: str) -> Compatibility:
-        given, canonical = rulebook.toolkit(name).compatibility, rulebook.canonical
-        fits = tuple(replace(each, other=canonical(each.other)) for each in given.fits)
-        followers = tuple(f._replace(toolkit=canonical(f.toolkit)) for f in given.followers)
-        return Compatibility(fits, followers, given.hazards)
+        fits, hazards = rulebook.toolkit(name).compatibility
+        return Compatibility(
+            tuple(replace(t, other=rulebook.canonical(t.other)) for t in fits), hazards
+        )
 
     return Knowledge(catalog, {name: own(name) for name, _ in rulebook.own_toolkit_files})
-
-
-_FOLLOWER = "follower"
-
-
-@cache
-def _follower_table(follower: Follower) -> Table:
-    says = f"{follower.toolkit} {{other}} does not go with {follower.leader} {{version}}."
-    return Table(follower.leader, follower.toolkit, _FOLLOWER, says, follower.rows, follower.fact)
 
 
 def _built_in(catalog: Catalog, table: str, own: Use, other: Use) -> Fit:

@@ -28,10 +28,10 @@ class Status(Enum):
 
 
 class Tags(NamedTuple):
-    repository: str  # on Docker Hub
+    repository: str
     releases: Mapping[str, Release]
-    toolkit: str  # the one whose version a tag begins with
-    publisher: str
+    toolkit: str = ""  # the one whose version a tag begins with
+    publisher: str = ""
     flavors: Sequence[str] = ()
     holds: str = ""  # the toolkit that an infix names
     unnumbered: str = ""  # its major where the infix has no number

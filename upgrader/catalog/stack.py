@@ -1,10 +1,8 @@
 """The versions that are in use together, as the solver and `check` describe them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
-
-from upgrader import versions
 
 
 class Fit(Enum):
@@ -41,10 +39,3 @@ class Stack:
     # False if its versions are only near each other. Two of them that do not fit as they are
     # written are then taken to serve different ends, as `python2.7` beside a new torch does.
     is_sure: bool = True
-
-
-def one_of(releases: Collection[str]) -> Callable[[str], Fit]:
-    """A `Use.can_have` for a place whose source lists all that it has. `3.12` stands for 3.12.x."""
-    return lambda version: (
-        Fit.YES if any(versions.compare(version, each) == 0 for each in releases) else Fit.NO
-    )

@@ -14,7 +14,7 @@ from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.plan.stacks import Stacks
 from upgrader.plan.uses import IMAGE
-from upgrader.rulebook.compatibility import names_with_compatibility
+from upgrader.rulebook.compatibility import compatibility_files
 from upgrader.rulebook.rule import is_action
 
 
@@ -55,8 +55,8 @@ def _concerned(index: Index, knowledge: Knowledge) -> tuple[set[str], set[str]]:
 
     toolkits: set[str] = set()
     files: set[str] = set()
-    for name in {*names_with_compatibility(), *knowledge.own}:
-        for table in knowledge.tables(name) if (own := paths(name)) else ():
+    for name in {*compatibility_files(), *knowledge.own}:
+        for table in knowledge.of(name).fits if (own := paths(name)) else ():
             both = own & paths(table.other)
             toolkits.update([name, table.other] if both else [])
             files |= both

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from upgrader import versions
-from upgrader.catalog.queries import Query, Source
 from upgrader.index import notation
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
 from upgrader.index.model import Mention, Role
+from upgrader.plan.images import check_image
 from upgrader.plan.proposal import ALSO_ANSWER, Group, Outcome, Proposal, ask, doubt, hazard
 from upgrader.syntax.kinds import Kind
 
@@ -118,26 +118,6 @@ def check_names(proposal: Proposal) -> Iterator[Outcome]:
             yield doubt(mention, "nothing confirms that the new address exists")
         elif _MODULE_LOAD.search(request.document(mention).line_text(mention.line)):
             yield doubt(mention, "nothing confirms that the cluster has the new module")
-
-
-def check_image(proposal: Proposal, artifact: Artifact, is_known: bool) -> Iterator[Outcome]:
-    if (image := image_of(artifact, proposal.artifact_after(artifact))) is None:
-        return
-    name, query = (
-        f"{image.repository}:{image.tag}",
-        Query(Source.IMAGE, image.repository, image.tag),
-    )
-    answer = None if "$" in name else proposal.request.catalog.live(query, needed=not is_known)
-    for mention in proposal.moving_in(artifact):
-        if answer is None and not is_known:
-            yield doubt(mention, f"nothing confirms that the image {name} exists")
-        elif answer and not answer["exists"]:
-            yield ask(
-                mention,
-                "no-image",
-                f"There is no image {name}. Which one should be used?",
-                ALSO_ANSWER,
-            )
 
 
 def find_groups(proposal: Proposal) -> Iterator[Group]:

@@ -131,7 +131,7 @@ class Conflicts:
         self, decisions: Sequence[Decision], carry_all: Callable[[], Settled | None]
     ) -> Callable[[Decision], Decision]:
         """Gives each question that `carry: true` would answer the whole of what that would move."""
-        codes = {table.code for name in self._toolkits for table in self.knowledge.tables(name)}
+        codes = {table.code for name in self._toolkits for table in self.knowledge.of(name).fits}
         codes &= {each.code for each in decisions if each.verdict is Verdict.ASK}
         if not codes or self._request.rule.carry is True or not (carried := carry_all()):
             return lambda decision: decision

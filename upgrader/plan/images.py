@@ -1,4 +1,4 @@
-"""Images whose published tags the catalog lists: a new tag must be one of those."""
+"""A new tag must exist. Where the catalog lists an image's tags, it is written as published."""
 
 import re
 from collections.abc import Iterator
@@ -66,25 +66,40 @@ def name_infixes(proposal: Proposal) -> Iterator[Outcome]:
 
 
 def check_tags(proposal: Proposal) -> Iterator[Outcome]:
-    for artifact, tags, tag in _moving_images(proposal):
-        moving, name = proposal.moving_in(artifact), f"{tags.repository}:{tag}"
-        yield from (confirmed(proposal, mention) for mention in moving)
-        status, exists = tags.status(tag), _exists(proposal, tags, tag)
-        is_missing = exists is False or (exists is None and status is Status.NEVER)
-        if is_missing and _is_incomplete(artifact, tags):
-            yield from (doubt(m, "only a run knows the rest of the image's tag") for m in moving)
-        elif is_missing:
-            question = f"There is no image {name}.{_nearest(tags, tag)}"
-            remedy = "Move the tag's other parts in the same rule, or change 'to'."
-            yield from (ask(m, "no-image", question, f"{remedy} Or: {ALSO_ANSWER}") for m in moving)
-        elif exists is None and status is Status.UNKNOWN:
-            yield from (doubt(m, f"nothing confirms that the image {name} exists") for m in moving)
+    for artifact, _, _ in _moving_images(proposal):
+        yield from (confirmed(proposal, mention) for mention in proposal.moving_in(artifact))
+        yield from check_image(proposal, artifact, is_known=False)
+
+
+def check_image(proposal: Proposal, artifact: Artifact, is_known: bool) -> Iterator[Outcome]:
+    """The registry decides, and until it has answered the bundled list, if the image has one."""
+    if (image := image_of(artifact, proposal.artifact_after(artifact))) is None:
+        return
+    tags = tags_of(proposal.request.catalog, image.repository) or Tags(image.repository, {})
+    tag, moving = image.tag, proposal.moving_in(artifact)
+    status, name = Status.LISTED if is_known else tags.status(tag), f"{tags.repository}:{tag}"
+    exists = _exists(proposal, tags, tag, status)
+    is_missing = exists is False or (exists is None and status is Status.NEVER)
+    if is_missing and _is_incomplete(artifact, tags):
+        yield from (doubt(m, "only a run knows the rest of the image's tag") for m in moving)
+    elif is_missing:
+        question = f"There is no image {name}.{_nearest(tags, tag) or ' Which one should be used?'}"
+        remedy = "Move the tag's other parts in the same rule, or change 'to'. Or: " * bool(
+            tags.flavors
+        )
+        yield from (ask(mention, "no-image", question, remedy + ALSO_ANSWER) for mention in moving)
+    elif exists is None and status is Status.UNKNOWN:
+        yield from (doubt(m, f"nothing confirms that the image {name} exists") for m in moving)
 
 
 def find_withdrawn(proposal: Proposal) -> Iterator[Outcome]:
     for artifact, tags, tag in _moving_images(proposal):
         pins = [mention for mention in proposal.moving_in(artifact) if not mention.only_describes]
-        if pins and tags.status(tag) is Status.WITHDRAWN and not _exists(proposal, tags, tag):
+        if (
+            pins
+            and (status := tags.status(tag)) is Status.WITHDRAWN
+            and not _exists(proposal, tags, tag, status)
+        ):
             reason = f"The image {tags.repository}:{tag} has been withdrawn.{_nearest(tags, tag)}"
             yield hazard(pins[0], "withdrawn", reason, "Change the rule's 'to'.")
 
@@ -121,12 +136,12 @@ def _is_shared(proposal: Proposal, artifact: Artifact, tags: Tags, held: Mention
     return not all(each and new in tags.infixes(each.tag.partition("-")[0]) for each in images)
 
 
-def _exists(proposal: Proposal, tags: Tags, tag: str) -> bool | None:
+def _exists(proposal: Proposal, tags: Tags, tag: str, status: Status) -> bool | None:
     """What the registry says, if it has been asked."""
-    if not re.fullmatch(r"[\w.-]+", tag):
+    if "$" in tags.repository or not re.fullmatch(r"[\w.-]+", tag):
         return None
     query = Query(Source.IMAGE, tags.repository, tag)
-    answer = proposal.request.catalog.live(query, needed=tags.status(tag) is Status.UNKNOWN)
+    answer = proposal.request.catalog.live(query, needed=status is Status.UNKNOWN)
     return bool(answer["exists"]) if answer else None
 
 

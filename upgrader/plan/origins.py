@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from upgrader import versions
 from upgrader.catalog.queries import Source
 from upgrader.catalog.releases import Candidate, Origin, choosable
-from upgrader.catalog.stack import Fit, one_of
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
 from upgrader.index.claims import Basis, Claim, claims_on
 from upgrader.index.flows import surroundings
@@ -43,8 +43,11 @@ def releases_for(request: Request, toolkit: Toolkit, pins: Sequence[Mention]) ->
         return []
     # The tag `0.14` and the package 0.14.3 agree, and the longer one can be written in both.
     longest = max(lists, key=lambda each: max((c.version.count(".") for c in each), default=0))
-    others = [one_of([c.version for c in each]) for each in lists if each is not longest]
-    return [each for each in longest if all(has(each.version) is Fit.YES for has in others)]
+    for other in [each for each in lists if each is not longest]:
+        longest = [
+            c for c in longest if any(not versions.compare(c.version, o.version) for o in other)
+        ]
+    return longest
 
 
 def has_source(request: Request, toolkit: Toolkit) -> bool:

@@ -24,7 +24,7 @@ from upgrader.plan.backtrack import (
 )
 from upgrader.plan.preference import STAY, for_carried, for_target, last_resorts
 from upgrader.plan.solution import Conflict, Move, Solution
-from upgrader.rulebook.compatibility import Follower
+from upgrader.rulebook.compatibility import Table
 from upgrader.rulebook.rule import MINOR, PATCH
 
 # Each demand that is left out of a conflict costs a search, so a larger one is told whole.
@@ -68,7 +68,7 @@ class _Problem:
     last_resorts: dict[str, set[str]] = field(default_factory=dict)  # among those of `carried`
     cut_short: list[str] = field(default_factory=list)  # targets whose search met its limit
     variable: dict[Use, str] = field(default_factory=dict)
-    leaders: dict[Use, tuple[Use, Follower]] = field(default_factory=dict)
+    leaders: dict[Use, tuple[Use, Table]] = field(default_factory=dict)
     demands: list[_Demand] = field(default_factory=list)
 
     def add_targets(
@@ -93,8 +93,8 @@ class _Problem:
         """A place that several stacks share follows the leader in the first of them."""
         for stack in sorted(stacks, key=lambda stack: stack.name):
             for leader in (uses := _movable([stack])):
-                for follower in self.knowledge.of(leader.toolkit).followers:
-                    for use in (u for u in uses if u.toolkit == follower.toolkit):
+                for follower in self.knowledge.followers(leader.toolkit):
+                    for use in (u for u in uses if u.toolkit == follower.other):
                         if use.toolkit not in targets and self._root(leader) != use:
                             self.leaders.setdefault(use, (leader, follower))
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from upgrader import versions
-from upgrader.catalog.fits import Knowledge, knowledge_of
+from upgrader.catalog.fits import Knowledge, Pair, knowledge_of
 from upgrader.catalog.releases import Candidate, Origin, choosable
-from upgrader.catalog.stack import Stack, Use
+from upgrader.catalog.stack import Fit, Stack, Use
 from upgrader.index.model import Mention
 from upgrader.plan.also import is_swapped
 from upgrader.plan.proposal import (
@@ -211,10 +211,13 @@ def _stray_followers(knowledge: Knowledge, stacks: list[Stack]) -> list[Stack]:
     found = []
     for name in sorted({use.toolkit for use in uses}):
         leaders = [use for use in uses if use.toolkit == name]
-        for follower in knowledge.of(name).followers:
+        for follower in knowledge.followers(name):
             led = {u.site for s in stacks if any(u.toolkit == name for u in s.uses) for u in s.uses}
-            for use in (u for u in uses if u.toolkit == follower.toolkit and u.site not in led):
-                fitting = [each for each in leaders if knowledge.follows(follower, each, use)]
+            for use in (u for u in uses if u.toolkit == follower.other and u.site not in led):
+                pairs = (Pair(follower, each, use, ()) for each in leaders)
+                fitting = [
+                    p.own for p in pairs if knowledge.fit(p, p.own.version, use.version) is Fit.YES
+                ]
                 path = use.site.split(":")[0]
                 nearest = [each for each in fitting if each.site.startswith(f"{path}:")] or fitting
                 if nearest and all(each.movable for each in nearest):

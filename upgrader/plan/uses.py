@@ -12,7 +12,7 @@ from upgrader.index.actions import action_mentions
 from upgrader.index.artifacts import artifacts_of, image_of, word_at
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.rulebook.compatibility import has_compatibility
+from upgrader.rulebook.compatibility import compatibility_files
 from upgrader.rulebook.rule import is_action
 from upgrader.syntax.document import Document
 from upgrader.syntax.workflow import scalar
@@ -81,7 +81,7 @@ def _kind(index: Index, mention: Mention, document: Document, offset: int) -> st
     """What a table's `where` can name. Failing all else, that is the spelling itself."""
     node = document.yaml.at(offset)
     step = node.parent.parent if node and node.parent and node.path[1:2] == ("with",) else None
-    if step and has_compatibility(scalar(step.get("uses")).partition("@")[0].lower()):
+    if step and scalar(step.get("uses")).partition("@")[0].lower() in compatibility_files():
         return "action input"
     if mention.kind:
         return mention.kind

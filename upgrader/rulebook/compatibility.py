@@ -50,6 +50,8 @@ class Table:
     fact: str = ""  # a key in the toolkit's release data that lists the versions that work
     built_in: str = ""
     is_by_other: bool = False  # each row is for versions of `other`, and lists those of `toolkit`
+    # `other` moves with `toolkit`, to the first of `works`, or without rows to the same version.
+    is_follower: bool = False
     kinds: tuple[str, ...] = ()  # it applies only to mentions of these kinds; empty for all
     other_kinds: tuple[str, ...] = ()
     same_artifact: bool = False  # it applies only to two versions in one image or package name
@@ -58,17 +60,7 @@ class Table:
     checked: tuple[str, ...] = ()  # patterns; `check` reports only a line that has one
 
 
-class Follower(NamedTuple):
-    """Without rows and a fact, it has its leader's version."""
-
-    leader: str
-    toolkit: str
-    rows: tuple[Row, ...] = ()  # the first of `works` is the one to move to
-    fact: str = ""
-
-
 class Hazard(NamedTuple):
-    toolkit: str
     code: str
     says: str
     matches: tuple[str, ...]  # without any, it is a note about the move itself
@@ -83,54 +75,34 @@ class Hazard(NamedTuple):
 
 
 class Compatibility(NamedTuple):
-    fits: tuple[Table, ...] = ()
-    followers: tuple[Follower, ...] = ()
+    fits: tuple[Table, ...] = ()  # with those of the followers
     hazards: tuple[Hazard, ...] = ()
-
-    def over(self, base: "Compatibility") -> "Compatibility":
-        followers = self.followers + base.followers
-        return Compatibility(self.fits + base.fits, followers, self.hazards + base.hazards)
 
 
 def parse_compatibility(toolkit: str, keys: Keys) -> Compatibility:
     """`keys` are those of a toolkit file, of which it reads COMPATIBILITY_KEYS."""
-
-    return Compatibility(
-        tuple(_table(toolkit, item) for item in keys.listed("fits")),
-        tuple(_follower(toolkit, item) for item in keys.listed("followers")),
-        tuple(_hazard(toolkit, item) for item in keys.listed("hazards")),
-    )
+    tables = [_table(toolkit, item) for item in keys.listed("fits")]
+    tables += [_follower(toolkit, item) for item in keys.listed("followers")]
+    return Compatibility(tuple(tables), tuple(map(_hazard, keys.listed("hazards"))))
 
 
 @cache
 def bundled_compatibility(toolkit: str) -> Compatibility:
-    """Reads one small file, and only for a toolkit that is in use."""
-    if not has_compatibility(toolkit):
+    """Parses one small file, and only for a toolkit that is in use."""
+    if (file := compatibility_files().get(toolkit)) is None:
         return Compatibility()
-    keys = read_bundled(_files()[toolkit]).mapping(COMPATIBILITY_KEYS)
-    return parse_compatibility(toolkit, keys)
+    return parse_compatibility(toolkit, read_bundled(file).mapping(COMPATIBILITY_KEYS))
 
 
-def names_with_compatibility() -> list[str]:
-    return list(_files())
-
-
-def has_compatibility(toolkit: str) -> bool:
-    return toolkit in _files()
-
-
+@cache
 def bundled_naming(toolkit: str) -> list[str]:
     """The toolkits whose bundled file may name this one. A search is quicker than parsing all."""
-    return [name for name, text in _texts().items() if f": {toolkit}\n" in text]
+    word = f": {toolkit}\n"
+    return [name for name, file in compatibility_files().items() if word in file.read_text("utf-8")]
 
 
 @cache
-def _texts() -> dict[str, str]:
-    return {name: file.read_text("utf-8") for name, file in _files().items()}
-
-
-@cache
-def _files() -> dict[str, Path]:
+def compatibility_files() -> dict[str, Path]:
     folder = RULES_DIR / "compatibility"
     return {f.relative_to(folder).with_suffix("").as_posix(): f for f in folder.rglob("*.yml")}
 
@@ -170,19 +142,19 @@ def _table(toolkit: str, entry: Entry) -> Table:
     )
 
 
-def _follower(leader: str, entry: Entry) -> Follower:
-    if isinstance(entry.value, str):
-        return Follower(leader, _other_name(leader, entry))
-    keys = entry.mapping(("toolkit", "versions", "fact"), required=["toolkit"])
+def _follower(leader: str, entry: Entry) -> Table:
+    keys = Keys(toolkit=entry)
+    if not isinstance(entry.value, str):
+        keys = entry.mapping(("toolkit", "versions", "fact"), required=["toolkit"])
     for row in keys.pairs("versions").values():
         if not row.items() or not all(map(versions.is_version, row.texts())):
             raise row.error(f"'{row.key}' needs the follower's version, as in '2.4.1: 0.19.1'.")
-    return Follower(
-        leader, _other_name(leader, keys["toolkit"]), _rows(keys.get("versions")), keys.text("fact")
-    )
+    name, rows = _other_name(leader, keys["toolkit"]), _rows(keys.get("versions"))
+    says = f"{name} {{other}} does not go with {leader} {{version}}."
+    return Table(leader, name, "follower", says, rows, keys.text("fact"), is_follower=True)
 
 
-def _hazard(toolkit: str, entry: Entry) -> Hazard:
+def _hazard(entry: Entry) -> Hazard:
     keys = entry.mapping((*_HAZARD_KEYS, "unless", "copied", "raises"), required=("code", "says"))
     if "matches" not in keys and not keys.keys().isdisjoint(
         ("becomes", "remove", "unless", "copied")
@@ -197,7 +169,6 @@ def _hazard(toolkit: str, entry: Entry) -> Hazard:
         return _template(keys[key], (), of_move=True) if key in keys else ""
 
     return Hazard(
-        toolkit,
         code=keys["code"].code(),
         says=template("says"),
         matches=parse_patterns(keys.get("matches"), of_move=True),

@@ -107,7 +107,7 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         return int(keys[key].choice(("1", "2", "3"))) if key in keys else default
 
     codenames = keys.pairs("codenames")
-    short = keys.get("short-versions")
+    short, (fits, hazards) = keys.get("short-versions"), parse_compatibility(name, keys)
     toolkit = replace(
         base,
         title=keys.text("title", base.title),
@@ -128,7 +128,9 @@ def parse_toolkit(root: Entry, base: Toolkit | None = None) -> Toolkit:
         files=base.files + keys.words("files"),
         variants=base.variants + keys.words("variants"),
         vendor_names=parse_vendor_names(keys) + base.vendor_names,
-        compatibility=parse_compatibility(name, keys).over(base.compatibility),
+        compatibility=Compatibility(
+            fits + base.compatibility.fits, hazards + base.compatibility.hazards
+        ),
         releases=_releases(keys["releases"]) if "releases" in keys else base.releases,
         folder=keys.text("folder", base.folder),
         built_for=keys.text("built-for", base.built_for).lower(),
