@@ -11,6 +11,7 @@ _VERSION = re.compile(r"(\d{1,9}(?:\.\d{1,9}){0,4})(-[a-z][a-z0-9-]*)?", re.ASCI
 _CLAUSE = re.compile(r"(>=|<=|==|!=|>|<) ?v?(\d{1,9}(?:\.\d{1,9}){0,4})", re.ASCII)
 
 
+@cache
 def is_version(text: str) -> bool:
     return _VERSION.fullmatch(text) is not None
 
@@ -38,6 +39,7 @@ def major(version: str) -> int:
     return numbers(version)[0]
 
 
+@cache
 def cut(version: str, precision: int) -> str:
     return ".".join(parts(version)[:precision])
 
@@ -55,6 +57,7 @@ def compare(left: str, right: str) -> int:
     return 0
 
 
+@cache
 def within(version: str, prefix: str) -> bool:
     """`10.1.243` is within `10.1`; `10.10` and `10` are not."""
     return len(parts(version)) >= len(parts(prefix)) and compare(version, prefix) == 0

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog import builds
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.images import image_fit
 from upgrader.catalog.patterns import has_pattern
 from upgrader.catalog.stack import Fit, Stack, Use, fit_if
+from upgrader.grouping import grouped
 from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.compatibility import (
     Compatibility,
@@ -50,6 +52,7 @@ class Knowledge:
     own: Mapping[str, Compatibility] = field(default_factory=dict)  # by toolkit
     _answers: dict[tuple[Table, str, str, str, str], Fit] = field(default_factory=dict, repr=False)
 
+    @cached_on_first_argument
     def of(self, toolkit: str) -> Compatibility:
         """An own entry replaces the bundled ones that have its code, or name its follower."""
         bundled = bundled_compatibility(toolkit)
@@ -102,16 +105,17 @@ class Knowledge:
         met: dict[tuple[Table, Use, Use], set[str]] = {}
         for stack in stacks:
             for key in self._pairs_in(stack):
-                now = (Pair(*key, ()), key[1].version, key[2].version)
-                if stack.is_sure or self.fit(*now) is not Fit.NO:
+                _, own, other = key
+                if (
+                    stack.is_sure
+                    or self.fit(Pair(*key, ()), own.version, other.version) is not Fit.NO
+                ):
                     met.setdefault(key, set()).add(stack.name)
         pairs = (Pair(*key, tuple(sorted(names))) for key, names in met.items())
         return sorted(pairs, key=lambda p: (p.own.site, p.other.site, p.table.code, p.table.says))
 
     def _pairs_in(self, stack: Stack) -> Iterator[tuple[Table, Use, Use]]:
-        by_toolkit: dict[str, list[Use]] = {}
-        for use in stack.uses:
-            by_toolkit.setdefault(use.toolkit, []).append(use)
+        by_toolkit = grouped(stack.uses, lambda use: use.toolkit)
         for own in stack.uses if len(by_toolkit) > 1 else ():
             for table in self.of(own.toolkit).fits:
                 others = [
@@ -216,10 +220,12 @@ def _row_fit(row: Row, version: str) -> Fit:
     return Fit.UNKNOWN if may_work else Fit.NO
 
 
+@cache
 def _is_surely(version: str, wanted: str) -> bool:
     return all(outcomes == {True} for outcomes in _outcomes(version, wanted))
 
 
+@cache
 def _may_be(version: str, wanted: str) -> bool:
     return all(True in outcomes for outcomes in _outcomes(version, wanted))
 

@@ -28,6 +28,9 @@ class Use:
     # Whether this place can have a release, where that is not true of every release.
     can_have: Callable[[str], Fit] | None = field(default=None, compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.site)
+
 
 @dataclass(frozen=True)
 class Stack:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from upgrader.caching import cached_on_first_argument
 from upgrader.index.index import Index
@@ -31,11 +32,11 @@ class Artifact:
     parts: tuple[Part, ...]
     word: Piece  # as it is written
 
-    @property
+    @cached_property
     def pieces(self) -> list[Piece]:
         return [part for part in self.parts if isinstance(part, Piece)]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(part if isinstance(part, str) else part.text for part in self.parts)
 

@@ -23,7 +23,7 @@ from upgrader.index.roles import operator_at, role_at, runner_role
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import Spelled, spelled_in
 from upgrader.index.variables import MOST_LINKS, Variables
-from upgrader.index.words import is_generic, says_version
+from upgrader.index.words import is_generic, says_version, squeezed
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
@@ -220,16 +220,16 @@ class Attribution:
         toolkit = self._toolkit
         if not toolkit.has_file or claim.basis not in (Basis.PREFIX, Basis.PACKAGE, Basis.IMAGE):
             return False
-        names = "|".join(map(re.escape, toolkit.names))
-        own = re.search(rf"(?:{names})[-_]?(\d+)", claim.name.lower())
-        return own is not None and not version.replace(".", "").startswith(own[1])
+        numbered = re.findall(r"([a-z+]+)[-_]?(\d+)", claim.name.lower())
+        own = next((number for word, number in numbered if word.endswith(toolkit.names)), "")
+        return not version.replace(".", "").startswith(own)
 
     def _may_be_version(self, site: Site, claim: Claim) -> bool:
         """`USE_NCCL=2` and `gpus_per_node: 8` hold a number without a dot, but no version."""
         if len(site.text) > 2 and self._toolkit.has_file:
             return True
         if claim.basis is Basis.KEY:
-            is_name = _squeezed(claim.name) in map(_squeezed, self._toolkit.names)
+            is_name = squeezed(claim.name).strip(".") in map(squeezed, self._toolkit.names)
             return is_name or says_version(claim.name)
         return claim.basis not in (
             Basis.NEARBY,
@@ -254,7 +254,3 @@ class Attribution:
             name=binding.name.lstrip("-") if binding else "",
             operator=operator,
         )
-
-
-def _squeezed(name: str) -> str:
-    return re.sub("[-_.]", "", name.lower())

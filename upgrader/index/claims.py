@@ -67,6 +67,9 @@ _FIRM = (
 # The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
 _UNNAMED = Claim(Basis.PREFIX, "unnamed")
 
+# A JVM artifact's name ends in its language's version: `spark-core_2.12-3.5.0.jar`.
+_BUILT_FOR = re.compile(r"(?<=[a-z]_)2\.1[0-3](?:[\"<:/]|-\d+\.\d)")
+
 _BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|*]|:-")
 _REQUIREMENT = re.compile(
     r"(?<![\w$.+/-])(?P<name>@?[a-zA-Z][\w.+/-]*)(?:\[[\w, -]*\])?(?P<gap> *)\(?"
@@ -180,6 +183,8 @@ def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
 def claims_on(document: Document, start: int, before: str, after: str) -> Iterator[Claim]:
     """On the number at `start`. A file is parsed only if the nearer claims decide nothing."""
     yield from _declaration(document, start)
+    if _BUILT_FOR.match(document.text, start):
+        yield _UNNAMED
     yield from claims_in_word(before, after)
     yield from claims_around(document, start, before)
 
@@ -256,9 +261,8 @@ def _of_command(
     flag = _VERSION_FLAG.search(before)
     if flag or (before.endswith(" v") and not (binding and says_version(binding.name))):
         yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
-    if flag and "." in document.text[start : start + 6]:
-        if name := operand_of(document, start):
-            yield Claim(Basis.OPERAND, name.removesuffix(".git").rpartition("/")[2])
+    if flag and "." in document.text[start : start + 6] and (name := operand_of(document, start)):
+        yield Claim(Basis.OPERAND, name.removesuffix(".git").rpartition("/")[2])
 
 
 def repository_of_command(document: Document, offset: int) -> list[Claim]:

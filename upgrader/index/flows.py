@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from upgrader.caching import cached_on_first_argument
@@ -16,12 +17,13 @@ from upgrader.index.variables import MOST_LINKS, Piece, Reference, Variables
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import holders
-from upgrader.syntax.lines import REFERENCE
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.lines import REFERENCE, references
 from upgrader.syntax.model import Span, Use
 
 _CONTEXT = 300  # bytes of a long line that are read on each side of a number
 _SERIES = "{major}.{minor}"
-_SLOT = re.compile(rf"{REFERENCE.pattern}|\*(?<= \*)[\w-]+")
+_ALIAS = re.compile(r"\*(?<= \*)[\w-]+")
 _ARCHIVE = re.compile(r"\S*\.(?:tar|tgz|zip)")
 
 
@@ -117,47 +119,51 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
 
 def sources_of(variables: Variables, toolkit: Toolkit, document: Document) -> set[Span]:
     """The values in a file that can reach a place which may be for the toolkit's version."""
-    pieces = (
-        piece for each in variables.reach(document) for piece in _slots(variables, toolkit, each)
-    )
-    sources = (source for piece in pieces for source in variables.sources(piece)[1:])
+    sources = (s for each in variables.reach(document) for s in _sources(variables, toolkit, each))
     return {(source.start, source.end) for source in sources if source.document is document}
+
+
+@cached_on_first_argument
+def _sources(variables: Variables, toolkit: Toolkit, document: Document) -> list[Piece]:
+    slots = _slots(variables, toolkit, document)
+    values = (
+        v for slot in slots for r in variables.references_in(slot) for v in variables.values(r)
+    )
+    return variables.sources(*dict.fromkeys(values))
 
 
 def open_slots(document: Document, toolkit: Toolkit) -> Iterator[Piece]:
     """The variables that stand where the toolkit's version may, and do not name it themselves."""
     named = {start for start, _ in named_lines(document, toolkit)}
-    text = document.lowered
+    text, names = document.lowered, [name for name in toolkit.names if len(name) > 2]
     for span in regions(document, toolkit) if named else ():
-        for found in _SLOT.finditer(document.text, *span):
-            line_start = text.rfind("\n", 0, found.start()) + 1
-            before = text[line_start : found.start()]
-            # On a line that names the toolkit, the name is in the same word or the one before.
-            lead = (
-                " ".join(before.split(" ")[-3:])
-                + text[found.end() :][:80].partition("\n")[0].partition(" ")[0]
-            )
-            is_beside = (
-                any(word in lead for word in toolkit.search_words)
-                if line_start in named
-                else before.rstrip(" \"'v").endswith((":", "=", "-"))
-            )
-            if is_beside and not any(
-                name in found[0].lower() for name in toolkit.names if len(name) > 2
-            ):
-                yield Piece(document, *found.span())
+        aliases = _ALIAS.finditer(text, *span) if document.kind is Kind.YAML else ()
+        for start, end in (
+            each.span() for each in chain(references(document.text, *span), aliases)
+        ):
+            if any(map(text[start:end].__contains__, names)):
+                continue
+            line_start = text.rfind("\n", 0, start) + 1
+            before = text[line_start:start]
+            if line_start in named:  # then the name is in the same word, or in one just before
+                rest = text[end : end + 80].partition("\n")[0].partition(" ")[0]
+                lead = " ".join(before.rsplit(" ", 3)[-3:]) + rest
+                is_beside = any(map(lead.__contains__, toolkit.search_words))
+            else:
+                is_beside = before.rstrip(" \"'v").endswith((":", "=", "-"))
+            if is_beside:
+                yield Piece(document, start, end)
 
 
-@cached_on_first_argument
 def _slots(variables: Variables, toolkit: Toolkit, document: Document) -> list[Piece]:
     slots = list(open_slots(document, toolkit))
     # `${BASE}:${TAG}` is for the toolkit too, if BASE names it.
-    references = (
+    named = (
         variables.references(document)
         if "}:$" in document.text and named_lines(document, toolkit)
         else []
     )
-    for name in (each for each in references if document.text.startswith(":$", each.end)):
+    for name in (each for each in named if document.text.startswith(":$", each.end)):
         values = " ".join(value.text.lower() for value in variables.values(name))
         if any(word in values for word in toolkit.search_words):
             slots.append(

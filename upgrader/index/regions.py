@@ -7,6 +7,7 @@ import re
 from functools import cache
 
 from upgrader.caching import cached_on_first_argument
+from upgrader.index.words import squeezed
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import SUBJECT_KEYS
@@ -20,7 +21,8 @@ _SUBJECT = re.compile(
 # The lines after it belong to it although they are not indented.
 _HEADING = re.compile(r"\s*\[|.*\bin\s*$|.*renovate:")
 _HEADER = re.compile(
-    r"(?m)^[ \t}]*(?:(?:el(?:se ?)?)?if\b|function |[\w\"'\[*.\\|-]*\d[^\s(]*(?: ?\(|\)|:|\]=)).*"
+    r"\n[ \t}]*+(?:(?:(?:el(?:se ?)?)?if\b|function )[^\d\n]*+\d"
+    r"|(?:[^\W\d]|[\"'\[*.\\|-])*+\d[^\s(]*(?: ?\(|\)|:|\]=)).*"
 )
 
 
@@ -29,23 +31,17 @@ def is_named(document: Document, toolkit: Toolkit) -> bool:
 
 
 def is_in_path(path: str, toolkit: Toolkit) -> bool:
-    lowered = path.lower()
-    return any(word in lowered for word in toolkit.search_words if len(word) > 3) or any(
-        pattern.search(lowered) for word, pattern in _patterns(toolkit).items() if word in lowered
-    )
+    return _names_path(toolkit).search(path.lower()) is not None
 
 
 @cached_on_first_argument
 def named_lines(document: Document, toolkit: Toolkit) -> list[Span]:
-    spans, patterns = set(), _patterns(toolkit)
+    spans, patterns, text = set[Span](), _patterns(toolkit), document.lowered
     for word in toolkit.search_words:
         if word not in patterns:
-            spans.update(document.lines_holding(word))
-        elif re.sub("[-_]", "", word) in (document.squeezed if len(word) > 3 else document.lowered):
-            spans.update(
-                _line_around(document, at.start())
-                for at in patterns[word].finditer(document.lowered)
-            )
+            spans.update(document.lines_holding(word) if word in text else ())
+        elif word in text if len(word) <= 3 else squeezed(word) in document.squeezed:
+            spans.update(_line_around(document, at.start()) for at in patterns[word].finditer(text))
     return sorted(spans)
 
 
@@ -61,9 +57,10 @@ def regions(document: Document, toolkit: Toolkit) -> list[Span]:
     return merged(found)
 
 
+@cached_on_first_argument
 def numbered_headers(document: Document) -> list[Span]:
     """Functions, case labels, conditions and keys that may repeat a version without its name."""
-    return [found.span() for found in _HEADER.finditer(document.text) if re.search(r"\d", found[0])]
+    return [(found.start(), found.end() - 1) for found in _HEADER.finditer("\n" + document.text)]
 
 
 def merged(spans: list[Span]) -> list[Span]:
@@ -107,6 +104,14 @@ def _line_around(document: Document, offset: int) -> Span:
 
 
 @cache
+def _names_path(toolkit: Toolkit) -> re.Pattern[str]:
+    words = [re.escape(word) for word in toolkit.search_words if len(word) > 3]
+    return re.compile(
+        "|".join([*words, *(each.pattern for each in _patterns(toolkit).values())]) or "$^"
+    )
+
+
+@cache
 def _patterns(toolkit: Toolkit) -> dict[str, re.Pattern[str]]:
     """For the words that plain searching would find too often, as `go`, or miss, as `open-mpi`."""
     patterns = {}
@@ -116,5 +121,5 @@ def _patterns(toolkit: Toolkit) -> dict[str, re.Pattern[str]]:
                 rf"{word}(?:(?<![a-z]{word})|(?<=lib{word})|(?<=-d{word}))(?:ver|(?![a-z]))"
             )
         elif not toolkit.has_file:
-            patterns[word] = re.compile("[-_]?".join(map(re.escape, re.sub("[-_]", "", word))))
+            patterns[word] = re.compile("[-_]?".join(map(re.escape, squeezed(word))))
     return patterns

@@ -184,12 +184,8 @@ def runner_role(document: Document, label: Mention, variants: tuple[str, ...]) -
     is_whole = end == label.end and document.text[start : label.start].count("-") == 1
     node = document.yaml.at(label.start)
     is_own = node and node.parent and node.parent.is_list and "self-hosted" in node.parent.text
-    is_own = (
-        is_own
-        or label.name in ("queue", "tags")
-        or document.kind is not Kind.YAML
-        and label.role is Role.OUTSIDE
-    )
+    is_outside_yaml = document.kind is not Kind.YAML and label.role is Role.OUTSIDE
+    is_own = is_own or is_outside_yaml or label.name in ("queue", "tags")
     if is_whole and label.version.partition("-")[2] in ("", *variants) and not is_own:
         return Role.PIN if label.role is Role.OUTSIDE else label.role
     return Role.OUTSIDE if label.role is Role.OUTSIDE or label.name == "os" else None

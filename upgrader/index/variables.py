@@ -6,20 +6,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
+from upgrader.grouping import grouped
 from upgrader.index.links import Links
 from upgrader.index.project import Project
 from upgrader.index.words import plain_name
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
-from upgrader.syntax.lines import REFERENCE, variable_of
+from upgrader.syntax.lines import REFERENCE, references, variable_of
 from upgrader.syntax.model import Scope, Use
 from upgrader.syntax.yaml import Node
 
 MOST_LINKS = 20  # in a chain of variables, each set from the one before
 MOST_EXPANSIONS = 200
 
+_START = attrgetter("start")
+_MAY_REFER = re.compile(r"[$%{<*]")
 _ALIAS = re.compile(r"\*(?<![^\s\[,]\*)([\w-]{1,80})")
 _SOURCES = re.compile(r"(?:source|include|\.)[ (][^\n]*")
 _NAME = re.compile(r"[\w-]+")
@@ -75,13 +79,18 @@ class Variables:
         self.values = cache(self._values)
         self.expansions = cache(self._expansions)
         self._readers = cache(self._readers_in)
+        self._by_name = cache(self._references_by_name)
         self._sourced = cache(self._sourced_by)
-        self._by_job = cache(lambda *key: _by_job(self.definitions(*key)))
+        # No job sees another's variables, so a file of many jobs is not searched for each use.
+        self._by_job = cache(lambda *key: grouped(self.definitions(*key), lambda d: _job(d.scopes)))
 
     def references_in(self, piece: Piece) -> list[Reference]:
-        found = self.references(piece.document) if re.search(r"[$%{<*]", piece.text) else []
-        first, last = (bisect_left(found, at, key=lambda each: each.start) for at in piece[1:])
-        return [each for each in found[first:last] if each.end <= piece.end]
+        document, start, end = piece
+        if not _MAY_REFER.search(document.text, start, end):
+            return []
+        found = self.references(document)
+        first, last = bisect_left(found, start, key=_START), bisect_left(found, end, key=_START)
+        return [each for each in found[first:last] if each.end <= end]
 
     def reach(self, document: Document) -> list[Document]:
         """A file, and those that it can give a value to."""
@@ -100,14 +109,16 @@ class Variables:
             if value.holds(document.path, offset)
         ]
 
-    def sources(self, piece: Piece) -> list[Piece]:
-        """A span, then every value that can flow into it."""
-        found = [piece]
-        for each in found:
-            values = (
-                value for reference in self.references_in(each) for value in self.values(reference)
-            )
-            found += [value for value in dict.fromkeys(values) if value not in found]
+    def sources(self, *pieces: Piece) -> list[Piece]:
+        """Some spans, then every value that can flow into them."""
+        found, seen = list(pieces), set(pieces)
+        for piece in found:
+            for reference in self.references_in(piece):
+                new = [
+                    value for value in dict.fromkeys(self.values(reference)) if value not in seen
+                ]
+                seen.update(new)
+                found += new
         return found
 
     def _expansions(self, piece: Piece) -> list[tuple[Piece, ...]]:
@@ -139,12 +150,17 @@ class Variables:
     ) -> dict[object, list[tuple[Piece, Reference]]]:
         """By each file and line that the value stands on."""
         readers: dict[object, list[tuple[Piece, Reference]]] = {}
-        for reference in (r for r in self.references(document) if plain_name(r.name) == name):
+        for reference in (
+            self._by_name(document).get(name, ()) if document.holds(_written(name)) else ()
+        ):
             for value in self.values(reference):
                 first, last = map(value.document.line_of, value[1:])
                 for line in range(first, last + 1):
                     readers.setdefault((value.document, line), []).append((value, reference))
         return readers
+
+    def _references_by_name(self, document: Document) -> dict[str, list[Reference]]:
+        return grouped(self.references(document), lambda each: plain_name(each.name))
 
     def _values(self, reference: Reference) -> list[Piece]:
         document, name = reference.document, plain_name(reference.name)
@@ -180,21 +196,25 @@ class Variables:
 
 
 def _references(document: Document) -> list[Reference]:
-    found = [(each, variable_of(each)) for each in REFERENCE.finditer(document.text)]
+    found = [(each, variable_of(each)) for each in references(document.text, 0, len(document.text))]
     if document.kind is Kind.YAML and "&" in document.text:
         found += [(each, each[1]) for each in _ALIAS.finditer(document.text)]
     found.sort(key=lambda each: each[0].start())
     return [Reference(document, *each.span(), name) for each, name in found]
 
 
+def _written(name: str) -> set[str]:
+    return {name, name.replace("_", "-")} - {""}
+
+
 def _definitions(document: Document, name: str) -> list[Definition]:
     text, starts = document.lowered, set()
-    for written in {name, name.replace("_", "-")} - {""}:
+    for written in _written(name):
         at = -1
         while (at := text.find(written, at + 1)) >= 0:
-            edges = text[at - 1 : at].strip("d"), text[at + len(name) :][:1]
-            if not (
-                _NAME.match(edges[0].strip("-")) or _NAME.match(edges[1]) or document.in_comment(at)
+            lead = text[at - 1 : at]
+            if lead != "$" and not (
+                _NAME.match(text, at + len(name)) or _NAME.match(lead.strip("d-"))
             ):
                 starts.add(at)
     found = (_definition(document, start, start + len(name)) for start in sorted(starts))
@@ -202,8 +222,9 @@ def _definitions(document: Document, name: str) -> list[Definition]:
 
 
 def _definition(document: Document, start: int, end: int) -> Definition | None:
-    if (before := document.before(start)).endswith(("$", "${", ".", "%", "$(")):
+    if document.text.endswith(("${", ".", "%", "$("), 0, start) or document.in_comment(start):
         return None
+    before = document.before(start)
     node = document.yaml.at(start)
     is_default = before.strip().endswith("arg") and "-" not in before
     values: tuple[Piece, ...] = ()
@@ -239,14 +260,6 @@ def _node_values(document: Document, node: Node) -> Iterator[Piece]:
     for item in node.items:
         if not item.children and item.style not in ("empty", "alias"):
             yield Piece(document, item.start, item.end)
-
-
-def _by_job(definitions: list[Definition]) -> dict[Scope | None, list[Definition]]:
-    """No job sees another's variables, so a file of many jobs is not searched for each use."""
-    by_job: dict[Scope | None, list[Definition]] = {}
-    for definition in definitions:
-        by_job.setdefault(_job(definition.scopes), []).append(definition)
-    return by_job
 
 
 def _job(scopes: Iterable[Scope]) -> Scope | None:

@@ -55,6 +55,12 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(_EXTENSION.sub("", _CONTEXT.sub("", name))))
 
 
+def squeezed(name: str) -> str:
+    """`open-mpi` and `OPEN_MPI` both give `openmpi`."""
+    return name.lower().replace("-", "").replace("_", "")
+
+
+@cache
 def stem(word: str) -> str:
     return re.sub(r"\d+x?$", "", word) if word[-1] in "0123456789x" else word
 

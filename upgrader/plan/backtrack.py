@@ -25,7 +25,7 @@ def remembered(variables: Iterable[str], cost: Callable[[Values], int]) -> Const
     """A constraint that is worked out once for each combination of its variables."""
     names = tuple(sorted(set(variables)))
     ask = cache(lambda chosen: cost(dict(zip(names, chosen, strict=True))))
-    return Constraint(names, lambda values: ask(tuple(values[name] for name in names)))
+    return Constraint(names, lambda values: ask(tuple(map(values.__getitem__, names))))
 
 
 def search(
@@ -47,6 +47,11 @@ def search(
     for constraint in constraints:
         *earlier, last = sorted(v for v in constraint.variables if v in domains) or [""]
         due[last].append((depth_of[earlier[-1]] + 1 if earlier else 0, constraint))
+    # By depth: the variables that have more constraints to meet from there on.
+    narrowed = [
+        [n for n in names[at:] if any(ready == at for ready, _ in due[n])]
+        for at in range(len(names) + 1)
+    ]
     best, bound, steps, is_cut_short = None, math.inf if may_break else 1, 0, False
 
     def cost(name: str, value: str, depth: int) -> int:
@@ -63,9 +68,10 @@ def search(
                 break
         return min(costs)
 
-    def extend(depth: int, spent: int) -> None:
+    def extend(depth: int, spent: int, ahead: dict[str, int]) -> None:
         nonlocal best, bound, is_cut_short
-        if (least := spent + sum(unavoidable(name, depth) for name in names[depth:])) >= bound:
+        ahead = ahead | {name: unavoidable(name, depth) for name in narrowed[depth]}
+        if (least := spent + sum(ahead.get(name, 0) for name in names[depth:])) >= bound:
             return
         if depth == len(names):
             best, bound = {name: values[name] for name in names}, spent
@@ -74,9 +80,9 @@ def search(
             if least >= bound or (is_cut_short := steps > MAX_STEPS and bound < math.inf):
                 return
             if (more := spent + cost(names[depth], value, depth)) < bound:
-                extend(depth + 1, more)
+                extend(depth + 1, more, ahead)
 
-    extend(0, cost("", "", 0))
+    extend(0, cost("", "", 0), {})
     return Found(best, is_cut_short)
 
 

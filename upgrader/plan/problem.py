@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.fits import Knowledge, Misfit, Pair
 from upgrader.catalog.releases import Candidate
 from upgrader.catalog.stack import Fit, Stack, Use
@@ -25,7 +26,7 @@ from upgrader.rulebook.compatibility import Table
 from upgrader.rulebook.rule import MINOR, PATCH
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Demand:
     """That a pair fits or, without a pair, that a place can have its new release."""
 
@@ -194,15 +195,21 @@ class Problem:
         sure: bool,
         avoided: Mapping[str, Collection[str]] = {},
     ) -> Found:
-        def cost(demand: Demand, values: Values) -> int:
-            return not self.allows(demand, targets, values, sure=sure)
-
         if not any(self.failure(demand, targets) for demand in demands):
             return Found({})
         names = {name for demand in demands for name in demand.variables & self.carried.keys()}
         domains = {n: [v for v in self.carried[n] if v not in avoided.get(n, ())] for n in names}
-        constraints = [remembered(demand.variables, partial(cost, demand)) for demand in demands]
+        chosen = tuple(targets.items())
+        constraints = [self._constraint(demand, chosen, sure) for demand in demands]
         return search(domains, constraints, targets, may_break=False)
+
+    @cached_on_first_argument
+    def _constraint(
+        self, demand: Demand, targets: tuple[tuple[str, str], ...], sure: bool
+    ) -> Constraint:
+        """Shared by all the searches that have the demand."""
+        allows = partial(self.allows, demand, dict(targets), sure=sure)
+        return remembered(demand.variables, lambda values: not allows(values))
 
     def cost(self, block: Sequence[Demand], targets: Values) -> int:
         """Carrying on a doubt is bad, and a conflict is worse than any number of those."""

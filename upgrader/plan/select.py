@@ -177,20 +177,16 @@ def _elsewhere(
     words = {each.replace(".", sign) for each in series for sign in (".", "-", "_", "")}
     words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
     words |= {old for old in olds if "." not in old}
-    for document in (
-        project.texts_holding(words, target.toolkit.search_words)
-        if olds and request.rule.mode is not Mode.ADD
-        else ()
-    ):
-        named = [
-            span
-            for span in named_lines(document, target.toolkit)
-            if any(w in document.lowered[span[0] : span[1]] for w in words)
-        ]
-        if lines := sorted(
-            {*named, *(_lines(document, series) if named_lines(document, target.toolkit) else ())}
-        ):
-            yield document, lines
+    if not olds or request.rule.mode is Mode.ADD:
+        return
+    for document in project.texts_holding(words, target.toolkit.search_words):
+        named = named_lines(document, target.toolkit)
+        spans = {(a, b) for a, b in named if any(map(document.lowered[a:b].__contains__, words))}
+        # Programs are full of decimals. A version in one is in a string, or has a third number.
+        forms = ('"{}', "'{}", "v{}", "{}.") if document.kind.is_code else ("{}",)
+        spans.update(_lines(document, (f.format(s) for f in forms for s in series if named)))
+        if spans:
+            yield document, sorted(spans)
 
 
 def _lines(document: Document, words: Iterable[str]) -> list[Span]:

@@ -15,6 +15,7 @@ from upgrader.index.model import Mention, Role
 from upgrader.rulebook.compatibility import compatibility_files
 from upgrader.rulebook.rule import is_action
 from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
 from upgrader.syntax.workflow import scalar
 
 IMAGE, IMAGE_SUFFIX = "image", "image suffix"
@@ -74,7 +75,11 @@ def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
 
 @cached_on_first_argument
 def _is_in_image(index: Index, mention: Mention) -> bool:
-    return any(images_of(index, mention))
+    document = index.project.document(mention.path)
+    lines = [document.line_text(mention.line), *(f.before + f.after for f in index.flows(mention))]
+    # Filling in variables is slow, and few words can be an image.
+    may_be = document.kind is Kind.YAML or any(":" in line for line in lines)
+    return may_be and any(images_of(index, mention))
 
 
 def _kind(index: Index, mention: Mention, document: Document, offset: int) -> str:
@@ -88,7 +93,7 @@ def _kind(index: Index, mention: Mention, document: Document, offset: int) -> st
     word = word_at(document, offset).text
     if (":" in word or not mention.is_spelled) and _is_in_image(index, mention):
         return IMAGE_SUFFIX
-    if _APT_PACKAGE.search(document.lowered[document.statement_at(offset)[0] : offset]):
+    if _APT_PACKAGE.search(document.lowered, document.statement_at(offset)[0], offset):
         return "apt package"
     is_plain = mention.found_by.startswith(_PLAIN_SPELLING)
     return mention.found_by.removeprefix(_PLAIN_SPELLING) if is_plain else ""

@@ -119,10 +119,8 @@ class Rulebook:
     @cached_on_first_argument
     def toolkits_naming(self, word: str) -> list[Toolkit]:
         """Those whose file may hold a word. A search is far quicker than parsing all."""
-        own, files = {name for name, _ in self.own_toolkit_files}, _bundled("toolkits")
-        names = (
-            n for n in self.toolkit_names if n in own or word.encode() in files[n].read_bytes()
-        )
+        own = {name for name, _ in self.own_toolkit_files}
+        names = (n for n in self.toolkit_names if n in own or word in _bundled_text(n))
         return list(map(self.toolkit, names))
 
     def canonical(self, name: str) -> str:
@@ -190,6 +188,11 @@ def _slug(text: str) -> str:
 @cache
 def _bundled(folder: str) -> dict[str, Path]:
     return {file.stem: file for file in sorted((RULES_DIR / folder).glob("*.yml"))}
+
+
+@cache
+def _bundled_text(name: str) -> str:
+    return _bundled("toolkits")[name].read_text(encoding="utf-8")
 
 
 @cache

@@ -8,10 +8,12 @@ from itertools import pairwise
 
 from upgrader.syntax.model import Item, Layout, Listing
 
-_STRING = r"\\?\"(?:[^\"\\\n]|\\[^\"\n]){0,2000}+\\?\"|(?<!\w)'[^'\n]{0,2000}+'"
-_COMMENT = r"(?<!\S)(?:#|// )[^\n]*"
+# Each choice begins with a plain character, which lets a search skip ahead.
+_IN_QUOTES = r"(?:[^\"\\\n]|\\[^\"\n]){0,2000}+\\?\""
+_STRING = rf"\"{_IN_QUOTES}|\\\"{_IN_QUOTES}|'(?<!\w')[^'\n]{{0,2000}}+'"
+_COMMENT = r"#(?<!\S#)[^\n]*|// (?<!\S// )[^\n]*"
 _MARK = re.compile(r"[][(){}]")
-_MARK_OUTSIDE_STRINGS = re.compile(rf"[][(){{}}]|{_STRING}|{_COMMENT}")
+_MARK_OUTSIDE_STRINGS = re.compile(rf"\(|\)|\[|\]|\{{|\}}|{_STRING}|{_COMMENT}")
 _TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_STRING}|[][(){{}},]|[^][(){{}},\s\"']+|\S")
 _KEY = re.compile(r"(?:\[?\"[^\"\n]*\"\]?|\[?'[^'\n]*'\]?|\[?[\w.-]+\]?)(?= *(?:=(?!=)|:\s))")
 _CALLEE = re.compile(r"[\w.@]*$")
@@ -78,10 +80,10 @@ class Brackets:
         self._all: list[Bracket] = []
         inner: Bracket | None = None
         for mark in (_MARK_OUTSIDE_STRINGS if skips_strings else _MARK).finditer(text, start, end):
-            if mark[0] in "([{":
+            if (sign := mark[0]) in "([{":
                 inner = Bracket(text, mark.start(), inner)
                 self._all.append(inner)
-            elif inner and text[inner.start] == _OPENER_OF.get(mark[0]):
+            elif inner and text[inner.start] == _OPENER_OF.get(sign):
                 inner.end, inner = mark.end(), inner.parent
 
     def around(self, offset: int) -> Iterator[Bracket]:

@@ -23,6 +23,7 @@ _PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
 _BEFORE_KEY = re.compile(r"(?:^|[{,(])\s*[\"'\[]{1,2}$")
 _AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?(?::|=(?!=))")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
+_GOES_ON = re.compile(r"\\[ \t\r]*\n")
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING + 1}}}[ ?:-]*[^\s?:-]")
 
 
@@ -44,7 +45,10 @@ class Document(Text):
             return "it is binary, or UTF-16 without a BOM; save it as UTF-8"
         if "\n" not in self.text and "\r" in self.text.rstrip():
             return "its lines end in a bare CR; save it with LF or CRLF"
-        if len(self.text) > MAX_LINE_BYTES < max(map(len, self.text.split("\n"))):
+        # A line that long covers one of these halves whole.
+        halves = range(0, len(self.text) - MAX_LINE_BYTES // 2, MAX_LINE_BYTES // 2)
+        may_be_long = any(self.text.find("\n", at, at + MAX_LINE_BYTES // 2) < 0 for at in halves)
+        if may_be_long and max(map(len, self.text.split("\n"))) > MAX_LINE_BYTES:
             return f"it has a line of more than {MAX_LINE_BYTES:,} bytes"
         if self.kind is Kind.YAML and _DEEP_LINE.search("\n" + self.text):
             return f"it is nested deeper than {MAX_NESTING} columns"
@@ -111,12 +115,20 @@ class Document(Text):
 
     def statement_at(self, offset: int) -> Span:
         """The line that holds a byte, with the lines that a backslash joins to it."""
-        first = last = self.line_of(offset)
-        while first > 1 and self.line_text(first - 1).rstrip().endswith("\\"):
-            first -= 1
-        while self.line_text(last).rstrip().endswith("\\") and last < len(self._line_starts) - 1:
-            last += 1
-        return self.line_span(first)[0], self.line_span(last)[1]
+        first, last = self.line_span(self.line_of(offset))
+        joins = self._joins
+        index = bisect_right(joins, (first, len(self.text)))
+        return joins[index - 1] if index and first <= joins[index - 1][1] else (first, last)
+
+    @cached_property
+    def _joins(self) -> list[Span]:
+        """The statements of several lines."""
+        joins: list[Span] = []
+        for found in _GOES_ON.finditer(self.text):
+            start = self.line_span(self.line_of(found.start()))[0]
+            start = joins.pop()[0] if joins and start <= joins[-1][1] else start
+            joins.append((start, self.line_span(self.line_of(found.end()))[1]))
+        return joins
 
     def brackets_at(self, offset: int) -> Iterator[Bracket]:
         """Innermost first. On the byte's own line, those inside strings count too."""

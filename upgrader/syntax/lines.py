@@ -1,6 +1,8 @@
 """What one line says about a value, in any language: assignments, flags and tests."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
 from upgrader.syntax.model import Binding, Use
 
@@ -24,6 +26,7 @@ REFERENCE = re.compile(
     r"|\$\{([\w.]{1,80})[^{}\n]{0,80}\}|\$\(([\w.]{1,80})\)|%(\w{1,80})%|\$(?:env:)?([a-zA-Z_]\w*)"
 )
 
+_SIGIL = re.compile(r"\$|%|\{\{|<<")
 _WORD_BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|]")
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]+)"
 _CLOSE = r"(?:\[[\w\"']+\]|(?::-|[%#/])[^{}\s]{0,20}(?=\}))?(?:\.[x*]|[%})\]\"'\\]){0,4}"
@@ -54,9 +57,11 @@ _COMMENT = re.compile(
 _QUOTES = re.compile(r"\\.|\"(?:[^\"\\]|\\.){0,2000}+\"|(?<!\w\w)(?<![^\Wfrb])'[^']{0,2000}+'")
 
 
+@lru_cache(maxsize=4096)  # build files repeat each other a lot
 def comment_start(line: str) -> int:
     """Where a line's comment begins; its length if it has none."""
-    if _COMMENT.search(line) is None:
+    may_have = "#" in line or "//" in line or "<!--" in line or "::" in line
+    if not (may_have or "rem" in line.lower()) or _COMMENT.search(line) is None:
         return len(line)
     found = _COMMENT.search(_QUOTES.sub(lambda text: "x" * len(text[0]), line))
     return found.start() if found else len(line)
@@ -70,6 +75,15 @@ def quote_around(line: str, column: int) -> str:
 
 def variable_of(reference: re.Match[str]) -> str:
     return next(name for name in reference.groups() if name)
+
+
+def references(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """Like `REFERENCE.finditer`, which is slow over a file since it cannot skip ahead."""
+    while sigil := _SIGIL.search(text, start, end):
+        found = REFERENCE.match(text, sigil.start(), end)
+        start = found.end() if found else sigil.start() + 1
+        if found:
+            yield found
 
 
 def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:

@@ -9,8 +9,11 @@ from tree_sitter import Language, Node, Parser
 
 BOM = "\xef\xbb\xbf"
 
+_MAY_BE_STATEMENT = re.compile(r"\{(?<!\$\{)[%#{]")
 _STATEMENT = re.compile(r"(?m)^[ \t]*(\{%|\{#|\{\{-? ?(if|else|end|range|with|define)\b)[^\r\n]*")
-_EXPRESSION = re.compile(r"\$?\{\{[^\n]{0,500}?\}\}|\{%[^\n]{0,500}?%\}|<< ?\w+\.[\w.-]+ ?>>")
+_EXPRESSION = re.compile(
+    r"\$\{\{[^\n]{0,500}?\}\}|\{\{[^\n]{0,500}?\}\}|\{%[^\n]{0,500}?%\}|<< ?\w+\.[\w.-]+ ?>>"
+)
 _UNPORTABLE = bytes.maketrans(bytes(range(128, 256)), b"x" * 128)
 
 
@@ -23,8 +26,9 @@ def parse(grammar: str, text: str) -> Node:
     """Every replacement keeps the length, so that the tree's offsets are the file's."""
     if text.startswith(BOM):
         text = "\n\n\n" + text[len(BOM) :]
-    if "{" in text or "<<" in text:
+    if _MAY_BE_STATEMENT.search(text):
         text = _STATEMENT.sub(lambda found: " " * len(found[0]), text)
+    if "{{" in text or "{%" in text or "<<" in text:
         text = _EXPRESSION.sub(lambda found: "x" * len(found[0]), text)
     text = text.replace("\\\r\n", " \\\n").replace("\r", " ")
     data = text.encode("latin-1").translate(_UNPORTABLE) + b"\n"

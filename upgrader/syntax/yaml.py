@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 
 import tree_sitter
 
@@ -22,6 +23,7 @@ _ALL_RUN = re.compile(
     r"steps|tasks|env|variables|parameters|\w*containers|run|\w*script|commands?|args"
 )
 _MOST_MERGES = 16
+_ENTRY_START = attrgetter("entry_start")
 
 
 class Node:
@@ -35,17 +37,22 @@ class Node:
         # The entry is the whole `key: value` pair or `- item`; start and end are the value's.
         self.entry_start, self.entry_end = entry.start_byte, entry.end_byte
         self.key: Node | None = None
+        self.name = ""  # the key that it stands under; empty for a list item
         self.anchor = ""
         inner: tree_sitter.Node | None = entry
         if entry.type in _PAIRS:
-            key = entry.child_by_field_name("key")
-            self.key = Node(file, key) if key else None
+            if key := entry.child_by_field_name("key"):
+                self.key = Node(file, key)
+                self.name = self.key.text
             inner = entry.child_by_field_name("value")
         while inner is not None and inner.type in _WRAPPERS:
-            children = inner.named_children
-            for anchor in (child for child in children if child.type == "anchor"):
-                self.anchor = file.text[anchor.start_byte + 1 : anchor.end_byte]
-            inner = next((child for child in children if child.type not in _ASIDES), None)
+            children, inner = inner.named_children, None
+            for child in children:
+                if child.type not in _ASIDES:
+                    inner = child
+                    break
+                if child.type == "anchor":
+                    self.anchor = file.text[child.start_byte + 1 : child.end_byte]
         self._inner = inner
         self.style = inner.type if inner else "empty"
         quote = int(self.style in _QUOTED)
@@ -63,11 +70,6 @@ class Node:
     @property
     def is_flow(self) -> bool:
         return self.style.startswith("flow")
-
-    @property
-    def name(self) -> str:
-        """The key that it stands under; empty for a list item."""
-        return self.key.text if self.key else ""
 
     @property
     def text(self) -> str:
@@ -130,7 +132,7 @@ class Node:
             yield node
             node = node.parent
 
-    @property
+    @cached_property
     def path(self) -> tuple[str, ...]:
         """The keys that lead here, nearest first."""
         return tuple(node.name for node in self.ancestors() if node.key)
@@ -139,9 +141,14 @@ class Node:
 class YamlFile:
     def __init__(self, text: str) -> None:
         self.text = text
-        root = parse("yaml", "" if text.count("\n") > MAX_LINES else text)
-        self.broken = root.has_error
-        documents = [] if self.broken else [n for n in root.named_children if n.type == "document"]
+        root = parse("yaml", text) if text and text.count("\n") <= MAX_LINES else None
+        self.broken = root is not None and root.has_error
+        documents = (
+            [n for n in root.named_children if n.type == "document"]
+            if root and not self.broken
+            else []
+        )
+        self._nodes: dict[int, Node | None] = {}
         self.roots = [Node(self, document) for document in documents]
 
     def get(self, *keys: str) -> Node | None:
@@ -149,13 +156,15 @@ class YamlFile:
 
     def at(self, offset: int) -> Node | None:
         """The innermost node whose entry, key included, holds a byte."""
-        found, nodes = None, self.roots
-        while (index := bisect_right(nodes, offset, key=lambda node: node.entry_start) - 1) >= 0:
-            if offset >= nodes[index].entry_end:
-                break
-            found = nodes[index]
-            nodes = found.children
-        return found
+        if offset not in self._nodes:
+            found, nodes = None, self.roots
+            while (index := bisect_right(nodes, offset, key=_ENTRY_START) - 1) >= 0:
+                if offset >= nodes[index].entry_end:
+                    break
+                found = nodes[index]
+                nodes = found.children
+            self._nodes[offset] = found
+        return self._nodes[offset]
 
     def anchored(self, alias: Node) -> Node:
         offsets = self._anchors.get(alias.text[1:], [])
