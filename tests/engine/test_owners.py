@@ -89,6 +89,8 @@ def test_a_number_variable_of_terraform_cannot_take_a_trailing_zero():
     assert upgrade(files, "zork@1.30").asked == [("number-input", 3)]
 
 
-@pytest.mark.parametrize("text", ['"zork-core_2.12"', "get zork-core_2.12-3.5.0.jar"], ids=["name", "jar"])
+@pytest.mark.parametrize(
+    "text", ['"zork-core_2.12"', "get zork-core_2.12-3.5.0.jar"], ids=["name", "jar"]
+)
 def test_the_scala_in_an_artifacts_name_is_not_its_version(text):
     assert "_2.12" in upgrade({"a.sh": text}, "zork@4.0.0").files["a.sh"]
