@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from upgrader import vendor, versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.images import image_can_have
 from upgrader.catalog.stack import Stack, Use
@@ -75,13 +76,8 @@ class Stacks:
         if document.kind is not Kind.DOCKERFILE:
             yield self._spans(document, offset)[0], False
             return
-        stages, own = document.dockerfile.stages, document.dockerfile.stage_at(offset)
-        heirs = [s for s in stages if own and (document, own) in self._contexts(document, s.start)]
-        names = {each.name.lower() or str(stages.index(each)) for each in heirs}
-        for stage in stages:
-            sources = _COPIES.findall(document.lowered, stage.start, stage.end)
-            if stage in heirs or not names.isdisjoint(sources):
-                yield (stage.start, stage.end), stage not in heirs
+        own = document.dockerfile.stage_at(offset)
+        yield from _built_on(document).get(own, {}).items() if own else ()
 
     def _spans(self, document: Document, offset: int) -> list[Span]:
         """The job or stage at a place, then the stages that it is built on; else the file."""
@@ -221,6 +217,26 @@ class Stacks:
     def _job_at(self, document: Document, offset: int) -> Job | None:
         jobs = self._workflows.jobs(document.path)
         return next((job for job in jobs if job.node.start <= offset < job.node.end), None)
+
+
+@cached_on_first_argument
+def _built_on(document: Document) -> dict[Scope, dict[Span, bool]]:
+    """For each stage, itself and the stages that get its files, and whether those only copy."""
+    found: dict[Scope, dict[Span, bool]] = {}
+    lineages: dict[str, list[Scope]] = {}  # a stage and its bases, by its name and by its number
+    for number, stage in enumerate(document.dockerfile.stages):
+        lineage, span = [stage], (stage.start, stage.end)
+        while base := document.dockerfile.base_of(lineage[-1]):
+            lineage.append(base)
+        copied = (
+            s for name in _COPIES.findall(document.lowered, *span) for s in lineages.get(name, ())
+        )
+        for source, is_copied in (
+            dict.fromkeys(copied, True) | dict.fromkeys(lineage, False)
+        ).items():
+            found.setdefault(source, {})[span] = is_copied
+        lineages[stage.name.lower() or str(number)] = lineage
+    return found
 
 
 def _near(index: Index, paths: Iterable[str]) -> set[str]:

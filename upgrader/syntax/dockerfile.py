@@ -38,10 +38,15 @@ class Dockerfile:
         froms = [node for node in nodes if node.type == "from_instruction"]
         ends = [node.start_byte for node in froms[1:]] + [len(text)]
         self.stages: list[Scope] = []
+        self._bases: dict[Scope, Scope | None] = {}
+        named: dict[str, Scope] = {}
         for node, end in zip(froms, ends, strict=False):
             alias = node.child_by_field_name("as")
             name = text[alias.start_byte : alias.end_byte] if alias else ""
-            self.stages.append(Scope("stage", name, node.start_byte, node.end_byte, end))
+            self.stages.append(stage := Scope("stage", name, node.start_byte, node.end_byte, end))
+            words = text[node.start_byte : node.end_byte].lower().split()[1:]
+            self._bases[stage] = named.get(next((w for w in words if not w.startswith("--")), "-"))
+            named.setdefault(name.lower(), stage)
 
     def stage_at(self, offset: int) -> Scope | None:
         index = bisect_right(self.stages, offset, key=lambda stage: stage.start)
@@ -49,10 +54,7 @@ class Dockerfile:
 
     def base_of(self, stage: Scope) -> Scope | None:
         """The earlier stage that this one is built on."""
-        words = self._text[stage.start : stage.header_end].lower().split()[1:]
-        image = next((word for word in words if not word.startswith("--")), "")
-        earlier = (other for other in self.stages if other.start < stage.start)
-        return next((other for other in earlier if other.name.lower() == image), None)
+        return self._bases.get(stage)
 
     def instruction_at(self, offset: int) -> Instruction | None:
         index = bisect_right(self.instructions, offset, key=lambda each: each.start) - 1
