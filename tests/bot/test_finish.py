@@ -98,3 +98,28 @@ def test_github_token_only_lists_what_is_left_in_workflows(run, project, hub, bu
     run()
     assert is_finished(project, pull)
     assert "ci.yml:5" in comment_on(pull, "finish")
+
+
+def ruff_files(manifest, elsewhere):
+    hook = "repos:\n- repo: https://github.com/astral-sh/ruff-pre-commit\n"
+    job = "on: push\njobs:\n  lint:\n    runs-on: ubuntu-24.04\n    steps:\n"
+    return {
+        "pyproject.toml": f'[dependency-groups]\ndev = ["ruff=={manifest}", "typer==0.8.0"]\n',
+        ".pre-commit-config.yaml": f"{hook}  rev: v{elsewhere}\n  hooks: [{{id: ruff}}]\n",
+        ".github/workflows/lint.yml": f"{job}      - run: pip install ruff=={elsewhere}\n",
+    }
+
+
+def test_dependabot_moves_ruff_in_the_manifest_and_the_hook_and_ci_follow(run, project, hub):
+    project.commit("main", BEFORE | {SETTINGS: "finish: dependabot"} | ruff_files("0.8.0", "0.8.0"))
+    branch = "dependabot/pip/ruff-0.9.1"
+    project.commit(branch, ruff_files("0.9.1", "0.8.0"), "Bump ruff", "dependabot[bot]")
+    pull = project.open_pull(branch, who="dependabot[bot]")
+    theirs = pull.head
+    assert "finished .github/workflows/lint.yml, .pre-commit-config.yaml; 0 left" in run().out
+    assert project.git("rev-parse", f"{pull.head}^") == theirs
+    for path, text in ruff_files("0.9.1", "0.9.1").items():
+        assert project.read(pull.head, path).strip() == text.strip()
+    assert pull.head[:7] in comment_on(pull, "finish")
+    run()
+    assert writes(hub) == []

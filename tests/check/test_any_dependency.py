@@ -122,3 +122,51 @@ def test_most_lists_rotate_and_one_does_not():
     before = {WORKFLOW: jobs(*[matrix("3.10", "3.11")] * 3)}
     after = edited(before, WORKFLOW, "'3.10', '3.11'", "'3.11', '3.12'", 2)
     assert found(after, before) == [("left-behind", WORKFLOW, 14)]
+
+
+NODE = {
+    "Dockerfile": "FROM node:20-slim\n",
+    ".nvmrc": "20\n",
+    WORKFLOW: jobs(steps("- uses: actions/setup-node@v4", "  with: {node-version: 20}")),
+}
+
+
+def test_a_project_that_had_one_version_is_told_of_its_other_pins():
+    findings = check(edited(NODE, "Dockerfile", "20", "22"), NODE)
+    assert [(each.place.path, each.edits) for each in findings] == [(WORKFLOW, ()), (".nvmrc", ())]
+
+
+def test_a_project_that_had_several_versions_may_move_one_build():
+    before = NODE | {"legacy/Dockerfile": "FROM node:18-slim\n"}
+    assert found(edited(before, "Dockerfile", "20", "22"), before) == []
+
+
+@pytest.mark.parametrize(
+    ("third", "left"),
+    [("1.25.4", {"b/Dockerfile", "c/Dockerfile", "d/Dockerfile"}), ("1.25.1", set())],
+    ids=["all had the same patch", "each build picks its patch"],
+)
+def test_a_patch_release_is_meant_for_every_build(third, left):
+    versions = {"a": "1.25.4", "b": "1.25.4", "c": "1.25.4", "d": third}
+    before = {f"{name}/Dockerfile": f"FROM golang:{v}\n" for name, v in versions.items()}
+    assert paths(edited(before, "a/Dockerfile", ".4", ".5"), before) == left
+
+
+def test_most_lines_of_one_wording_show_the_rest_of_them():
+    before = {f"{name}.sh": "OS=ubuntu1804\n" for name in "abc"}
+    before |= {f"{name}/Dockerfile": "FROM ubuntu:18.04\n" for name in "abc"}
+    before |= {"new/Dockerfile": "FROM ubuntu:22.04\n"}
+    after = before | dict.fromkeys(("a.sh", "b.sh"), "OS=ubuntu2004\n")
+    assert paths(after, before) == {"c.sh"}
+
+
+def test_an_exclusion_follows_its_axis():
+    before = {WORKFLOW: jobs([*matrix("3.11"), "    exclude:", "    - {python: '3.11', os: a}"])}
+    assert found(edited(before, WORKFLOW, "3.11", "3.12", 1), before) == [
+        ("left-behind", WORKFLOW, 8)
+    ]
+
+
+def test_a_conda_package_with_two_numbers():
+    before = {"meta.yaml": "host:\n  - libzork =25.10\nrun:\n  - libzork =25.10\n"}
+    assert paths(edited(before, "meta.yaml", "25.10", "26.02", 1), before) == {"meta.yaml"}

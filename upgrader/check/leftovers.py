@@ -23,7 +23,7 @@ from upgrader.rulebook.toolkit import DATED
 
 _CAN_LAG = (
     *(Role.PIN, Role.MEMBER, Role.BUILD, Role.BOUND),
-    *(Role.LABEL, Role.SELECTOR, Role.IDENTIFIER),
+    *(Role.LABEL, Role.SELECTOR, Role.IDENTIFIER, Role.EXCEPTION),
 )
 _OF_NO_OLD_PIN = ("missing-row", "outside-bound")  # these questions stand however much has moved
 

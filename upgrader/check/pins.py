@@ -26,6 +26,7 @@ from upgrader.syntax.model import Layout
 
 # Before a number without a dot: `gcc-13`, `redis:7`, `v2`, `Task@2`, or a name that says "version".
 _MAY_LEAD_VERSION = re.compile(r"(?:\w[-_:@]|==|[a-z])$|(?:ver|tag|ref|rev|major)\w*\W+$")
+_CONDA_PIN = re.compile(r"(?<!\S)- [a-z][a-z\d_-]* ?=$")
 _BETWEEN_WORDS = re.compile(r"[^a-zA-Z\d+]+|(?<=[a-z])(?=[A-Z])")
 _AROUND_NAME = re.compile(r"^-D|^(?:mirrors?|setup|install|actions?)-|(?i:versions?)$|\.git$")
 # `apiVersion` and the like number a file's format. The index calls an unwritten name `unnamed`.
@@ -160,6 +161,10 @@ def _is_version(document: Document, site: Site, claim: Claim) -> bool:
         return says_version(claim.name) or bool(binding and says_version(binding.name))
     if claim.is_firm:
         return site.is_dotted or has_v or claim.basis is not Basis.REPOSITORY
+    if site.is_dotted and _CONDA_PIN.search(
+        document.text, document.line_span(document.line_of(site.start))[0], site.start
+    ):
+        return True
     is_plainly_one = site.text.count(".") == 2 or (site.is_dotted and has_v)
     return is_plainly_one and claim.basis in (Basis.KEY, Basis.CALL, Basis.FOLDER)
 

@@ -10,6 +10,7 @@ from functools import partial
 
 from upgrader import versions
 from upgrader.check.changes import Move
+from upgrader.check.diff import shape
 from upgrader.check.infer import Inferred, conditions, setting_of
 from upgrader.check.pins import listed_with
 from upgrader.index.index import Index
@@ -17,7 +18,12 @@ from upgrader.index.model import Grade, Mention, Role
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.model import Scope
 
-_FOLLOWERS = (Role.LABEL, Role.SELECTOR, Role.IDENTIFIER)  # they choose no version themselves
+_FOLLOWERS = (
+    Role.LABEL,
+    Role.SELECTOR,
+    Role.IDENTIFIER,
+    Role.EXCEPTION,
+)  # they choose no version themselves
 
 
 @dataclass(frozen=True)
@@ -90,9 +96,7 @@ def _is_still_supported(
     listed = listed_with(mention, index)
     if not listed or (mention.path, *listed) in moved_lists:
         return False
-    series = versions.series(upgrade.source)
-    is_patch = series != upgrade.source and versions.within(upgrade.to, series)
-    return upgrade.to in listed or not (is_patch or moved_lists)
+    return upgrade.to in listed or not (_is_patch(upgrade) or moved_lists)
 
 
 def _neighbour(mention: Mention, moved: list[Mention], index: Index) -> Mention | None:
@@ -142,22 +146,52 @@ def _runner_of(
 def _swept(
     upgrade: Inferred, moved: list[Mention], left: list[Mention], index: Index, arrivals: int
 ) -> Iterator[Mention]:
-    """Those that the moves equal in number in the whole tree, or outnumber in their own file."""
+    """Those that the moves equal in number, or that had the same version as all others."""
     # A step back is meant only for where the new version hurts.
-    if not moved or versions.compare(upgrade.to, upgrade.source) < 0:
+    if not (moved and left) or versions.compare(upgrade.to, upgrade.source) < 0:
         return
     done, undone = ({(m.path, _unit(m, index)) for m in each} for each in (moved, left))
     done_in, undone_in = (Counter(path for path, _ in units) for units in (done, undone))
+    done_as, undone_as = (Counter(_wording(m, index) for m in each) for each in (moved, left))
     rows_in = {path for path, unit in done if unit and unit.kind == "matrix row"}
+    others = [
+        pin
+        for pin in index.mentions(upgrade.toolkit)
+        if pin.sets_version and pin.version and versions.compare(pin.version, upgrade.source)
+    ]
+    was_only_version = index.project.rulebook.toolkit(upgrade.toolkit).has_file and all(
+        listed_with(pin, index) for pin in others
+    )
+    series = versions.series(upgrade.source)
+    was_only_patch = _is_patch(upgrade) and not any(
+        versions.within(m.version, series) for m in others
+    )
     for mention in left:
-        unit = _unit(mention, index)
+        unit, wording = _unit(mention, index), _wording(mention, index)
         is_other_row = mention.path in rows_in and unit is not None and unit.kind == "matrix row"
+        is_most = len(done) + arrivals >= len(undone) or done_as[wording] >= undone_as[wording]
         if (
             done_in[mention.path] > undone_in[mention.path]
-            or (len(done) + arrivals >= len(undone) and not is_other_row)
+            or (is_most and not is_other_row)
             or _is_one_release(upgrade, mention, moved, index)
+            or (was_only_patch and mention.version == upgrade.source)
+            or (was_only_version and _is_in_other_kind_of_file(mention, moved, index))
         ):
             yield mention
+
+
+def _wording(mention: Mention, index: Index) -> str:
+    """What leads up to it on its line, such as `FROM golang:`."""
+    return shape(index.project.document(mention.path).before(mention.start))
+
+
+def _is_patch(upgrade: Inferred) -> bool:
+    series = versions.series(upgrade.source)
+    return series != upgrade.source and versions.within(upgrade.to, series)
+
+
+def _is_in_other_kind_of_file(mention: Mention, moved: list[Mention], index: Index) -> bool:
+    return _file_kind(mention, index) not in {_file_kind(each, index) for each in moved}
 
 
 def _is_one_release(
@@ -166,7 +200,7 @@ def _is_one_release(
     """Jobs pick their own language or system, but a tool or library is one release throughout."""
     if upgrade.source.count(".") < 2 or index.project.rulebook.toolkit(upgrade.toolkit).has_file:
         return False
-    return _file_kind(mention, index) not in {_file_kind(each, index) for each in moved}
+    return _is_in_other_kind_of_file(mention, moved, index)
 
 
 def _file_kind(mention: Mention, index: Index) -> Kind | str:
