@@ -119,6 +119,7 @@ CASES = [
         |endif
         """,
     ),
+    case("a choice of two is no list", ADD, CI, "|python: ${{ a && '3.12' || '3.10' }}"),
     case("a source and a target are no list", ADD, "a.sh", "|ln -s python3.11 python3.12"),
     case(
         "an elif is copied",
