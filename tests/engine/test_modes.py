@@ -120,6 +120,31 @@ CASES = [
         """,
     ),
     case("a choice of two is no list", ADD, CI, "|python: ${{ a && '3.12' || '3.10' }}"),
+    case(
+        "a list in a file of no known kind is extended once",
+        ADD,
+        "tags.txt",
+        """
+        |python3.9
+        |python3.10
+        +python3.13
+        """,
+    ),
+    case(
+        "the blocks of an if are no rows",
+        DROP,
+        "a.ps1",
+        """
+        |function ActivatePython($version) {
+        |    if ($version -eq "3.9") {
+        |        $pydir = "Python39"
+        |    } elseif ($version -eq "3.10") {
+        |        $pydir = "Python310"
+        |    }
+        |}
+        """,
+        ["dropped-test"],
+    ),
     case("a source and a target are no list", ADD, "a.sh", "|ln -s python3.11 python3.12"),
     case(
         "an elif is copied",

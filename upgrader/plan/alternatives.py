@@ -19,11 +19,17 @@ def families_of(request: Request, selection: Selection) -> Iterator[Family]:
     """In the files that have an old version; also those families that have only one version."""
     for path in dict.fromkeys(m.path for m in selection.old if not m.only_describes):
         ours = {mention.start: mention for mention in selection.by_path[path]}
-        # A weakly named key that holds the old version holds the others too.
-        names = {mention.name for mention in ours.values() if mention.grade < Grade.SURE} - {""}
-        alike = request.index.candidates(selection.target.name, path) if names else []
-        found = {m.start: m for m in alike if m.name in names and m.grade >= Grade.HINTED} | ours
-        keys = (found[start] for start in sorted(found))
+        # A number of weak grade is selected only if it is old, but its like holds other versions.
+        signs = {mention.name or mention.found_by for mention in ours.values()}
+        found = (
+            request.index.candidates(selection.target.name, path)
+            if path in request.project.documents
+            else []
+        )
+        alike = {
+            m.start: m for m in found if m.grade >= Grade.HINTED and (m.name or m.found_by) in signs
+        }
+        keys = (mention for _, mention in sorted((alike | ours).items()))
         keys = (m for m in keys if not (m.only_describes or m.operator or m.role is Role.BUILD))
         yield from families_in(request.project.document(path), keys)
 
@@ -46,8 +52,9 @@ def dispensable(family: Family, leaving: list[Member], successor: Target | None)
     `[3.9, 3.13]` tests the two ends of a range, so 3.13 does not stand in for a 3.9 that 3.10
     succeeds. Nor does any row stand in for the only one for Windows.
     """
+    leaving = list(filter(family.can_edit, leaving))
     if family.is_exceptions and family.listing.layout in (Layout.VALUES, Layout.ROWS):
-        return [member for member in leaving if family.can_edit(member)]
+        return leaving
     gone = {member.version for member in leaving}
     heirs = [
         member
@@ -56,7 +63,7 @@ def dispensable(family: Family, leaving: list[Member], successor: Target | None)
         and not (successor and versions.compare(member.version, successor.to) > 0)
     ]
     if family.is_table or family.listing.layout is not Layout.ROWS:
-        return [member for member in leaving if heirs and family.can_edit(member)]
+        return leaving if heirs else []
     jobs = {sign for heir in heirs for sign in _signs_of_job(family, heir)}
     return [
         member
