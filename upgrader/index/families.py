@@ -21,6 +21,7 @@ _FORMS = (
     *("{major}.{minor}.{patch}", "{major}{minor}{patch}"),
 )
 _NEXT_INDENT = re.compile(r"[^\n\\]*\n(?:[ \t\r]*\n)*([ \t]*)")
+_REST_OF_RANGE = re.compile(r"-\d+(?:, ?[\d-]+)*\}")
 _DASH_AND_ANCHOR = re.compile(r"^- +|&\S+ +")
 
 
@@ -104,9 +105,9 @@ class Family:
             below = _NEXT_INDENT.match(self.document.text, member.item.end)
             if below and len(below[1]) > len(self.document.before(member.item.start)):
                 return False
-        if re.fullmatch(r"\d+-\d+", text := self.text(member)) and member.key.end < member.item.end:
+        if _REST_OF_RANGE.match(self.document.text, member.key.end):
             return False
-        return self.listing.editable or text.startswith("elif ")
+        return self.listing.editable or self.text(member).startswith("elif ")
 
     def text(self, member: Member) -> str:
         return self.document.text[member.item.start : member.item.end]

@@ -19,13 +19,13 @@ CODE = "exclusion"
 def exclusions(
     conflicts: Conflicts, proposal: Proposal, outcomes: Sequence[Outcome]
 ) -> Iterator[Outcome]:
-    """They are written with `carry`, or if the matrix leaves out the same for the version that
-    the new one is modelled on. Otherwise they are proposed in a question."""
-    added, is_carried = set(copied_keys(outcomes)), proposal.request.rule.carry
-    needed: dict[tuple[Document, Node, bool], dict[tuple[str, ...], tuple[str, Mention]]] = {}
+    """They are a question, unless the rule has `carry` or the matrix has the same for the model."""
+    added, novel = set(copied_keys(outcomes)), set[Node]()
+    needed: dict[tuple[Document, Node], dict[tuple[str, ...], tuple[str, Mention]]] = {}
     for clash in conflicts.clashes(proposal) if added else ():
-        found = [conflicts.stacks.cell(site_of(mention)) for mention in clash.mentions]
-        cells = [cell for _, cell in filter(None, found) if _is_plain(cell)]
+        found = filter(None, (conflicts.stacks.cell(site_of(each)) for each in clash.mentions))
+        # Only values of an axis: a row of `include` cannot be excluded.
+        cells = [cell for _, cell in found if not cell.is_included and "." not in cell.key]
         new = [mention for mention in clash.mentions if mention in added]
         if clash.misfit.fit is not Fit.NO or len(cells) < 2 or cells[0].key == cells[1].key:
             continue
@@ -35,38 +35,28 @@ def exclusions(
             conflicts.excluded.add(clash.pair)
             cells.sort(key=lambda cell: cell.node.start)
             row = tuple(_entry(proposal, document, cell) for cell in cells)
-            rows = needed.setdefault((document, matrix, _is_left_out(matrix, cells)), {})
-            rows[row] = clash.misfit.sentence, new[0]
-    for (document, matrix, has_model), rows in needed.items():
+            needed.setdefault((document, matrix), {})[row] = clash.misfit.sentence, new[0]
+            novel.update([] if _is_left_out(matrix, cells) else [matrix])
+    for (document, matrix), rows in needed.items():
         sentences = " ".join(dict.fromkeys(sentence for sentence, _ in rows.values()))
         causes = tuple(mention for _, mention in rows.values())
-        at = place(
-            document, matrix.entry_start, matrix.entry_start + 1 + has_model, causes[0].toolkit
-        )
+        at = place(document, matrix.entry_start, matrix.entry_start + 1, causes[0].toolkit)
         edit = _insertion(document, matrix, list(rows))
         yield Change(at, (edit,), f"left out of the matrix: {sentences}", code=CODE, follows=causes)
-        if not (is_carried or has_model):
-            question = (
-                f"{sentences} Should the matrix leave out {' and '.join(map(_inline, rows))}?"
-            )
+        if matrix in novel and not proposal.request.rule.carry:
+            listed = " and ".join(map(_inline, rows))
+            question = f"{sentences} Should the matrix leave out {listed}?"
             answer = "Add 'carry: true' to the rule, or --carry, to have that written."
             yield ask(at, CODE, question, answer)
 
 
 def _is_left_out(matrix: Node, cells: list[Cell]) -> bool:
     rows, own = matrix.get("exclude"), {cell.node.path[0]: cell.node.text for cell in cells}
-    return any(
-        {c.name: c.text for c in row.children} == own for row in (rows.items if rows else ())
-    )
+    return rows is not None and own in ({c.name: c.text for c in r.children} for r in rows.items)
 
 
 def _inline(row: tuple[str, ...]) -> str:
     return f"{{{', '.join(row)}}}"
-
-
-def _is_plain(cell: Cell) -> bool:
-    """A value of an axis. A row of `include` cannot be excluded."""
-    return not cell.is_included and "." not in cell.key
 
 
 def _can_take_rows(matrix: Node) -> bool:

@@ -22,6 +22,7 @@ from upgrader.syntax.text import HASH
 
 ANCHOR = re.compile(r"&([\w-]+) +")
 ROW_NAME = re.compile(r"(?<![\w-])(?:name|id): +[^\s,}$][^\n,}]*")
+_COMMENT = re.compile(r"\s*#(?!.*upgrader)")
 _COMMENT_LINE = re.compile(r"\r?\n[ \t]*#[^\r\n]*")
 
 
@@ -124,35 +125,28 @@ def _removal_of_key(family: Family) -> list[Edit]:
     if not (holder and holder.listing is family.listing and holder.parent and holder.key):
         return []
     listing, at = holder.parent.listing, holder.parent.children.index(holder)
-    is_last = at == len(listing.items) - 1
-    return [_removal(family.document, listing, listing.items[at], is_last)] * (
-        at > 0 or not is_last
-    )
+    edit = _removal(family.document, listing, listing.items[at], at == len(listing.items) - 1)
+    return [edit] if len(listing.items) > 1 else []
 
 
 def _removal(document: Document, listing: Listing, item: Item, ends_list: bool) -> Edit:
     """An item goes with its lines, or with one separator. `ends_list`: no later item stays."""
     items, text = listing.items, document.text
     at = bisect_left(items, item)
-    takes_separator = ends_list and _trailing(document, items[at - 1]) != _trailing(
-        document, items[-1]
-    )
-    if takes_separator or not _has_own_lines(document, item):
+    # The last item may lack the comma or backslash that the others have.
+    is_bare = ends_list and _trailing(document, items[at - 1]) != _trailing(document, items[-1])
+    if is_bare or not _has_own_lines(document, item):
         span = (items[at - 1].end, item.end) if ends_list else (item.start, items[at + 1].start)
         return Edit(document.path, *span, "")
     first, last = document.line_of(item.start), document.line_of(item.end - 1)
     end = text.find("\n", item.end - 1) + 1 or len(text)
     # A comment above a row of several lines is that row's, unless it heads the next row too.
     heads_next = not ends_list and not text[end : items[at + 1].start].strip(" \t")
-    while last > first > 1 and not heads_next and _is_comment(document.line_text(first - 1)):
+    while last > first > 1 and not heads_next and _COMMENT.match(document.line_text(first - 1)):
         first -= 1
     if last > first > 1 and not document.line_text(first - 1).strip() and not heads_next:
         first -= 1  # blocks that blank lines part leave one of them behind
     return Edit(document.path, document.line_span(first)[0], end, "")
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#") and "upgrader" not in line
 
 
 def _has_own_lines(document: Document, item: Item) -> bool:
@@ -177,8 +171,9 @@ def _gap(document: Document, listing: Listing, item: Item) -> str:
         return bare
     if not document.before(item.start).strip():
         is_spaced = re.search(r"\n[ \t\r]*\n", between) and "\n" in text[item.start : item.end]
-        is_in_brackets = text[: item.start].rstrip().endswith("[") if right is None else False
-        mark = _trailing(document, left) if right else "," * is_in_brackets
+        mark = (
+            _trailing(document, left) if right else "," * (text[: item.start].strip()[-1:] == "[")
+        )
         indent = text[document.line_span(document.line_of(item.start))[0] : item.start]
         newlines = document.newline_at(item.start) * (2 if is_spaced else 1)
         return ("," if mark.strip(", \t\\") else mark) + newlines + indent

@@ -16,6 +16,7 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.model import Layout
 
 _SET_HERE = (Role.PIN, Role.BUILD, Role.IDENTIFIER, Role.OUTSIDE)
+_REPLACES_NEWEST = "In lists the newest version is replaced. To keep it too, use 'mode: add'."
 _PAIRED = "'zip_keys' pairs this list with another, item by item. How should that one change?"
 
 
@@ -54,10 +55,8 @@ class Modes:
             staying += (inside := self._inside(family, spared))
             yield from (keep(mention, reason) for mention in inside)
         if target.source is None:
-            if any(_replaces_newest_pin(family, target) for family in self.lists):
-                yield Note(
-                    "In lists the newest version is replaced. To keep it too, use 'mode: add'."
-                )
+            ends = (family.members[-1].key for family in self.lists if not family.has(target.to))
+            yield from (Note(_REPLACES_NEWEST) for key in ends if key.role is Role.PIN)
             older = twins.older_twins(self._request, self._selection, staying)
             yield from (keep(m, "used beside a newer version") for m in older if m in self.open)
             majors = twins.majors_in_use(target, self._having(*_SET_HERE), staying)
@@ -185,7 +184,3 @@ class Modes:
             for change in members.remove(self._selection, family, repeats, reason):
                 changes[change.mention] = change
         yield from changes.values()
-
-
-def _replaces_newest_pin(family: Family, target: Target) -> bool:
-    return family.members[-1].key.role is Role.PIN and not family.has(target.to)

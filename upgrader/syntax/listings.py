@@ -35,8 +35,7 @@ def shape(text: str) -> str:
 
 def listings_at(document: Document, offset: int) -> Iterator[Listing]:
     """Innermost first."""
-    if words := _words(document, offset):
-        yield words
+    yield from (run for run in _runs(document, document.line_of(offset)) if item_at(run, offset))
     for bracket in document.brackets_at(offset):
         holder = document.binding_at(bracket.opening)
         yield _named(document, bracket.listing, holder.name if holder else "")
@@ -56,35 +55,27 @@ def listings_at(document: Document, offset: int) -> Iterator[Listing]:
         yield from _sibling_scopes(document, offset)
 
 
-def _words(document: Document, offset: int) -> Listing | None:
-    """A run of like words: `cp39-* cp310-*`, `11.8;12.1`, `py39, py310`."""
-    text, (line_start, line_end) = document.text, document.line_span(document.line_of(offset))
-    spans = [word.span() for word in _WORD.finditer(text, line_start, line_end)]
-    first = last = next((at for at, (_, end) in enumerate(spans) if offset < end), -1)
-    if first < 0:
-        return None
+@cached_on_first_argument
+def _runs(document: Document, line: int) -> list[Listing]:
+    """Runs of like words: `cp39-* cp310-*`, `11.8;12.1`, `py39, py310`."""
+    runs: list[list[Item]] = []
+    text, last_stem = document.text, None
+    for word in _WORD.finditer(text, *document.line_span(line)):
+        stem = shape(word[0]).partition("0")[:2]
+        if stem != last_stem or not _SEPARATOR.fullmatch(text, runs[-1][-1].end, word.start()):
+            runs.append([])
+        runs[-1].append(Item(word.start(), *word.span()))
+        last_stem = stem
+    return [_listing_of_words(document, tuple(run)) for run in runs if len(run) > 1]
 
-    def goes_on(left: int) -> bool:
-        (start, end), (next_start, next_end) = spans[left], spans[left + 1]
-        stems = [
-            shape(word).partition("0")[:2] for word in (text[start:end], text[next_start:next_end])
-        ]
-        return stems[0] == stems[1] and _SEPARATOR.fullmatch(text, end, next_start) is not None
 
-    while first > 0 and goes_on(first - 1):
-        first -= 1
-    while last + 1 < len(spans) and goes_on(last):
-        last += 1
-    if first == last:
-        return None
-    items = tuple(Item(start, start, end) for start, end in spans[first : last + 1])
-    holder = document.binding_at(offset)
-    # `cp lib-11.8/a lib-12.1/a` is a command with two arguments, and no list.
-    is_list = holder is not None and holder.use is not Use.KEY and document.shell_at(offset) is None
-    is_list |= not (
-        "/" in text[slice(*spans[first])] or _FROM_AND_TO.search(document.before(offset))
-    )
-    return _cached(Layout.VALUES, items, holder.name if holder else "", is_list)
+def _listing_of_words(document: Document, items: tuple[Item, ...]) -> Listing:
+    """In `cp lib-11.8/a lib-12.1/a` they are a command's two arguments, and no list."""
+    start, _, end = items[0]
+    holder = document.binding_at(start + (document.text[start] in "\"'"))
+    is_value = holder is not None and holder.use is not Use.KEY and not document.shell_at(start)
+    is_pair = "/" in document.text[start:end] or _FROM_AND_TO.search(document.before(start))
+    return Listing(Layout.VALUES, items, holder.name if holder else "", is_value or not is_pair)
 
 
 def _nested_lines(document: Document, offset: int, span: Span, name: str) -> Iterator[Listing]:
