@@ -14,7 +14,7 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.listings import listings_at, shape
-from upgrader.syntax.model import Item, Layout, Listing, Use
+from upgrader.syntax.model import Item, Layout, Listing, Span, Use
 
 _FORMS = (
     *("{major}.{minor}", "{major}{minor}", "{major}-{minor}", "{major}_{minor}"),
@@ -22,6 +22,7 @@ _FORMS = (
 )
 _NEXT_INDENT = re.compile(r"[^\n\\]*\n(?:[ \t\r]*\n)*([ \t]*)")
 _REST_OF_RANGE = re.compile(r"-\d+(?:, ?[\d-]+)*\}")
+_DASH = re.compile(r"[-, ]+")
 _DASH_AND_ANCHOR = re.compile(r"^- +|&\S+ +")
 
 
@@ -134,10 +135,11 @@ def _memberships(document: Document, mention: Mention) -> Iterator[tuple[Listing
     """Each listing that a mention may tell the items of apart, with what its like items share."""
     text = document.text
     # A line may be an item of a list too. Then the list knows its syntax.
-    found: dict[str, tuple[Listing, Item]] = {}
+    found: dict[Span, tuple[Listing, Item]] = {}
     for listing in listings_at(document, mention.start):
         if item := item_at(listing, mention.start):
-            written = text[item.start : item.end].strip("-, ")
+            dash = _DASH.match(text, item.start)
+            written = dash.end() if dash else item.start, item.end - (text[item.end - 1] == ",")
             if written not in found or listing.layout is not Layout.STATEMENTS:
                 found[written] = listing, item
     for listing, item in found.values():

@@ -24,9 +24,9 @@ _NEW_EACH_TIME = re.compile(r"github\.(sha|run_)")
 def find_stale_caches(comparison: Comparison) -> None:
     changes = comparison.changes(lambda toolkit: True)
     documents = comparison.before.documents
-    changes = [
-        m for m in changes if re.search(r"actions/cache|uses: *\./", documents[m.path].lowered)
-    ]
+    paths = {mention.path for mention in changes}
+    caching = {p for p in paths if re.search(r"actions/cache|uses: *\./", documents[p].lowered)}
+    changes = [mention for mention in changes if mention.path in caching]
     before, after = comparison.runs(changes, lambda step: step.uses in _CACHES)
     old_runs, new_runs = _by_step(before), _by_step(after)
     edited = {mention.path for mention in comparison.ledger.changes}
