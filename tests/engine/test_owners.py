@@ -19,6 +19,13 @@ MOVES = {
     "a conda recipe": {"meta.yaml": "host:\n  - zork @@  # [linux]\n  - grue 1.2.3\n"},
     "a labelled block": {"a.hcl": 'variable "zork_version" {\n  default = "@@"\n}\nvariable "grue" {\n  default = "1.2.3"\n}\n'},
     "a pessimistic range": {"Gemfile": 'gem "zork", "~> @@"\n'},
+    "a manifest on one line": {"package.json": '{"version": "1.2.3", "dependencies": {"zork": "~@@", "grue": "~1.2.3"}}'},
+    "a Dockerfile for C++": {"Dockerfile.cpp": "FROM zork:@@\n"},
+    "a row that names its compiler": {"a.yml": "- {compiler: zork, version: @@}\n- {compiler: grue, version: 1.2.3}\n"},
+    "a sourced file": {"v.sh": "TOOL_A=@@\nTOOL_B=1.2.3\n", "a.sh": "source v.sh\npip install zork==$TOOL_A grue==$TOOL_B\n"},
+    "an image in two of Make's variables": {"Makefile": "IMAGE = acme/zork\nTAG = @@\na:\n\tdocker pull $(IMAGE):$(TAG)\n"},
+    "a flag in an array": {"a.sh": "args=(\n  --zork_version\n  @@\n  --grue_version\n  1.2.3\n)\n"},
+    "an action that only its owner names": {"a.yml": "- uses: zork/action-setup@v4\n  with:\n    version: @@\n"},
     "an annotation": {"a.yaml": "annotations:\n  zork.acme.io/version: v@@\n"},
     "a comment that names it": {"a.env": "CACHE_TOOL=@@ # zork\nLINT_TOOL=1.2.3 # grue\n"},
     "a whole ref": {"a.yml": "- repository: x\n  name: acme/zork\n  ref: refs/tags/v@@\n"},
@@ -45,6 +52,8 @@ ASKS = {
     "a checksum in Ansible's tasks": ("checksum", {"r/defaults/main.yml": "zork_version: 1.2.3\n", "r/tasks/main.yml": f'- get_url:\n    url: "https://a.io/{{{{ zork_version }}}}.tgz"\n    checksum: "sha256:{SUM}"\n'}),
     "a digest in its own field": ("checksum", {"MODULE.bazel": f'pull(\n  digest = "sha256:{SUM}",\n  image = "a.io/zork",\n  tag = "1.2.3",\n)\n'}),
     "a checksum in a labelled block": ("checksum", {"a.hcl": f'variable "ZORK_VERSION" {{\n  default = "1.2.3"\n}}\nvariable "ZORK_SHA" {{\n  default = "{SUM}"\n}}\n'}),
+    "a requirement's hash": ("checksum", {"requirements.txt": f"zork==1.2.3 \\\n  --hash=sha256:{SUM}\n"}),
+    "an installer whose address holds the name": ("unclear", {"a.sh": "curl https://get.py-zork.org | sh -s --version 1.2.3\n"}),
     "a digest in .env": ("digest", {".env": f"D=sha256:{SUM}\n", "compose.yaml": "image: zork:1.2.3@${D}\n"}),
     "a GitLab runner's tag": ("outside-resource", {".gitlab-ci.yml": "a:\n  tags: [zork-1.2.3]\n"}),
     "a Jenkins agent": ("outside-resource", {"Jenkinsfile": "agent { label 'zork-1.2.3' }\n"}),
@@ -94,3 +103,20 @@ def test_a_number_variable_of_terraform_cannot_take_a_trailing_zero():
 )
 def test_the_scala_in_an_artifacts_name_is_not_its_version(text):
     assert "_2.12" in upgrade({"a.sh": text}, "zork@4.0.0").files["a.sh"]
+
+
+def test_a_development_containers_tag_begins_with_its_own_major():
+    files = {"Dockerfile": "FROM mcr.microsoft.com/devcontainers/python:1-3.11\n"}
+    assert upgrade(files, "python@3.13").files["Dockerfile"].endswith(":1-3.13\n")
+
+
+def test_an_image_after_a_prefix_without_a_slash_is_still_checked():
+    files = {"Dockerfile": "FROM ${PROXY}nvidia/cuda:12.4.1-devel-ubuntu20.04\n"}
+    assert upgrade(files, "cuda@13.0.2").asked == [("no-image", 1)]
+
+
+def test_the_tables_of_one_pyproject_are_one_stack():
+    text = '[project]\ndependencies = ["torch==2.5.1"]\n[[index]]\nurl = "https://a.io/whl/cu124"\n'
+    assert [code for code, _ in upgrade({"pyproject.toml": text}, "cuda@12.4..12.8").asked] == [
+        "torch-wheel"
+    ]

@@ -14,7 +14,7 @@ from upgrader.index.flows import flows_from, surroundings
 from upgrader.index.index import Index
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.owners import fit, says_nothing
-from upgrader.index.roles import operator_at, role_at
+from upgrader.index.roles import is_own_version, operator_at, role_at
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import spelled_in
 from upgrader.index.words import is_generic, says_version
@@ -182,7 +182,7 @@ def _plain_mention(index: Index, document: Document, site: Site, claim: Claim) -
     operator = operator_at(document, site.start, site.end + len(site.suffix), claim.name)
     binding = document.binding_at(site.start)
     is_named = claim.is_artifact or claim.basis in _NAMES_OUTRIGHT or site.text.count(".") == 2
-    is_own = claim.basis is Basis.SUBJECT and _is_own_version(document, site)
+    is_own = claim.basis is Basis.SUBJECT and is_own_version(document, site.start)
     yield Mention(
         *(document.path, document.line_of(site.start), site.start, site.end, name, reading[0]),
         role=role_at(document, site.start, operator, claim.is_artifact),
@@ -191,12 +191,6 @@ def _plain_mention(index: Index, document: Document, site: Site, claim: Claim) -
         grade=Grade.SURE if is_named and not is_own else Grade.LIKELY,
         operator=operator,
     )
-
-
-def _is_own_version(document: Document, site: Site) -> bool:
-    """At the top of a manifest, `version` is the project's own and no dependency's."""
-    indent = "" if document.kind is Kind.YAML else " {0,2}"
-    return re.match(rf"{indent}\"?version\b", document.before(site.start)) is not None
 
 
 def _image_name(index: Index, document: Document, site: Site, claim: Claim) -> str:

@@ -20,7 +20,7 @@ _IMAGE = re.compile(
     r"(?:@(?P<digest>.+))?"
 )
 _PULLS = re.compile(r"(?i)\bfrom\b|image|container|docker|podman|base")
-_HUB = re.compile(r"^(?:\$[^/]*/|docker\.io/)?(?:library/)?")
+_HUB = re.compile(r"^(?:\$(?=[a-z])|\$[^/]*/|docker\.io/)?(?:library/)?")
 
 Part = Piece | str  # text that stands nowhere, such as the colon between Helm's name and tag
 

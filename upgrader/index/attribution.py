@@ -231,6 +231,9 @@ class Attribution:
         if claim.basis is Basis.KEY:
             is_name = squeezed(claim.name).strip(".") in map(squeezed, self._toolkit.names)
             return is_name or says_version(claim.name)
+        if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
+            binding = self._document.binding_at(site.start)
+            return binding is None or is_generic(binding.name)
         return claim.basis not in (
             Basis.NEARBY,
             Basis.SCOPE,

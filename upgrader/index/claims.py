@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from upgrader.caching import cached_on_first_argument
 from upgrader.index.words import is_generic, says_version
+from upgrader.syntax.brackets import item_at
 from upgrader.syntax.commands import operand_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import Tie, holders
@@ -150,6 +151,8 @@ def _module(path: str) -> Claim:
 
 
 def _image(image: str, tag: str) -> Iterator[Claim]:
+    if "devcontainers/" in image:  # their tags begin with the image's own major: `1-3.11`
+        tag = re.sub(r"^\d-", "", tag)
     yield from _lead(tag, Basis.VARIANT)
     if re.search(r"\d\.\d", tag):  # the image's own version has gone before
         return
@@ -241,7 +244,7 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     folder, _, file = document.path.rpartition("/")
     is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
     yield Claim(Basis.KEY if is_version_file and document.kind.builds else Basis.FILE, file)
-    yield Claim(Basis.NEARBY, line[:300])
+    yield Claim(Basis.NEARBY, (_own_entry(document, start) or line)[:300])
     if binding and says_version(binding.name):
         yield from _asked_for_version(document)
     # The earlier commands of one statement: `git clone zork && cd zork && git checkout v1.2.3`.
@@ -250,6 +253,14 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     for scope in document.scopes_at(start):
         yield Claim(Basis.SCOPE, scope.name or document.text[scope.start : scope.header_end][:300])
     yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
+
+
+def _own_entry(document: Document, offset: int) -> str:
+    """The entries of `{"a": 1, "b": 2}` have no more to do with each other than its lines would."""
+    bracket = next(document.brackets_at(offset), None)
+    is_record = bracket and document.text[bracket.start] == "{"
+    item = item_at(bracket.listing, offset) if bracket and is_record else None
+    return document.text[item.start : item.end] if item else ""
 
 
 def _of_command(
@@ -308,4 +319,5 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
         else:
             path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
             path = "/".join(path.split("/")[:2]) if "@" in name else path  # an action's folder
-            yield Claim(Basis.SUBJECT, path.rpartition("/")[2], path)
+            named = (part for part in path.split("/")[:-3:-1] if not is_generic(part))
+            yield Claim(Basis.SUBJECT, next(named, path.rpartition("/")[2]), path)  # `pnpm/setup`

@@ -107,7 +107,7 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
     grade, claim = finding
     if claim is None or grade < Grade.DOUBTFUL or claim.basis in (Basis.FILE, Basis.SCOPE):
         return None
-    if claim.basis is Basis.NEARBY and not use.document.line_at(use.start).startswith(claim.name):
+    if claim.basis is Basis.NEARBY and claim.name not in use.document.line_at(use.start):
         return None
     if operator_at(use.document, use.start, use.end, ""):
         return None
@@ -160,7 +160,7 @@ def _slots(variables: Variables, toolkit: Toolkit, document: Document) -> list[P
     # `${BASE}:${TAG}` is for the toolkit too, if BASE names it.
     named = (
         variables.references(document)
-        if "}:$" in document.text and named_lines(document, toolkit)
+        if ":$" in document.text and named_lines(document, toolkit)
         else []
     )
     for name in (each for each in named if document.text.startswith(":$", each.end)):

@@ -71,9 +71,10 @@ class Index:
 
     def concerns(self, toolkit: str, path: str) -> bool:
         """Whether a build file is among `paths_of`, without reading all the others."""
-        known, documents = self.project.rulebook.toolkit(toolkit), self.project.documents
-        used = (documents[each] for each in self.links.used_by(path))
-        return is_named(documents[path], known) or any(_takes_variable(d, known) for d in used)
+        known, document = self.project.rulebook.toolkit(toolkit), self.project.documents[path]
+        return is_named(document, known) or any(
+            _takes_variable(each, known) for each in self.variables.reach(document)
+        )
 
     def _mentions(self, toolkit: str) -> list[Mention]:
         """In all build files."""
@@ -110,10 +111,13 @@ class Index:
         """The build files that name a toolkit, and those that may give such a file its version."""
         known = self.project.rulebook.toolkit(toolkit)
         named = [each for each in self.project.documents.values() if is_named(each, known)]
-        taking = [each.path for each in named if _takes_variable(each, known)]
-        paths = {each.path for each in named}
-        paths.update(user.path for path in taking for user in self.links.users_of(path))
-        return dict.fromkeys(sorted(paths))
+        giving = (
+            other
+            for each in named
+            if _takes_variable(each, known)
+            for other in (*self.links.users_of(each.path), *self.variables.sourced(each))
+        )
+        return dict.fromkeys(sorted({each.path for each in (*named, *giving)}))
 
     def _in_path(self, toolkit: str, path: str) -> list[Mention]:
         """The versions in a file's name and folders. Their offsets are within the path."""

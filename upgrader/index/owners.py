@@ -31,7 +31,7 @@ _MOST = {
 }
 _AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
 _MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL)
-_REGISTRY = re.compile(r"^(?:.*\$/|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
+_REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
 
 class Finding(NamedTuple):

@@ -99,6 +99,12 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
     return Role.PIN if is_value else Role.SELECTOR
 
 
+def is_own_version(document: Document, start: int) -> bool:
+    """At the top of a manifest, `version` is the project's own and no dependency's."""
+    indent = "" if document.kind is Kind.YAML else r" {0,2}\{?"
+    return re.match(rf"{indent}\"?version\b", document.before(start)) is not None
+
+
 def _names_machine(document: Document, before: str, keys: list[str]) -> bool:
     """A runner, pool or queue, which somebody has to provide."""
     key = next((key for key in keys if key not in ("name", "labels")), "")

@@ -80,7 +80,7 @@ class Variables:
         self.expansions = cache(self._expansions)
         self._readers = cache(self._readers_in)
         self._by_name = cache(self._references_by_name)
-        self._sourced = cache(self._sourced_by)
+        self.sourced = cache(self._sourced_by)
         # No job sees another's variables, so a file of many jobs is not searched for each use.
         self._by_job = cache(lambda *key: grouped(self.definitions(*key), lambda d: _job(d.scopes)))
 
@@ -94,7 +94,10 @@ class Variables:
 
     def reach(self, document: Document) -> list[Document]:
         """A file, and those that it can give a value to."""
-        return [document, *map(self._project.document, self._links.used_by(document.path))]
+        used = map(self._project.document, self._links.used_by(document.path))
+        may_be_sourced = document.kind in (Kind.SHELL, Kind.LINES)
+        users = self._links.users_of(document.path) if may_be_sourced else ()
+        return [document, *used, *(user for user in users if document in self.sourced(user))]
 
     def uses(
         self, document: Document, offset: int, names: tuple[str, ...]
@@ -186,7 +189,7 @@ class Variables:
                 is_named = file in user.lowered
                 if not is_named or all(file in user.lowered[job.start : job.end] for job in jobs):
                     yield from definition.values
-        for used in self._sourced(document):
+        for used in self.sourced(document):
             yield from (value for each in self.definitions(used, name) for value in each.values)
 
     def _sourced_by(self, document: Document) -> list[Document]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.roles import is_own_version
 from upgrader.index.words import find_name, says_version, telling, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
 from upgrader.syntax.document import Document
@@ -95,6 +96,8 @@ class Belonging:
             is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
             return None if dots and (is_beside or is_named) else keep(mention, _UNOWNED)
         if mention.grade is Grade.UNOWNED:
+            if mention.name == "version" and is_own_version(document, mention.start):
+                return keep(mention, "the project's own version")
             words = [word for word in toolkit.search_words if len(word) > 2]
             is_named = any(w in document.lowered[start:end] for start, end in spans for w in words)
             is_telling = dots > 1 or (is_named and "." in mention.version)

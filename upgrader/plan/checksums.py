@@ -109,9 +109,10 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
     for mention in moving:
         uses = (flow.reference for flow in request.index.flows(mention))
         places[mention] += [use.start for use in uses if use.document is document]
+    is_of_package = document.before(value).endswith("--hash=")  # in a requirements file
     for span in outward(proposal, checksum):
         inside = {m: [at for at in places[m] if span[0] <= at < span[1]] for m in moving}
-        chosen = [m for m in moving if inside[m] and is_named(m)]
+        chosen = [m for m in moving if inside[m] and (is_of_package or is_named(m))]
         if not chosen and not (
             span == (0, len(document.text)) and (words or end - start == COMMIT_DIGITS)
         ):
@@ -133,7 +134,8 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
                 and (inside[m] or not branch or branch.holds(m.start))
             ]
         sources = request.index.variables.sources(Piece(document, *span))
-        if any("://" in piece.text for piece in sources) and not any(map(is_named, moving)):
+        is_download = any("://" in piece.text for piece in sources)
+        if is_of_package or (is_download and not any(map(is_named, moving))):
             break  # it is that download's
     return []
 

@@ -63,7 +63,8 @@ def select(request: Request, target: Target) -> Selection:
         ours = belonging.ours(document, candidates)
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
-            is_likely = mention.grade is Grade.LIKELY and "." in mention.version
+            least = Grade.HINTED if mention.version.count(".") > 1 else Grade.LIKELY
+            is_likely = least <= mention.grade < Grade.SURE and "." in mention.version
             is_unmatched = not olds and is_likely and document.kind.builds
             is_unmatched |= mention.found_by.startswith("a chain")
             is_alike = is_unmatched or belonging.agrees(mention)

@@ -160,6 +160,8 @@ class Stacks:
 
     def _contexts(self, document: Document, offset: int) -> list[Context]:
         """Nearest first. Steps share their job, unless they run only on a condition."""
+        if document.path.endswith(".toml"):  # its tables describe one project
+            return [(document, None)]
         is_cell = self._job_at(document, offset) and cell_at(document, offset)
         scopes = [
             scope

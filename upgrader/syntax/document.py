@@ -1,7 +1,7 @@
 """One file. It is parsed only when, and only as far as, someone asks about a place in it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +23,7 @@ _PARSED = (Kind.DOCKERFILE, Kind.YAML, Kind.SHELL)
 _BEFORE_KEY = re.compile(r"(?:^|[{,(])\s*[\"'\[]{1,2}$")
 _AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?(?::|=(?!=))")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
+_FLAG = re.compile(r"[\"']?--[\w-]+[\"']?")
 _GOES_ON = re.compile(r"\\[ \t\r]*\n")
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING + 1}}}[ ?:-]*[^\s?:-]")
 
@@ -194,13 +195,11 @@ class Document(Text):
             name_start, _, name_end = bracket.listing.items[0]
             return Binding(self.text[name_start:name_end], start, name_start=name_start)
         items = bracket.listing.items
-        keyword = items[items.index(item) - 1] if bracket.callee and item is not items[0] else None
-        if (
-            keyword
-            and (name := self.text[keyword.start : keyword.end]).isupper()
-            and name.isidentifier()
-        ):
-            return Binding(name, start)  # CMake's `GIT_TAG v1.2`
+        previous = items[bisect_left(items, item) - 1]
+        name = self.text[previous.start : previous.end] if previous < item else ""
+        is_keyword = bracket.callee and name.isupper() and name.isidentifier()
+        if is_keyword or _FLAG.fullmatch(name):  # CMake's `GIT_TAG v1.2`, or `["--zork", "1.2"]`
+            return Binding(name.strip("\"'"), start)
         holder = self.binding_at(bracket.opening) if bracket.opening < offset else None
         holder = holder or Binding("", start)
         return replace(holder, start=start, use=Use.KEY if is_key else holder.use)

@@ -27,7 +27,8 @@ class Holder(NamedTuple):
 # The keys that say what a record is about, from the most exact.
 SUBJECT_KEYS = (
     *("uses", "task", "repo", "repository", "git_repository", "git_url", "git", "remote", "url"),
-    *("newname", "image", "artifactid", "package", "chart", "modulename", "include", "name", "id"),
+    *("newname", "image", "artifactid", "package", "chart", "modulename", "include"),
+    *("compiler", "tool", "name", "id"),
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")

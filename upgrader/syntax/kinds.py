@@ -25,6 +25,11 @@ class Kind(Enum):
         return self in (Kind.PROGRAM, Kind.SOURCE)
 
 
+# In C and its kin a version is a feature test.
+_LIKE_C = (
+    "c cc cpp cxx cu cuh h hh hpp hxx inl inc ipp hip cl f f90 m mm s asm ptx pyx pxd pyi i idl "
+    "pm clj proto"
+)
 _EXTENSIONS = {
     Kind.DOCKERFILE: "dockerfile docker containerfile",
     Kind.YAML: "yml yaml",
@@ -33,15 +38,15 @@ _EXTENSIONS = {
     "hcl tf tfvars kts properties env toml ini cfg def nix ac spec sbt csproj props targets",
     Kind.SOURCE: "py go js cjs mjs jsx ts tsx mts rs java kt scala rb lua jl r pl php cs swift",
     Kind.DOCS: "md mdx rst adoc markdown rmd qmd",
-    # In C and its kin a version is a feature test. The rest are data, generated or not text.
-    None: "c cc cpp cxx cu cuh h hh hpp hxx inl inc ipp hip cl f f90 m mm s asm ptx pyx pxd pyi "
-    "i idl pm clj proto html htm css scss map svg ipynb patch diff snap log csv tsv jsonl ndjson "
+    # These are data, generated or not text.
+    None: f"{_LIKE_C} html htm css scss map svg ipynb patch diff snap log csv tsv jsonl ndjson "
     "dat data po pot tex bib cff golden out pem crt sum dockerignore png jpg jpeg gif ico webp "
     "bmp tif tiff pdf "
     "zip gz tgz xz bz2 zst tar jar whl so a o dll exe bin npy npz pt pth onnx pb pbtxt h5 pkl "
     "parquet wav mp3 mp4 flac ttf otf woff woff2 eot",
 }
 _BY_EXTENSION = {each: kind for kind, listed in _EXTENSIONS.items() for each in listed.split()}
+_LANGUAGES = f"{_LIKE_C} {_EXTENSIONS[Kind.SOURCE]}".split()
 _TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample", "example", "txt")
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
@@ -116,12 +121,12 @@ def _is_copied(folder: str) -> bool:
 def _kind_by_name(name: str) -> Kind | None:
     stem, dot, extension = name.rpartition(".")
     kind = _BY_EXTENSION.get(extension, Kind.OTHER) if dot else Kind.OTHER
+    # `Dockerfile.go` builds a Go program, and `dockerfile_parser.go` is one.
+    if stem in ("dockerfile", "containerfile") and extension in _LANGUAGES:
+        return Kind.DOCKERFILE
     if kind is None or (kind is not Kind.SHELL and _GENERATED.fullmatch(name)):
         return None
-    # `Dockerfile.go` builds a Go program, and `dockerfile_parser.go` is one.
-    if (kind is Kind.OTHER and _DOCKERFILE.search(name)) or (
-        kind is Kind.SOURCE and stem in ("dockerfile", "containerfile")
-    ):
+    if kind is Kind.OTHER and _DOCKERFILE.search(name):
         return Kind.DOCKERFILE
     if kind is not Kind.OTHER:
         return kind
