@@ -9,6 +9,8 @@ tuples: [version_info]
 short-versions: newest
 folder: /usr/local/lib/python
 spellings:
+  - {text: "(py-api|py_limited_api|py-limited-api)(=| = |: )(\"|'|)cp{compact}", role: floor}
+  - {text: "cp{compact}-abi3", role: floor}
   - {text: "python :: {dotted}", role: support}
   - {text: "target(-|_)version(| )(=| )(| )(|\"|')py{compact}", role: floor}
   - {text: "py-version = (|\"){dotted}", role: floor}

@@ -82,6 +82,7 @@ _HOSTED = re.compile(  # a host, and not the folder `.github`
 )
 _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
+_NUMBERED = re.compile(r"/[a-z]+\d+\.\d+/")  # a folder for another product's version
 _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|$)")
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
 _ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
@@ -178,7 +179,11 @@ def _path(word: str, folders: list[str], after: str) -> Iterator[Claim]:
         yield _repository(hosted)
     # In `v8.7.0/installers/11.8/zork.zip`, the file's version has gone before.
     is_first = not any(re.fullmatch(r"v?\d+\.[\d.]+", folder) for folder in folders)
-    if is_first and (file := _FILE_AFTER.match(after)):
+    if (
+        is_first
+        and (file := _FILE_AFTER.match(after))
+        and not _NUMBERED.search(after, 0, file.start(1))
+    ):
         yield Claim(Basis.FOLDER, file[1])
     yield from (Claim(Basis.FOLDER, folder) for folder in reversed(folders) if folder)
 

@@ -23,6 +23,8 @@ _PRINTS = re.compile(
     r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
 )
 _SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
+# Plain words up to the number's own, with a small word that no command has: "a crash in zork==1".
+_ENDS_IN_PROSE = re.compile(r"^(?:\w+[,.]? )+(?:in|since|the|is|by|of|until) (?:\w+ )*\S*$")
 _REMOVES = re.compile(r"(?:^|\s)(?:remove|purge|uninstall|erase|rm|rmi) [^;&|]*$")
 _CONDITION = re.compile(
     r"\b(?:if|elif|elseif|when|while|assert|and|or|unless)\b|\[\[? |; ?\w+ ?\W+$|\$\{\{"
@@ -95,7 +97,8 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
         return Role.IDENTIFIER
     if any(map(_LEAVES_OUT.search, keys[:3])):
         return Role.EXCEPTION
-    is_value = binding.use is Use.VALUE and not _is_row_condition(document, start)
+    is_value = binding.use is Use.VALUE and binding.name != "select"
+    is_value = is_value and not _is_row_condition(document, start)
     return Role.PIN if is_value else Role.SELECTOR
 
 
@@ -130,6 +133,8 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     column = start - document.line_span(document.line_of(start))[0]
     command = line if quote_around(line, column) else line[line.rfind(";", 0, column) + 1 :]
     if _PRINTS.match(command[:400]) or re.match(r"\s*description\b", line):
+        return True
+    if quote_around(line, column) and _ENDS_IN_PROSE.search(line[:column].rpartition('"')[2]):
         return True
     is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or quote_around(
         line, column

@@ -19,7 +19,7 @@ _SITE = re.compile(
 )
 # Digits that are part of a word, or of a hash.
 _NO_NUMBER = re.compile(r"(?:x|i|arm|amd|aarch|ppc|win|sha|md|utf-?|base|riscv|s|sm_|gfx)$")
-_PLATFORMS = ("linux-", "win-", "osx-", "x86_", "x86-")
+_PLATFORMS = ("linux-", "win-", "osx-", "x86_", "x86-", "arm", "amd", "aarch")
 _HEX = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
 _ALPHANUMERIC = re.compile(r"[\da-z]*")
 

@@ -60,8 +60,8 @@ class Belonging:
     def _is_ours(self, mention: Mention) -> bool:
         if is_sure(self.request, self.target, mention):
             return True
-        if mention.only_describes and mention.form == "{major}{minor}" and not mention.is_spelled:
-            return False  # in `randn(32, 128, device="cuda")`, the 128 is no version
+        if _is_bare_digits(mention):
+            return False
         if mention.grade >= Grade.LIKELY:
             return self.agrees(mention) and not self._has_exact_name(mention)
         return mention.grade is Grade.HINTED and mention.version in self.olds and _is_full(mention)
@@ -83,6 +83,8 @@ class Belonging:
             return keep(mention, "the version of something else with a similar name")
         if document.kind.is_code:
             return keep(mention, "in program source, and not plainly a pin")
+        if _is_bare_digits(mention):
+            return keep(mention, _UNOWNED)
         scopes = document.scopes_at(mention.start)[:1]
         spans = [document.line_span(mention.line), *((s.start, s.end) for s in scopes)]
         pins = (m for m in old if m.sets_version)
@@ -112,6 +114,12 @@ class Belonging:
 def _is_full(mention: Mention) -> bool:
     """A full version such as 8.6.0 rarely matches by chance, and is never a program's number."""
     return mention.version.count(".") > 1
+
+
+def _is_bare_digits(mention: Mention) -> bool:
+    """Without a sure name, 128 is far more often a size or a GPU than the version 12.8."""
+    is_named = mention.is_spelled or (mention.grade is Grade.SURE and not mention.only_describes)
+    return mention.form == "{major}{minor}" and not is_named
 
 
 def _is_constant(mention: Mention) -> bool:

@@ -9,6 +9,7 @@ from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
 from upgrader.index.model import Mention, Role
 from upgrader.plan.images import check_image
 from upgrader.plan.proposal import ALSO_ANSWER, Group, Outcome, Proposal, ask, doubt, hazard
+from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 
 _MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
@@ -16,6 +17,8 @@ _DATE_OR_COMMIT = re.compile(
     r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])|/[0-9a-f]{40}/"
 )
 _FIXED_RELEASE = re.compile(r"/releases/download/(v?\d[\w.-]*)/")
+_OWN_VERSION = re.compile(r"x? ?(?:==|~=|>=(?=[\d.]+, ?<))(\d+)\.")
+_COMPILED = re.compile(r"pip[ -]compile")
 _GENERATED = re.compile(
     r"generated[^\n]{0,200}\n?[^\n]{0,80}(?:do not|don't) (?:edit|modify)|(?:do not"
     r"|don't) edit[^\n]*\n?[^\n]*generated|@generated"
@@ -45,11 +48,8 @@ _LOCKS = {
 
 def check_places(proposal: Proposal) -> Iterator[Outcome]:
     request = proposal.request
-    sources = {
-        m.toolkit
-        for m in proposal.moving()
-        if not _is_generated(proposal, m) and not m.only_describes
-    }
+    written = (m for m in proposal.moving() if m.version and not m.only_describes)
+    sources = {(m.toolkit, m.version) for m in written if not _is_generated(proposal, m)}
     for mention in (m for m in proposal.moving() if m.version and not proposal.changes[m].follows):
         document, title = request.document(mention), request.title(mention.toolkit)
         to = proposal.version_after(mention)
@@ -66,7 +66,13 @@ def check_places(proposal: Proposal) -> Iterator[Outcome]:
                 "unparsed",
                 f"This is not valid {document.kind.value}, so an edit is not safe.",
             )
-        elif mention.toolkit not in sources and _is_generated(proposal, mention):
+        elif _has_own_old_version(document, mention, to):
+            question = f"This package's own version is still one for {title} {mention.version}."
+            yield ask(mention, "own-version", f"{question} Which is meant now?", ALSO_ANSWER)
+        elif _is_generated(proposal, mention) and not any(
+            name == mention.toolkit and not versions.compare(old, mention.version)
+            for name, old in sources
+        ):
             question = (
                 "This file is generated, and its source does not hold the version. Where is it set?"
             )
@@ -121,7 +127,7 @@ def check_names(proposal: Proposal) -> Iterator[Outcome]:
 
 
 def find_groups(proposal: Proposal) -> Iterator[Group]:
-    """The versions in one word, the parts of a split version, and a stage with its base image."""
+    """The versions in one word, the parts of a split version, and a stage with its FROM line."""
     request = proposal.request
     words: dict[object, list[Mention]] = {}
     for mention in (m for m in proposal.moving() if m.version and m.kind != "file"):
@@ -141,6 +147,8 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
             if (stage := each.dockerfile.stage_at(offset)) and offset < stage.header_end:
                 inside = proposal.moving_within(each, stage.header_end, stage.end)
                 yield Group((mention,), tuple(m for m in inside if m.toolkit == mention.toolkit))
+                header = proposal.moving_within(each, stage.start, stage.header_end)
+                yield Group(tuple(m for m in header if m.toolkit == mention.toolkit))
         for each, offset in places[1:]:
             if inside := proposal.moving_within(*word_at(each, offset)):
                 yield Group((mention,), tuple(inside))
@@ -166,6 +174,18 @@ def find_stale_locks(proposal: Proposal) -> Iterator[Outcome]:
         if found := next((each for each in locks if each[0] in paths), None):
             reason = f"{found[0]} is not edited, and no longer matches this file."
             yield hazard(mention, "lock-file", reason, f"Run '{found[1]}' on the branch.")
+        elif name.endswith(".txt") and _COMPILED.search(
+            proposal.request.document(mention).text, 0, 300
+        ):
+            reason = "This file is compiled, and its other pins may not fit the new version."
+            yield hazard(mention, "lock-file", reason, "Run the command at its top on the branch.")
+
+
+def _has_own_old_version(document: Document, mention: Mention, to: str) -> bool:
+    """As `zork-cu12>=12.4,<13`, which would ask for a 12.x of the package for 13."""
+    found = _OWN_VERSION.match(document.text, mention.end) if mention.is_spelled else None
+    is_alike = found is not None and int(found[1]) == versions.major(mention.version)
+    return is_alike and "." not in mention.version and versions.compare(mention.version, to) != 0
 
 
 def _is_generated(proposal: Proposal, mention: Mention) -> bool:

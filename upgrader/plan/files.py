@@ -10,7 +10,17 @@ from upgrader.index import notation
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.identifiers import occurrences
 from upgrader.plan.model import Edit
-from upgrader.plan.proposal import Change, FileMove, Group, Outcome, Request, Target, ask, keep
+from upgrader.plan.proposal import (
+    Change,
+    FileMove,
+    Group,
+    Outcome,
+    Request,
+    Target,
+    ask,
+    hazard,
+    keep,
+)
 from upgrader.plan.reach import covers, kept_by
 from upgrader.plan.select import Selection, is_old
 from upgrader.plan.write import move
@@ -80,11 +90,16 @@ class Files:
             elif mode in _COPYING:
                 is_copied = len(known) > 1 and unit.version == newest and not has_target
                 yield from self._copy(unit) if is_copied else ()
+                is_oldest = len(known) > 1 and unit.version == known[0] and not has_target
+                if mode is Mode.ROTATE and is_oldest and not is_copied and unit.marker:
+                    yield from self._delete(unit, unit.marker, has_target=False)
             elif has_target or is_spared:
                 reason = f"in a file for {self._title} {unit.version}, beside one for a newer"
                 yield from (keep(mention, reason) for mention in self._inside(unit))
                 uses = [] if has_target else self._references(unit)
                 yield from (keep(use, _STAYS) for use in uses)
+                if has_target and wanted.source and unit.marker and unit.version == known[0]:
+                    yield ask(unit.marker, "file-name", *_name_is(unit, "taken"))
             elif target:
                 yield from self._rename(unit, target)
 
@@ -119,12 +134,13 @@ class Files:
                 question = f"'{path}' goes with its folder, but it is a link or could not be read."
                 yield ask(marker, "file-name", question, "Move or remove it by hand.")
             elif new_path is None or new_path in self._paths or new_path in taken:
-                fault = "taken" if new_path else "not known"
-                asked = f"This file is named for {unit.version}, and its new name is {fault}."
-                yield ask(marker, "file-name", asked, "Rename or remove one of the files by hand.")
+                yield ask(
+                    marker, "file-name", *_name_is(unit, "taken" if new_path else "not known")
+                )
             else:
                 taken.update([new_path] if new_path else ())
-                yield FileMove(marker, path, new_path, self._request.rule.mode in _COPYING)
+                is_copy = bool(new_path) and self._request.rule.mode in _COPYING
+                yield FileMove(marker, path, new_path, is_copy)
 
     def _rename(self, unit: Unit, target: Target) -> Iterator[Outcome]:
         request, marker, uses = self._request, unit.marker, self._references(unit)
@@ -170,10 +186,19 @@ class Files:
         leaving = (marker, *self._inside(unit))
         yield from (Change(mention, (), reason) for mention in leaving)
         yield from self._moves(unit, marker, None)
-        uses = [m for m in self._references(unit) if not (m.only_describes or m.path in unit.files)]
+        outside = [m for m in self._references(unit) if m.path not in unit.files]
+        uses = [m for m in outside if not m.only_describes]
+        docs = (m for m in outside if not self._request.document(m).kind.builds)
+        said = f"This names '{unit.path}', which goes."
+        yield from (hazard(m, "removed-file", said, "Reword it by hand.") for m in docs)
         stuck = (m for m in uses if not (has_target and m in self._old.get(m.path, ())))
         yield from (ask(m, "file-name", f"'{unit.path}' goes. What replaces it?") for m in stuck)
         yield from (Group(leaving), Group(tuple(uses), leaving))
+
+
+def _name_is(unit: Unit, fault: str) -> tuple[str, str]:
+    question = f"This file is named for {unit.version}, and its new name is {fault}."
+    return question, "Rename or remove one of the files by hand."
 
 
 def _units(request: Request, selection: Selection) -> Iterator[Unit]:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
-from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, keep
+from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, hazard, keep
 from upgrader.plan.select import Selection
+from upgrader.plan.twins import is_in_list
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
@@ -21,7 +22,7 @@ from upgrader.syntax.text import HASH
 _HISTORICAL = re.compile(
     r"\b(?:previous\w*|former\w*|was|were|had|old|older|earlier|legacy|deprecat\w+|dropp\w+|removed"
     r"|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t|does not|doesn.t"
-    r"|versionadded|versionchanged|(?:and|or) (?:below|before))\b"
+    r"|versionadded|last \w* ?(?:release|version)|versionchanged|(?:and|or) (?:below|before))\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(r"\b(?:since|until|before|after|prior|below|starting|as of)\b[^,:;]*$")
@@ -149,6 +150,15 @@ class Followers:
             ]:
                 return self._follow(mention, made, "removes what the file itself made")
             return keep(mention, "in a command that removes this version")
+        word = _word(document, mention)
+        files = (
+            m for m in self._moved if m.kind == "file" and len(word) > mention.end - mention.start
+        )
+        if renamed := [m for m in files if f"/{word}" in f"/{m.path}"]:
+            return self._follow(mention, renamed, "names a file that is renamed")
+        if mention.role is Role.COMMENT and here and self._names_target(document, mention):
+            reason = f"This comment speaks of {self._target.to} too, and may warn against it."
+            return hazard(mention, "comment", reason, "Read it, and correct it by hand.")
         if _compares(document, mention, self._selection):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
@@ -165,6 +175,12 @@ class Followers:
             return keep(mention, "describes nothing that changes")
         return self._statement(document, mention)
 
+    def _names_target(self, document: Document, comment: Mention) -> bool:
+        """As in "22.04 instead of 24.04"."""
+        series = re.escape(versions.series(self._target.to))
+        contrast = rf"\b(?:not|instead of|rather than) \S{{0,12}}(?<![\d.]){series}(?!\d)"
+        return re.search(contrast, document.line_text(comment.line)) is not None
+
     def _described(self, document: Document, label: Mention) -> list[Mention]:
         """The label of a row or step that sets a version is about that one."""
         spans = [
@@ -178,7 +194,12 @@ class Followers:
 
     def _statement(self, document: Document, mention: Mention) -> Outcome:
         """The docs say what is used now, so they follow once the old version has left the build."""
-        leaders = _alike(self._moved, mention)
+        # A pin that gives only the major says nothing about one series of it.
+        leaders = [
+            m
+            for m in _alike(self._moved, mention)
+            if "." in m.version or "." not in mention.version
+        ]
         lasting = _alike(
             [
                 m
@@ -187,6 +208,8 @@ class Followers:
                 and m.grade is Grade.SURE
                 and not m.is_spelled
                 and m.path not in self._by_path
+                # A list says what is supported. The docs speak of what is used.
+                and not is_in_list(self._request.document(m), m)
             ],
             mention,
         )
@@ -197,7 +220,10 @@ class Followers:
             # Nobody said which version is meant. Only the newest one can be "what is used now".
             newest = versions.newest(m.version for m in self._moved)
             leaders = leaders if newest and not versions.compare(mention.version, newest) else []
-            lasting = _alike([m for m in self._staying if not m.only_describes], mention)
+            lasting = _alike(
+                [m for m in self._staying if not m.only_describes and m.role is not Role.SUPPORT],
+                mention,
+            )
         if mention.role is Role.DOCS and self._pins_another(document, mention, leaders):
             return keep(mention, "it is for another package's version than the build uses")
         if not leaders or lasting or (mention.operator and floors):

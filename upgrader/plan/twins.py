@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from upgrader import versions
 from upgrader.index.families import Family, Member
 from upgrader.index.model import Mention, Role
+from upgrader.index.words import telling, words_of
 from upgrader.plan.proposal import Request, Target
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
@@ -19,6 +20,10 @@ def spared_members(
     others = [m for m in family.members if versions.compare(m.version, target.to)]
     is_rows = family.listing.layout is Layout.ROWS and not family.is_table
     is_dispensable = family.is_list and (not is_rows or family.is_matrix)
+    # Taking 3.11 out of `[3.10, 3.11, 3.12]` would leave a hole in what is supported.
+    is_dispensable &= is_rows or any(
+        m.key in old and m.version == family.versions[0] for m in others
+    )
     if family.has(target.to) and not (is_dispensable and target.source):
         if is_rows and target.source:  # a row without a twin for the target is a job of its own
             twins = {shape(family.text(m)) for m in set(family.members).difference(others)}
@@ -46,25 +51,36 @@ def older_twins(
 
     pins = [m for m in selection.mentions if m.role in (Role.PIN, Role.BUILD) and m.kind != "file"]
     at_new_major = {likeness(m) for m in pins if versions.major(m.version) == new_major}
-    commands: dict[object, list[Mention]] = {}
+    lists = {(m.path, m.name) for m in staying if m.role is Role.PIN}
+    alike: dict[object, list[Mention]] = {}
     for pin in pins:
         document = request.document(pin)
         is_twin = versions.major(pin.version) < new_major and likeness(pin) in at_new_major
         # With `cu12` and `cu13` a file serves both majors.
-        is_chosen = "." not in pin.version or _is_listed(document, pin)
+        is_chosen = "." not in pin.version or is_in_list(document, pin)
         if is_twin and is_chosen and target.toolkit.one_per_build:
             yield pin
         elif (pin.path, series(pin.version)) in listed:
             yield pin  # the file's list keeps this version, so what sets it up is still needed
-        elif pin.is_spelled and not pin.kind:
-            scope = document.scopes_at(pin.start)[:1]
-            commands.setdefault((likeness(pin), *scope), []).append(pin)
-    for alike in commands.values():  # a script that runs `python2.7` and `python3.9` means both
-        newest = max(versions.major(pin.version) for pin in alike)
-        yield from (pin for pin in alike if versions.major(pin.version) < newest)
+        elif pin.name and (pin.path, pin.name) in lists and _is_in_matrix(document, pin):
+            alike.setdefault((pin.path, pin.name), []).append(pin)
+        elif pin.kind in ("", "requirement"):
+            name = likeness(pin) if pin.is_spelled else (pin.path, *telling(words_of(pin.name)))
+            alike.setdefault((name, pin.kind, *document.scopes_at(pin.start)[:1]), []).append(pin)
+    for twins in alike.values():
+        # A script that runs `python2.7` and `python3.9` means both, as do `GO_OLD` and `GO_NEW`.
+        first = twins[0]
+        precision = 1 if first.is_spelled and not first.kind else target.toolkit.series_numbers
+        newest = versions.cut(versions.newest(pin.version for pin in twins) or "0", precision)
+        yield from (pin for pin in twins if versions.compare(pin.version, newest) < 0)
 
 
-def _is_listed(document: Document, mention: Mention) -> bool:
+def _is_in_matrix(document: Document, mention: Mention) -> bool:
+    node = document.yaml.at(mention.start)
+    return node is not None and "matrix" in node.path
+
+
+def is_in_list(document: Document, mention: Mention) -> bool:
     node = document.yaml.at(mention.start)
     return bool(node and node.parent and node.parent.is_list and not mention.is_spelled)
 

@@ -42,7 +42,7 @@ _EXTENSIONS = {
     None: f"{_LIKE_C} html htm css scss map svg ipynb patch diff snap log csv tsv jsonl ndjson "
     "dat data po pot tex bib cff golden out pem crt sum dockerignore png jpg jpeg gif ico webp "
     "bmp tif tiff pdf "
-    "zip gz tgz xz bz2 zst tar jar whl so a o dll exe bin npy npz pt pth onnx pb pbtxt h5 pkl "
+    "zip gz tgz xz bz2 zst tar jar whl so a o dll exe bin npy npz pt pth onnx pb h5 pkl "
     "parquet wav mp3 mp4 flac ttf otf woff woff2 eot",
 }
 _BY_EXTENSION = {each: kind for kind, listed in _EXTENSIONS.items() for each in listed.split()}

@@ -98,7 +98,7 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
         before = before[: earlier.start()].rstrip("\"'")
     if before.endswith(_SIGNS):
         before = _RANGE_IN_VALUE.sub("", _EARLIER_CLAUSES.sub("", before))
-    if not before or before.isspace():
+    if not before or before.isspace() or (before[-1] == "<" and "://" in word):
         return None
     found = _ELEMENT.search(before) if before[-1] == ">" else None
     if not found and (found := _OPERATION.search(before)) and (how := _operation(found)):
@@ -116,6 +116,8 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
 def _operation(found: re.Match[str]) -> tuple[Use, str] | None:
     """`torch==2.4` and `torch>=2` ask for a package; `a == 1` and `"$A" = 1` test a variable."""
     operator = found["operator"]
+    if not found["name"].strip("-"):  # an arrow
+        return None
     is_spaced = found["gap"] and found.string[: found.start()].strip("- \t")  # not `mypy == 1.5`
     is_test = bool(found["sigil"] or is_spaced or found["close"].strip("\\")[-1:] not in "]")
     if operator in _BOUNDS:
