@@ -1,7 +1,7 @@
 toolkit: pytorch
 title: PyTorch
 versions: ">=0.4,<5"
-aliases: [torch]
+aliases: [pt, torch]
 least-numbers: 2
 names: [pytorch, torch, libtorch]
 maybe-names: [pt, pyt]

@@ -6,6 +6,7 @@ least-numbers: 2
 names: [rust, rustc, rustup]
 short-versions: newest
 spellings:
+  - {text: "toolchain: (\"|'|){dotted}", near: actions-rs}
   - {text: "(msrv|rust-version|minrust)(| )(=|:) (|\"|'){dotted}", role: floor}
   - "rust-toolchain@{dotted}"
   - "cargo +{dotted}"

@@ -204,7 +204,8 @@ class Attribution:
         name = own.name if isinstance(own, Claim) else binding.name
         # `wheels-cuda-${{ matrix.python }}` is no CUDA version, and `--node ${GPUS:-8}` no Node.js.
         is_anothers = not is_generic(name) and (
-            not best.is_telling or self._owners.is_known(name, version)
+            not best.is_telling
+            or (best.kind != "requirement" and self._owners.is_known(name, version))
         )
         is_count = len(site.text) < 3 and not (best.kind or says_version(f"{name} {best.evidence}"))
         if is_anothers or is_count:

@@ -33,6 +33,7 @@ class Basis(Enum):
     CALL = "the call of"
     SUBJECT = "the record of"
     WORD = "the preceding word"
+    NAMESPACE = "the package's scope"
     OPERAND = "the command for"
     COMMENT = "the comment"
     FILE = "the file's name"
@@ -89,9 +90,10 @@ _ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
 _SEARCHES_ANSWER = re.compile(r"([\w+-]+ --version)[^|;]*\| *e?grep(?: -\w+)* [\"'^v]*$")
 _DOMAIN = re.compile(r"\.[\w.-]+\.[a-z]+/")  # of an annotation: `zork.acme.io/version`
 _VERSION_FLAG = re.compile(
-    r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag)[ =\"',]+v?$"
+    r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag)[ =\"',]+(?:\w+/)?v?$"
 )
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
+_SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
 _FULL = re.compile(r"\d+\.\d+\.\d")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
 _NAME_AND_VERSION = re.compile(r"(?: *- )?([a-z][\w-]*) +v?")
@@ -238,6 +240,8 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         is_named = binding and says_version(binding.name) and not is_generic(binding.name)
         yield from () if is_named else [Claim(Basis.COMMENT, comment)]
     yield from _of_command(document, start, before, binding)
+    if scoped := _SCOPED_PACKAGE.search(before):
+        yield Claim(Basis.NAMESPACE, scoped[1])
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:

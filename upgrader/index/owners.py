@@ -25,12 +25,13 @@ from upgrader.syntax.document import Document
 
 _MOST = {
     Basis.FILE: Grade.LIKELY,
+    Basis.NAMESPACE: Grade.LIKELY,
     Basis.NEARBY: Grade.HINTED,
     Basis.SCOPE: Grade.HINTED,
     Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
 }
 _AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
-_MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL)
+_MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL, Basis.NAMESPACE)
 _REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
 

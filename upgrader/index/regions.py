@@ -15,7 +15,8 @@ from upgrader.syntax.model import Span
 
 # `name: zork`, `compiler: gcc`, or the first argument of a call: the lines beside it are about it.
 _SUBJECT = re.compile(
-    rf"[\s\"'<{{-]*(?:{'|'.join(SUBJECT_KEYS)}|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
+    rf"[\s\"'<{{-]*(?:[\w.]+/)?(?:{'|'.join(SUBJECT_KEYS)}"
+    r"|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
     r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
 )
 # The lines after it belong to it although they are not indented.
@@ -118,7 +119,7 @@ def _patterns(toolkit: Toolkit) -> dict[str, re.Pattern[str]]:
     for word in toolkit.search_words:
         if len(word) <= 3 and word.isalpha():
             patterns[word] = re.compile(
-                rf"{word}(?:(?<![a-z]{word})|(?<=lib{word})|(?<=-d{word}))(?:ver|(?![a-z]))"
+                rf"{word}(?:(?<![a-z]{word})|(?<=lib{word})|(?<=-d{word}))(?:\w{{0,12}}version|ver|(?![a-z]))"
             )
         elif not toolkit.has_file:
             patterns[word] = re.compile("[-_]?".join(map(re.escape, squeezed(word))))

@@ -105,7 +105,7 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
 def is_own_version(document: Document, start: int) -> bool:
     """At the top of a manifest, `version` is the project's own and no dependency's."""
     indent = "" if document.kind is Kind.YAML else r" {0,2}\{?"
-    return re.match(rf"{indent}\"?version\b", document.before(start)) is not None
+    return re.match(rf"{indent}\"?(?:app)?version\b", document.before(start)) is not None
 
 
 def _names_machine(document: Document, before: str, keys: list[str]) -> bool:
@@ -128,6 +128,8 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     """It is shown to people: a step's name, a message, a sentence."""
     line = document.line_at(start)
     node = document.yaml.at(start)
+    if node and node.key and node.is_map and " " in node.name and start < node.key.end:
+        return "{{" not in node.name and "matrix" in node.path  # the title of one of Azure's rows
     if node and _LABEL_KEY.fullmatch(node.name) and start >= node.start:
         return node.name != "name" or not _TAKES_NAME.fullmatch("".join(node.path[1:2]))
     column = start - document.line_span(document.line_of(start))[0]

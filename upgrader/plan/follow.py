@@ -20,9 +20,10 @@ from upgrader.syntax.text import HASH
 
 # A sentence with one of these tells what was, or what holds for that version alone.
 _HISTORICAL = re.compile(
-    r"\b(?:previous\w*|former\w*|was|were|had|old|older|earlier|legacy|deprecat\w+|dropp\w+|removed"
-    r"|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t|does not|doesn.t"
-    r"|versionadded|last \w* ?(?:release|version)|versionchanged|(?:and|or) (?:below|before))\b"
+    r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
+    r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
+    r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
+    r"|(?:and|or) (?:below|before))\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(r"\b(?:since|until|before|after|prior|below|starting|as of)\b[^,:;]*$")

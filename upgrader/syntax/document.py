@@ -24,6 +24,7 @@ _BEFORE_KEY = re.compile(r"(?:^|[{,(])\s*[\"'\[]{1,2}$")
 _AFTER_KEY = re.compile(r"[\"'\]]{1,2} ?(?::|=(?!=))")
 _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _FLAG = re.compile(r"[\"']?--[\w-]+[\"']?")
+_NOT_PROSE = re.compile(r"[,\"'\n$_]")
 _GOES_ON = re.compile(r"\\[ \t\r]*\n")
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING + 1}}}[ ?:-]*[^\s?:-]")
 
@@ -187,6 +188,9 @@ class Document(Text):
         """An item of a list, or the argument of a call, belongs to whatever holds the brackets."""
         if (bracket := next(self.brackets_at(offset), None)) is None:
             return None
+        inside = self.text[bracket.start - 1 : bracket.end]
+        if inside.startswith(" (") and " " in inside[2:].strip() and not _NOT_PROSE.search(inside):
+            return None  # a remark, as in "Debug build (Zork 18)"
         item = item_at(bracket.listing, offset)
         if item is None or self.text[item.start : start].strip("\\\"'[^~=<>* "):
             return None

@@ -85,7 +85,7 @@ def _around_node(node: Node, binding: Binding) -> Iterator[Holder]:
     for each in node.ancestors():
         if each is not node and each.is_map:
             fields = {
-                c.name.lower(): c.text
+                c.name.lower().rpartition("/")[2]: c.text
                 for c in each.children[:50]
                 if not c.children and c is not node
             }

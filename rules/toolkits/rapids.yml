@@ -1,0 +1,15 @@
+toolkit: rapids
+title: RAPIDS
+versions: ">=21,<40"
+least-numbers: 2
+names: [rapids]
+qualifiers: [cmake, dask]
+# Its libraries are released together, but a project need not move them together.
+related: [cudf, cuml, cugraph, rmm, raft]
+spellings:
+  - {text: "rapidsai/*:{dotted}", kind: image}
+  - "rapidsai/*/branch-{dotted}"
+examples:
+  - {text: "FROM rapidsai/base:25.02-cuda12.8-py3.12", finds: "25.02", file: Dockerfile}
+  - {text: "RAPIDS_VERSION=24.10", finds: "24.10"}
+  - {text: "pip install rapids-build-backend==0.3.2", finds: []}
