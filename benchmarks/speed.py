@@ -25,7 +25,7 @@ REFERENCES = (
     "fbgemm-rocm6",
     "onednn-checkout7",
 )
-COPIES = 10
+TIMES = 10
 NO_NETWORK = ["unshare", "--map-root-user", "--net"]
 RENOVATE_SETTINGS = {
     "useCloudMetadataServices": False,
@@ -69,13 +69,17 @@ def git(folder: Path, *arguments: str, check: bool = True) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=check).stdout.strip()
 
 
-def check_out(folder: Path, store: Path, commit: str, copies: int = 1) -> None:
+def check_out(folder: Path, clones: Path, cases: list[dict]) -> None:
+    """The first case's repository at the top, and each further one in a folder."""
     folder.mkdir()
     git(folder, "init", "--initial-branch=main")
-    (folder / ".git/objects/info/alternates").write_text(f"{store}\n")
-    git(folder, "read-tree", commit)
-    for copy in range(1, copies):
-        git(folder, "read-tree", f"--prefix=copy{copy}/", commit)
+    stores = (f"{object_store(clones, case['repo'])}\n" for case in cases)
+    (folder / ".git/objects/info/alternates").write_text("".join(stores))
+    git(folder, "read-tree", cases[0]["base"])
+    size = len(git(folder, "ls-files").splitlines())
+    for case in cases[1:]:
+        if len(git(folder, "ls-files").splitlines()) < TIMES * size:
+            git(folder, "read-tree", f"--prefix={case['repo']}/", case["base"])
     tree = git(folder, "write-tree", "--missing-ok")
     git(folder, "update-ref", "HEAD", git(folder, "commit-tree", tree, "-m", "Base"))
     git(folder, "checkout-index", "--all", "--index", check=False)  # a clone may lack large files
@@ -90,10 +94,18 @@ def projects(clones: Path, scratch: Path) -> Iterator[tuple[str, Path, dict]]:
     yield "example project", small, {"upgrade": {"cuda": "12.4"}}
     lines = (HERE / "replay/reference.jsonl").read_text().splitlines()
     cases = {case["id"].partition("/")[2]: case for case in map(json.loads, lines)}
-    for name, copies in [*((name, 1) for name in REFERENCES), (REFERENCES[0], COPIES)]:
-        case, folder = cases[name], scratch / f"{name}-{copies}"
-        check_out(folder, object_store(clones, case["repo"]), case["base"], copies)
-        yield name.partition("-")[0] + f", {copies} times" * (copies > 1), folder, case["rule"]
+    for name in REFERENCES:
+        check_out(scratch / name, clones, [cases[name]])
+        yield name.partition("-")[0], scratch / name, cases[name]["rule"]
+    first = cases[REFERENCES[0]]
+    lines = (HERE / "replay/wild.jsonl").read_text().splitlines()
+    others = {case["repo"]: case for case in map(json.loads, lines)}
+    check_out(
+        scratch / "large",
+        clones,
+        [first, *(c for c in others.values() if c["repo"] != first["repo"])],
+    )
+    yield f"other repositories added, to {TIMES} times the first", scratch / "large", first["rule"]
 
 
 def upgrader_costs(tool: str, folder: Path, rule: Path, runs: int) -> dict[str, Cost]:

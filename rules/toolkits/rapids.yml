@@ -4,11 +4,10 @@ versions: ">=21,<40"
 least-numbers: 2
 names: [rapids]
 qualifiers: [cmake, dask]
-# Its libraries are released together, but a project need not move them together.
-related: [cudf, cuml, cugraph, rmm, raft]
+maybe-names: [cudf, cuml, cugraph, rmm, raft]
 spellings:
   - {text: "rapidsai/*:{dotted}", kind: image}
-  - "rapidsai/*/branch-{dotted}"
+  - {text: "branch-{dotted}", near: rapidsai}
 examples:
   - {text: "FROM rapidsai/base:25.02-cuda12.8-py3.12", finds: "25.02", file: Dockerfile}
   - {text: "RAPIDS_VERSION=24.10", finds: "24.10"}

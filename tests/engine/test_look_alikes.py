@@ -62,3 +62,13 @@ def test_docs_follow_a_renamed_file_that_they_name_with_a_variable():
         "README.md": "Use envs/all_cuda-121_$(uname -m).yaml\n",
     }
     assert "all_cuda-124_" in upgrade(files, "cuda@12.1..12.4").files["README.md"]
+
+
+def test_the_versions_after_one_command_are_one_list():
+    files = upgrade({"a.sh": "uv python install 3.9 3.10 3.11\n"}, "add:python@3.12").files
+    assert files["a.sh"] == "uv python install 3.9 3.10 3.11 3.12\n"
+
+
+def test_a_list_inside_an_element_loses_its_member():
+    files = upgrade({"a.csproj": "<T>net6.0;net8.0;net9.0</T>\n"}, "drop:dotnet@6.0").files
+    assert files["a.csproj"] == "<T>net8.0;net9.0</T>\n"

@@ -125,3 +125,23 @@ def test_the_tables_of_one_pyproject_are_one_stack():
     assert [code for code, _ in upgrade({"pyproject.toml": text}, "cuda@12.4..12.8").asked] == [
         "torch-wheel"
     ]
+
+
+def test_a_runners_label_gets_no_more_numbers_than_it_had():
+    files = {".github/workflows/a.yml": "jobs:\n  a:\n    runs-on: macos-14\n"}
+    assert "macos-15\n" in upgrade(files, "macos@15.0").files[".github/workflows/a.yml"]
+
+
+def test_a_dated_image_under_name_is_no_label():
+    files = {"Dockerfile": "FROM debian:11\n", "a.yml": "- name: a.io/b:20230406-bullseye\n"}
+    assert upgrade(files, "debian@11..12").asked == [("dated-name", 1)]
+
+
+def test_from_reaches_a_download_in_another_versions_row():
+    files = {"a.yml": "include:\n- {zork: '1.0', get: zork-1.2.3.tgz}\n- {zork: '0.9', get: a}\n"}
+    assert "zork-1.2.4.tgz" in upgrade(files, "zork@1.2.3..1.2.4").files["a.yml"]
+
+
+def test_a_sentence_in_another_string_makes_no_label():
+    files = {"a.sh": "ZORK=1.2.3\n", "a.go": 'flag("a.io/zork:1.2.3", "the image to use for it")\n'}
+    assert "zork:2.0.1" in upgrade(files, RULE).files["a.go"]

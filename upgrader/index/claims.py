@@ -94,6 +94,7 @@ _VERSION_FLAG = re.compile(
 )
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
 _SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
+_EARLIER_VERSIONS = re.compile(r"(?: \d+\.[\d.]+)+ $")  # `zork install 1.1 1.2 1.3`
 _FULL = re.compile(r"\d+\.\d+\.\d")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
 _NAME_AND_VERSION = re.compile(r"(?: *- )?([a-z][\w-]*) +v?")
@@ -245,7 +246,8 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
-        words = _NAME.findall(re.split(r"&&|[;|]|\d\.\d", before)[-1])
+        command = _EARLIER_VERSIONS.sub(" ", before)
+        words = _NAME.findall(re.split(r"&&|[;|]|\d\.\d", command)[-1])
         while words and is_generic(words[-1]):
             yield Claim(Basis.WORD, words.pop())
         yield from (Claim(Basis.WORD, word.rstrip(".")) for word in words[-1:])

@@ -150,7 +150,8 @@ def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
     if toolkit.has_file or claim.basis not in (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE):
         return False
     name = toolkit.names[0]
-    return claim.path.startswith(f"{name}/") or (len(name) > 4 and claim.name.startswith(name))
+    is_longer = len(name) > 4 and (claim.path or claim.name).lower().startswith(name)
+    return is_longer or claim.path.startswith(f"{name}/")
 
 
 def _with_ending(toolkit: Toolkit, claim: Claim) -> Grade:

@@ -17,6 +17,7 @@ _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|ag
 _JENKINS_AGENT = re.compile(r"\b(?:label |node ?\()[\"'][^\"']*$")
 # An action's inputs and Ansible's package modules, whose `name` is no label.
 _TAKES_NAME = re.compile(r"with|(?:\w+\.)*(?:apt|yum|dnf|apk|package|pip)")
+_IMAGE = re.compile(r"[\w.-]+/[\w./-]+:[\w.-]+")
 _PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise"
     r"|log\w*)\b"
@@ -131,7 +132,8 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     if node and node.key and node.is_map and " " in node.name and start < node.key.end:
         return "{{" not in node.name and "matrix" in node.path  # the title of one of Azure's rows
     if node and _LABEL_KEY.fullmatch(node.name) and start >= node.start:
-        return node.name != "name" or not _TAKES_NAME.fullmatch("".join(node.path[1:2]))
+        is_input = _TAKES_NAME.fullmatch("".join(node.path[1:2])) or _IMAGE.fullmatch(node.text)
+        return node.name != "name" or not is_input
     column = start - document.line_span(document.line_of(start))[0]
     command = line if quote_around(line, column) else line[line.rfind(";", 0, column) + 1 :]
     if _PRINTS.match(command[:400]) or re.match(r"\s*description\b", line):
@@ -141,7 +143,8 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
     is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or quote_around(
         line, column
     )
-    sentence = _SENTENCE.search(line, line.rfind('"', 0, column) + 1)
+    end = column + len(line[column:].partition('"')[0])
+    sentence = _SENTENCE.search(line, line.rfind('"', 0, column) + 1, end)
     is_command = re.search(
         r"\b(?:install|run|docker|pip) |[=/]|--", line[sentence.start() :] if sentence else ""
     )

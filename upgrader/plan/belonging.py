@@ -142,8 +142,9 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
         return True
     if len(re.findall(r"[\"']\d+\.[\d.]+[\"']", line)) > 1:
         return False  # one of several that the program knows of
-    # A test's settings are mostly inputs that it made up.
-    is_setting = not (mention.is_spelled or in_test) and says_version(mention.name)
+    # A test's settings are mostly inputs that it made up, unless they are the very release.
+    is_made_up = in_test and not _is_full(mention)
+    is_setting = not (mention.is_spelled or is_made_up) and says_version(mention.name)
     is_named = mention.grade is Grade.SURE or _is_full(mention)
     return is_named and (is_artifact or is_setting or _is_constant(mention))
 

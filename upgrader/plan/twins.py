@@ -33,7 +33,8 @@ def spared_members(
         older = [m for m in others if versions.compare(m.version, family.versions[-1]) < 0]
         return older, "an older member of a list of supported versions"
     # A row for 11.7 may use a wheel for 11.8, which is the row's business.
-    return [m for m in others if m.key not in old], "belongs to another version's row"
+    theirs = [m for m in others if m.key not in old and target.toolkit.one_per_build]
+    return theirs, "belongs to another version's row"
 
 
 def older_twins(

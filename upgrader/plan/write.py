@@ -117,7 +117,11 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     style, to = target.toolkit.short_versions, target.to
     shown = notation.precision(mention.form, mention.version)
     if "{variant}" in mention.form:
-        return to if "-" in to else "-".join([to, *mention.version.split("-")[1:]])
+        return (
+            to
+            if "-" in to
+            else "-".join([versions.cut(to, shown), *mention.version.split("-")[1:]])
+        )
     if style == "zero" and "." in to and shown > 1:
         return _with_or_without_zero(mention, to)
     if mention.form == "{version}" and versions.compare(mention.version, to) == 0:

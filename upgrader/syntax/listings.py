@@ -12,7 +12,7 @@ from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import comment_start
 from upgrader.syntax.model import Item, Layout, Listing, Scope, Span, Use
 
-_WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\]{}])+")
+_WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\]{}<>])+")
 _SEPARATOR = re.compile(r" *[,;|]? *")
 _NUMBERS = re.compile(r"\d+(?:\\?[._-]\d+)*(?:\.[x*])?")
 _BLANKS = re.compile(r"[\s\"']+")
