@@ -170,3 +170,14 @@ def test_an_exclusion_follows_its_axis():
 def test_a_conda_package_with_two_numbers():
     before = {"meta.yaml": "host:\n  - libzork =25.10\nrun:\n  - libzork =25.10\n"}
     assert paths(edited(before, "meta.yaml", "25.10", "26.02", 1), before) == {"meta.yaml"}
+
+
+def test_a_languages_floor_need_not_follow_a_patch_release():
+    before = {"Dockerfile": "FROM golang:1.23.1\n", "go.mod": "module a\n\ngo 1.23.1\n"}
+    assert found(edited(before, "Dockerfile", "1.23.1", "1.23.8"), before) == []
+
+
+def test_an_indirect_module_is_no_leftover():
+    line = "require (\n\ta.io/x/zork v0.3.12 // indirect\n)\n"
+    before = {"go.mod": line, "cmd/go.mod": line}
+    assert found(edited(before, "go.mod", "0.3.12", "0.3.13"), before) == []

@@ -8,6 +8,7 @@ from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.check.diff import Diff, Side, shape
 from upgrader.check.pins import listed_with, pins_on
+from upgrader.grouping import grouped
 from upgrader.index.actions import USES, action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
@@ -108,9 +109,7 @@ def _match(
     removed: list[_Changed], added: list[_Changed], key: Callable[[_Changed], Hashable]
 ) -> list[Move]:
     """Take those with equal keys out of both lists, in the order of their places."""
-    waiting: dict[Hashable, list[_Changed]] = {}
-    for each in added:
-        waiting.setdefault(key(each), []).append(each)
+    waiting = grouped(added, key)
     pairs = [(each, partners.pop(0)) for each in removed if (partners := waiting.get(key(each)))]
     for side, taken in ((removed, {old for old, _ in pairs}), (added, {new for _, new in pairs})):
         side[:] = [each for each in side if each not in taken]

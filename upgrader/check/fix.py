@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from upgrader.check.model import Finding
+from upgrader.grouping import grouped
 from upgrader.index.project import Project
 from upgrader.plan.diff import splice
 from upgrader.plan.model import Edit, FileChange
@@ -12,9 +13,8 @@ from upgrader.syntax.text import as_bytes, printable
 
 def fixes(findings: Iterable[Finding], project: Project) -> list[FileChange]:
     """A file that the edits would break stays as it is, and so do its findings."""
-    by_path: dict[str, list[Edit]] = {}
-    for edit in dict.fromkeys(edit for finding in findings for edit in finding.edits):
-        by_path.setdefault(edit.path, []).append(edit)
+    distinct = dict.fromkeys(edit for finding in findings for edit in finding.edits)
+    by_path = grouped(distinct, lambda edit: edit.path)
     changes = []
     for path, edits in sorted(by_path.items()):
         document = project.document(path)

@@ -13,6 +13,7 @@ from upgrader.catalog.stack import Fit
 from upgrader.check.images import why_withdrawn
 from upgrader.check.infer import setting_of
 from upgrader.check.pins import all_pins, lists_of
+from upgrader.grouping import grouped
 from upgrader.index.actions import action_mentions
 from upgrader.index.index import Index
 from upgrader.index.model import Grade, Mention
@@ -71,10 +72,8 @@ def take_inventory(index: Index, catalog: Catalog) -> list[Stock]:
 
 
 def _by_toolkit(mentions: Iterable[Mention]) -> list[tuple[str, list[Mention]]]:
-    found: dict[str, list[Mention]] = {}
-    for mention in (m for m in mentions if m.sets_version and m.grade is Grade.SURE):
-        found.setdefault(mention.toolkit, []).append(mention)
-    return sorted(found.items())
+    pins = (m for m in mentions if m.sets_version and m.grade is Grade.SURE)
+    return sorted(grouped(pins, lambda pin: pin.toolkit).items())
 
 
 def _one_a_line(mentions: Iterable[Mention]) -> tuple[Mention, ...]:

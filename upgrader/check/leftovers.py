@@ -42,7 +42,7 @@ def find_leftovers(upgrade: Inferred, changes: Changes, catalog: Catalog) -> Ite
         for old, now in carried.items():
             if again := _set_again(now.mention, upgrade, changes):
                 yield _not_moved(index, plan, now, again, is_sure=False)
-            elif _lags(upgrade, now):
+            elif _lags(upgrade, now) and not _is_minimum(index, now):
                 undone.setdefault((old.path, old.start), (old, now, plan))
     olds = [old for old, _, _ in undone.values()]
     added = [m for m in changes.added if m.toolkit == upgrade.toolkit and m.version == upgrade.to]
@@ -161,6 +161,13 @@ def _set_again(old: Mention, upgrade: Inferred, changes: Changes) -> Mention | N
     is_named = bool(old.name) and old.name.lower() in document.before(old.start)
     added = (m for m in changes.added if is_named and (m.path, m.version) == (old.path, upgrade.to))
     return next((new for new in added if setting(new) == setting(old)), None)
+
+
+def _is_minimum(index: Index, decision: Decision) -> bool:
+    """A language's floor need not rise with its pins, and Go's tools raise an indirect module."""
+    mention, project = decision.mention, index.project
+    is_floor = decision.code == "floor" and project.rulebook.toolkit(mention.toolkit).has_file
+    return is_floor or "// indirect" in project.document(mention.path).line_text(mention.line)
 
 
 def _lags(upgrade: Inferred, decision: Decision) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from upgrader.check.model import Finding, Place
+from upgrader.grouping import grouped
 from upgrader.index.project import Project
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
@@ -38,9 +39,8 @@ def _dead_tests(job: Job) -> Iterator[Finding]:
     matrix = matrix_of(job)
     if not matrix.complete or len(matrix.rows) >= MOST_ROWS:
         return
-    by_line: dict[tuple[int, str], list[re.Match[str]]] = {}
-    for test in (test for test in tests if not document.in_comment(test.start())):
-        by_line.setdefault((document.line_of(test.start()), test["key"].lower()), []).append(test)
+    live = (test for test in tests if not document.in_comment(test.start()))
+    by_line = grouped(live, lambda test: (document.line_of(test.start()), test["key"].lower()))
     for (_, key), alternatives in by_line.items():
         values = list(dict.fromkeys(row[key] for row in matrix.rows if key in row))
         wanted = [_wanted(job, test) for test in alternatives]

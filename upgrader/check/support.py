@@ -8,6 +8,7 @@ from upgrader.check.changes import Changes, Move
 from upgrader.check.leftovers import left_behind
 from upgrader.check.model import Finding, place_of
 from upgrader.check.pins import listed_with
+from upgrader.grouping import grouped
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Decision, Plan, Verdict
@@ -39,9 +40,7 @@ def find_undropped(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
     diff, index = changes.diff, changes.diff.after
     oldest = [m for m in changes.removed if listed_with(m, diff.before)[:1] == [m.version]]
     floors = [move.old for move in changes.moves if _raises_floor(move, index)]
-    dropped: dict[tuple[str, str], list[Mention]] = {}
-    for mention in (*floors, *oldest):
-        dropped.setdefault((mention.toolkit, mention.version), []).append(mention)
+    dropped = grouped((*floors, *oldest), lambda mention: (mention.toolkit, mention.version))
     for (name, old), places in dropped.items():
         rule = Rule(f"drop:{name}@{old}", (Upgrade(name, None, old),), mode=Mode.DROP)
         plan = make_plan(rule, index, catalog, offers_carry=False)

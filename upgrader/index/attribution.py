@@ -197,14 +197,14 @@ class Attribution:
                 if is_lost
                 else None
             )
-        best = max(ours, key=lambda reach: (reach.grade, reach.is_telling, bool(reach.kind)))
+        best = max(ours, key=lambda reach: (reach.grade, reach.is_firm, bool(reach.kind)))
         best = replace(best, is_series=any(reach.is_series for reach in ours))
         if is_sure:
             return best
         name = own.name if isinstance(own, Claim) else binding.name
         # `wheels-cuda-${{ matrix.python }}` is no CUDA version, and `--node ${GPUS:-8}` no Node.js.
         is_anothers = not is_generic(name) and (
-            not best.is_telling
+            not best.is_firm
             or (best.kind != "requirement" and self._owners.is_known(name, version))
         )
         is_count = len(site.text) < 3 and not (best.kind or says_version(f"{name} {best.evidence}"))

@@ -48,7 +48,7 @@ class Claim(NamedTuple):
 
     @property
     def is_firm(self) -> bool:
-        """If it names something else, the number is that thing's, whatever stands farther off."""
+        """A firm claim ends the search: in `zlib==1.3`, no name farther off can own the number."""
         return self.basis in _FIRM or (self.basis is Basis.KEY and says_version(self.name))
 
     @property

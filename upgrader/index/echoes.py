@@ -1,4 +1,4 @@
-"""Numbers that nothing names, but that repeat a sure version in a telling place."""
+"""Numbers that nothing names, but that repeat a sure version in its address or its header."""
 
 import re
 from collections.abc import Iterator

@@ -29,8 +29,8 @@ def version_evidence(
     index: Index, toolkit: str, at: Mention, usable: Callable[[Mention], bool]
 ) -> Evidence | None:
     for source, mentions in _outward(index, toolkit, at):
-        telling = (m for m in mentions if m.role is not Role.COMMENT and not m.operator and m != at)
-        if found := tuple(filter(usable, telling)):
+        exact = (m for m in mentions if m.role is not Role.COMMENT and not m.operator and m != at)
+        if found := tuple(filter(usable, exact)):
             first = found[0]
             place = f"line {first.line}" if first.path == at.path else f"{first.path}:{first.line}"
             return Evidence(
@@ -82,7 +82,7 @@ def _inherited(
 
 
 def system_evidence(document: Document, at: Mention) -> tuple[set[str], str]:
-    """The systems that the nearest telling scope names, and which scope that is."""
+    """The operating systems in the nearest scope that names any, and which scope that is."""
     for source, text in _texts(document, at):
         if systems := {name for name, sign in _SYSTEMS.items() if sign.search(text)}:
             return systems, source

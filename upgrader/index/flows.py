@@ -49,7 +49,7 @@ class Reach:
     evidence: str
     kind: str = ""
     is_series: bool = False  # a place takes exactly two numbers, so the value must not grow
-    is_telling: bool = False  # it reaches an image, package, download or another variable
+    is_firm: bool = False  # it reaches an image, package, download or another variable
 
 
 def surroundings(
@@ -113,8 +113,8 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
         return None
     is_file = "/" in flow.before.rpartition(" ")[2] or bool(_ARCHIVE.match(flow.after))
     kind = claim.kind or ("download" if is_file and not toolkit.has_file else "")
-    is_telling = claim.is_artifact or claim.basis is Basis.KEY or is_file
-    return Reach(grade, f"it reaches {claim.name[:60]} at {place}", kind, False, is_telling)
+    is_firm = claim.is_artifact or claim.basis is Basis.KEY or is_file
+    return Reach(grade, f"it reaches {claim.name[:60]} at {place}", kind, False, is_firm)
 
 
 def sources_of(variables: Variables, toolkit: Toolkit, document: Document) -> set[Span]:
@@ -133,7 +133,7 @@ def _sources(variables: Variables, toolkit: Toolkit, document: Document) -> list
 
 
 def open_slots(document: Document, toolkit: Toolkit) -> Iterator[Piece]:
-    """The variables that stand where the toolkit's version may, and do not name it themselves."""
+    """The variables that may hold the toolkit's version under another name: `zork-${V}.tgz`."""
     named = {start for start, _ in named_lines(document, toolkit)}
     text, names = document.lowered, [name for name in toolkit.names if len(name) > 2]
     for span in regions(document, toolkit) if named else ():

@@ -70,7 +70,7 @@ class Index:
         return is_named(document, self.project.rulebook.toolkit(toolkit))
 
     def concerns(self, toolkit: str, path: str) -> bool:
-        """Whether a build file is among `paths_of`, without reading all the others."""
+        """Whether one build file names the toolkit, or can give its version to one that does."""
         known, document = self.project.rulebook.toolkit(toolkit), self.project.documents[path]
         return is_named(document, known) or any(
             _takes_variable(each, known) for each in self.variables.reach(document)

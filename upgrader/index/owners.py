@@ -1,4 +1,4 @@
-"""Whether the claims on a number make it a toolkit's version. The nearest name that tells wins."""
+"""Whether the claims on a number make it a toolkit's version. The nearest real name wins."""
 
 import re
 from collections.abc import Iterable
@@ -14,9 +14,9 @@ from upgrader.index.words import (
     VERSION_WORDS,
     find_name,
     is_generic,
+    product_words,
     says_version,
     stem,
-    telling,
     words_of,
 )
 from upgrader.rulebook.book import Rulebook
@@ -135,13 +135,13 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
         after = after[: last + 1]  # `CUDA_VERSION_FOR_TESTS`
     # A word with a number of its own names the build: the `cu12` of `nvcomp-cu12`.
     after = tuple(w for w in after if stem(w) == w and w not in toolkit.qualifiers)
-    if telling(after):
+    if product_words(after):
         return None if len(name) <= 2 else _with_ending(toolkit, claim)
     if name in GENERIC_WORDS and (before or not says_version(claim.name) or "tag" in after):
         return Grade.HINTED  # `GIT_TAG` is not about git
-    if telling(before):
+    if product_words(before):
         return _with_beginning(toolkit, claim, name)
-    is_other_package = claim.is_artifact and telling((*before, *after), PACKAGING_WORDS)
+    is_other_package = claim.is_artifact and product_words((*before, *after), PACKAGING_WORDS)
     return Grade.LIKELY if is_other_package else Grade.SURE
 
 

@@ -91,7 +91,7 @@ class Project:
 
 @cached_on_first_argument
 def _texts_holding(project: Project, *choices: tuple[str, ...]) -> list[str]:
-    """The last choice is applied first, so that callers who share it share that search."""
+    """The last choice is the toolkit's name. It is searched first, and once for all rules."""
     texts = project.lowered_texts
     if not choices:
         return list(texts)

@@ -65,7 +65,7 @@ def stem(word: str) -> str:
     return re.sub(r"\d+x?$", "", word) if word[-1] in "0123456789x" else word
 
 
-def telling(words: Iterable[str], silent: Collection[str] = GENERIC_WORDS) -> list[str]:
+def product_words(words: Iterable[str], silent: Collection[str] = GENERIC_WORDS) -> list[str]:
     """The words that may name a product."""
     return [word for word in words if (plain := stem(word)) and plain not in silent]
 
@@ -73,7 +73,7 @@ def telling(words: Iterable[str], silent: Collection[str] = GENERIC_WORDS) -> li
 @cache
 def is_generic(name: str) -> bool:
     """A name that says nothing of a product, such as `default` or `BASE_TAG`."""
-    return not telling(word.removesuffix("version") or "v" for word in words_of(name))
+    return not product_words(word.removesuffix("version") or "v" for word in words_of(name))
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from upgrader.catalog.actions import Manifest, manifest
+from upgrader.grouping import grouped
 from upgrader.index.actions import USES, action_mentions
 from upgrader.index.model import Mention
 from upgrader.migrate.editing import StepEditor
@@ -44,10 +45,7 @@ class Moves:
 
     def _find_steps(self, path: str) -> dict[int, list[Step]]:
         """By the place of their ref."""
-        steps: dict[int, list[Step]] = {}
-        for step in self.workflows.steps(path):
-            steps.setdefault(_ref_start(step), []).append(step)
-        return steps
+        return grouped(self.workflows.steps(path), _ref_start)
 
     def _find_mentions(self, action: str) -> dict[tuple[str, int], Mention]:
         found = action_mentions(self.ledger.project, self.ledger.catalog, action)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.roles import is_own_version
-from upgrader.index.words import find_name, says_version, telling, words_of
+from upgrader.index.words import find_name, product_words, says_version, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
@@ -73,11 +73,11 @@ class Belonging:
         words = words_of(mention.found_by.rpartition(" ")[2])
         run = find_name(words, self.target.toolkit.names)
         others = self.request.index.in_file(mention.toolkit, mention.path)
-        has_prefix = bool(run and telling(words[: run[0]]))
+        has_prefix = bool(run and product_words(words[: run[0]]))
         return has_prefix and any(other.kind == "requirement" for other in others)
 
     def objection(self, mention: Mention, old: list[Mention]) -> Objection | None:
-        """To the old version's number under a weak name. None if it repeats a pin beside it."""
+        """Why a weakly named number is kept or asked about. None for a label that can move."""
         document, toolkit = self.request.document(mention), self.target.toolkit
         if mention.grade is Grade.NAMESAKE:
             return keep(mention, "the version of something else with a similar name")
@@ -102,10 +102,10 @@ class Belonging:
                 return keep(mention, "the project's own version")
             words = [word for word in toolkit.search_words if len(word) > 2]
             is_named = any(w in document.lowered[start:end] for start, end in spans for w in words)
-            is_telling = dots > 1 or (is_named and "." in mention.version)
+            is_worth_asking = dots > 1 or (is_named and "." in mention.version)
         else:
-            is_telling = "." in mention.version or mention.grade >= Grade.LIKELY
-        if mention.operator or not (is_beside or is_telling):
+            is_worth_asking = "." in mention.version or mention.grade >= Grade.LIKELY
+        if mention.operator or not (is_beside or is_worth_asking):
             return keep(mention, _UNOWNED)
         question = f"Is this {mention.version} the version of {toolkit.title}?"
         return ask(mention, "unclear", question)

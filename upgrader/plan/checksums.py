@@ -12,7 +12,7 @@ from upgrader.index.commits import COMMIT_DIGITS
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention, Role
 from upgrader.index.variables import Piece
-from upgrader.index.words import find_name, is_generic, telling, words_of
+from upgrader.index.words import find_name, is_generic, product_words, words_of
 from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
@@ -102,7 +102,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
 
     def is_named(mention: Mention) -> bool:
         """For its toolkit, or like its variable: `distributionSha256Sum`, `distributionUrl`."""
-        is_alike = words and telling(words) == telling(words_of(mention.name))
+        is_alike = words and product_words(words) == product_words(words_of(mention.name))
         return bool(is_alike or find_name(words, request.toolkit(mention.toolkit).names))
 
     places = {m: [m.start] * (m.path == document.path) for m in moving}

@@ -152,7 +152,7 @@ class Conflicts:
 
 
 def _place_of(clash: Clash, made: Proposal) -> Mention:
-    """The kind of place that the table is about, else the version that is left behind."""
+    """Which of the two lines gets the hazard: mostly the one whose version did not move."""
     own, other = clash.mentions
     is_left_behind = own in made.changes and other not in made.changes
     first, second = (other, own) if clash.pair.table.other_kinds or is_left_behind else (own, other)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from upgrader import versions
+from upgrader.grouping import grouped
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, hazard, keep
@@ -48,9 +49,7 @@ class Followers:
         self._target = target
         self._moved = [m for m, change in changes.items() if change.to and not m.only_describes]
         self._staying = [m for m in selection.old if m not in changes]
-        self._by_path: dict[str, list[Mention]] = {}
-        for mention in self._moved:
-            self._by_path.setdefault(mention.path, []).append(mention)
+        self._by_path = grouped(self._moved, lambda mention: mention.path)
 
     def decide(self, mentions: list[Mention]) -> Iterator[Outcome]:
         for mention in mentions:

@@ -10,6 +10,7 @@ from enum import Enum
 from functools import cached_property
 
 from upgrader.catalog.catalog import Catalog
+from upgrader.grouping import grouped
 from upgrader.index.artifacts import Artifact
 from upgrader.index.families import Family, Member
 from upgrader.index.index import Index, between
@@ -158,10 +159,7 @@ class Proposal:
 
     @cached_property
     def _by_path(self) -> dict[str, list[Mention]]:
-        by_path: dict[str, list[Mention]] = {}
-        for mention in sorted(self.moving(), key=lambda mention: mention.start):
-            by_path.setdefault(mention.path, []).append(mention)
-        return by_path
+        return grouped(sorted(self.moving(), key=lambda m: m.start), lambda m: m.path)
 
     def moving(self, toolkit: str | None = None) -> list[Mention]:
         """The mentions that get a new version or text, as opposed to being taken out."""

@@ -10,6 +10,7 @@ from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.images import image_can_have
 from upgrader.catalog.stack import Stack, Use
+from upgrader.grouping import grouped
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
 from upgrader.plan.uses import IMAGE, Occurrence, images_of, mentions_in, occurrences, site_of
@@ -97,9 +98,8 @@ class Stacks:
 
     def _of_commands(self) -> Iterator[Stack]:
         for (document, _), own in self._own.items():
-            commands: dict[object, list[Occurrence]] = {}
-            for each in (o for o in own if o.mention.role is not Role.SELECTOR):
-                commands.setdefault(document.statement_at(each.offset), []).append(each)
+            pins = (each for each in own if each.mention.role is not Role.SELECTOR)
+            commands = grouped(pins, lambda each: each.document.statement_at(each.offset))
             for command in (c for c in commands.values() if len({o.use.toolkit for o in c}) > 1):
                 uses = [replace(each.use, artifact=_package(each)) for each in command]
                 text = self.text_at(document, command[0].offset)
@@ -133,7 +133,7 @@ class Stacks:
         return visible
 
     def _arrivals_of(self, inner: Document) -> list[tuple[dict[str, list[Use]], str]]:
-        """What is set up, and the text, where a script or a list of requirements is named."""
+        """For each job or stage that runs this script: the versions in use there, and its text."""
         if inner.kind is Kind.DOCKERFILE or self._workflows.jobs(inner.path):
             return []
         name, arrivals = re.escape(inner.path.rpartition("/")[2].lower()), {}

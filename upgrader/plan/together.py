@@ -240,7 +240,7 @@ def _chosen(request: Request, wish: Wish, solution: Solution, stacks: Stacks) ->
 
 
 def _along(request: Request, moves: Sequence[Move], stacks: Stacks) -> Iterator[Target]:
-    """One target for each step from one version to another, which spares all other pins."""
+    """One target for each old and new version, limited to the pins that the solver moves."""
     steps: dict[tuple[str, str, str], dict[str, Move]] = {}
     for move in moves:
         steps.setdefault((move.use.toolkit, move.use.version, move.to), {})[move.use.site] = move

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from upgrader import versions
 from upgrader.index.families import Family, Member
 from upgrader.index.model import Mention, Role
-from upgrader.index.words import telling, words_of
+from upgrader.index.words import product_words, words_of
 from upgrader.plan.proposal import Request, Target
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
@@ -66,7 +66,9 @@ def older_twins(
         elif pin.name and (pin.path, pin.name) in lists and _is_in_matrix(document, pin):
             alike.setdefault((pin.path, pin.name), []).append(pin)
         elif pin.kind in ("", "requirement"):
-            name = likeness(pin) if pin.is_spelled else (pin.path, *telling(words_of(pin.name)))
+            name = (
+                likeness(pin) if pin.is_spelled else (pin.path, *product_words(words_of(pin.name)))
+            )
             alike.setdefault((name, pin.kind, *document.scopes_at(pin.start)[:1]), []).append(pin)
     for twins in alike.values():
         # A script that runs `python2.7` and `python3.9` means both, as do `GO_OLD` and `GO_NEW`.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from upgrader.check.model import Finding, Place
+from upgrader.grouping import grouped
 from upgrader.report.console import print_json
 from upgrader.report.escape import for_log
 from upgrader.report.grouping import count
@@ -39,9 +40,7 @@ def _lines(findings: Sequence[Finding], fixed: Sequence[Finding]) -> Iterator[Li
     for finding in fixed:
         yield [("Fixed ", "green"), (_name(finding.place), "cyan"), (f"  {finding.message}", "")]
     yield from [line()] * bool(fixed)
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault((finding.code, finding.message), []).append(finding)
+    groups = grouped(findings, lambda finding: (finding.code, finding.message))
     for (code, message), group in groups.items():
         yield [(message, "bold"), (f"  [{code}]", "dim")]
         yield from _group_lines(group)

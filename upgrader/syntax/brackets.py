@@ -51,7 +51,7 @@ class Bracket:
         return Listing(layout, items, editable=is_list)
 
     def _items(self) -> Iterator[Item]:
-        """Commas part them. Where there are none, blanks do, or line ends if they have keys."""
+        """Items end at commas. Without commas, each word is an item, or each `key = value`."""
         words: list[list[int]] = []
         commas, depth = set(), 0
         for token in _TOKEN.finditer(self._text, self.start + 1, self.end - 1):

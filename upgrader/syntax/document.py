@@ -99,7 +99,7 @@ class Document(Text):
 
     @property
     def is_misread(self) -> bool:
-        """YAML with an error has no keys to go by. A template is no YAML yet, so lines must do."""
+        """Invalid YAML is not safe to edit. A Helm or Jinja template is expected to be invalid."""
         return self.kind is Kind.YAML and self.broken and "{{" not in self.text.replace("${{", "")
 
     def binding_at(self, offset: int) -> Binding | None:

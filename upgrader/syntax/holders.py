@@ -128,7 +128,7 @@ def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
 
 
 def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
-    """The keys of `urls[$cuda]` and `{...}[torch]` are versions of what looks them up."""
+    """If a table is read as `urls[$zork]`, its keys are versions of zork."""
     brackets = document.brackets_at(key.start)
     tables = (
         b for b in brackets if len(b.listing.items) > 1 or "\n" in document.text[b.start : b.end]

@@ -10,6 +10,7 @@ from upgrader import versions
 from upgrader.bot.answers.commands import CannotObeyError, Command
 from upgrader.bot.markers import digest
 from upgrader.bot.revision import Line, Revision, place_of
+from upgrader.grouping import grouped
 from upgrader.plan.model import Decision, Verdict
 from upgrader.report.grouping import count
 from upgrader.rulebook.amend import Answer
@@ -35,9 +36,7 @@ class Choice:
 
 def offered(revision: Revision) -> dict[str, list[Choice]]:
     """The boxes under each question, by the question's words."""
-    groups: dict[str, list[Decision]] = {}
-    for question in revision.plan.questions:
-        groups.setdefault(question.reason, []).append(question)
+    groups = grouped(revision.plan.questions, lambda question: question.reason)
     return {reason: _choices(revision, reason, group) for reason, group in groups.items()}
 
 
