@@ -72,3 +72,9 @@ def test_the_versions_after_one_command_are_one_list():
 def test_a_list_inside_an_element_loses_its_member():
     files = upgrade({"a.csproj": "<T>net6.0;net8.0;net9.0</T>\n"}, "drop:dotnet@6.0").files
     assert files["a.csproj"] == "<T>net8.0;net9.0</T>\n"
+
+
+def test_manylinux_moves_by_its_published_names_and_leaves_anothers_wheel():
+    text = "FROM quay.io/pypa/{}_x86_64\nRUN pip install a-1.0-py3-none-manylinux2014_x86_64.whl\n"
+    files = upgrade({"Dockerfile": text.format("manylinux2014")}, "manylinux@2.28").files
+    assert files["Dockerfile"] == text.format("manylinux_2_28")

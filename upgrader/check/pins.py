@@ -14,6 +14,7 @@ from upgrader.index.flows import flows_from, surroundings
 from upgrader.index.index import Index
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.owners import fit, says_nothing
+from upgrader.index.regions import named_lines
 from upgrader.index.roles import is_own_version, operator_at, role_at
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import spelled_in
@@ -103,8 +104,7 @@ def listed_with(mention: Mention, index: Index) -> list[str]:
 
 
 def _spelling_lines(toolkit: Toolkit, document: Document, lines: Collection[int]) -> Iterator[int]:
-    spans = {span for word in toolkit.search_words for span in document.lines_holding(word)}
-    for start, end in spans:
+    for start, end in named_lines(document, toolkit):
         if (line := document.line_of(start)) in lines and spelled_in(
             toolkit, document.text[start:end]
         ):

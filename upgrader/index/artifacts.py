@@ -88,7 +88,8 @@ def artifacts_at(index: Index, document: Document, offset: int) -> list[Artifact
 
 def image_of(artifact: Artifact, text: str = "") -> Image | None:
     """`text` is the artifact's text after some edits, if not as it stands."""
-    found = _IMAGE.fullmatch(REFERENCE.sub("$", text or artifact.text))
+    text = text or artifact.text
+    found = _IMAGE.fullmatch(REFERENCE.sub("$", text)) if ":" in text else None
     if found is None or not ("/" in found["repository"] or _is_pulled(artifact.word)):
         return None
     return Image(_HUB.sub("", found["repository"]), found["tag"], found["digest"] or "")

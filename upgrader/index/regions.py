@@ -38,7 +38,7 @@ def is_in_path(path: str, toolkit: Toolkit) -> bool:
 @cached_on_first_argument
 def named_lines(document: Document, toolkit: Toolkit) -> list[Span]:
     spans, patterns, text = set[Span](), _patterns(toolkit), document.lowered
-    for word in toolkit.search_words:
+    for word in _shortest_words(toolkit):
         if word not in patterns:
             spans.update(document.lines_holding(word) if word in text else ())
         elif word in text if len(word) <= 3 else squeezed(word) in document.squeezed:
@@ -102,6 +102,14 @@ def _indent(line: str) -> int:
 def _line_around(document: Document, offset: int) -> Span:
     end = document.text.find("\n", offset)
     return document.text.rfind("\n", 0, offset) + 1, len(document.text) if end < 0 else end
+
+
+@cache
+def _shortest_words(toolkit: Toolkit) -> list[str]:
+    """A search for `torch` finds the lines with `pytorch` too."""
+    words = toolkit.search_words
+    plain = [word for word in words if word not in _patterns(toolkit)]
+    return [word for word in words if not any(each != word and each in word for each in plain)]
 
 
 @cache

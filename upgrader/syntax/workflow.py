@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.yaml import Node
@@ -87,6 +88,7 @@ class Workflows:
     def steps(self, path: str) -> list[Step]:
         return [step for job in self.jobs(path) for step in job.steps]
 
+    @cached_on_first_argument
     def holding(self, word: str) -> list[str]:
         """The paths of the YAML files that hold a lower-case word."""
         return [p for p, d in self.documents.items() if d.kind is Kind.YAML and word in d.lowered]
