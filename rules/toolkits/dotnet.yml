@@ -7,7 +7,7 @@ short-versions: newest
 spellings:
   - {text: "dotnet/(sdk|runtime|aspnet|runtime-deps):{dotted}", kind: image}
   - " .net {version}"
-  - "(>|;| |/)net{major}.{minor}"
+  - "(>|;| |release/|debug/)net{major}.{minor}"
 examples:
   - {text: "FROM mcr.microsoft.com/dotnet/sdk:8.0", finds: "8.0", file: Dockerfile}
   - {text: "dotnet-version: 8.0.x", finds: "8.0", file: ci.yml}

@@ -4,12 +4,12 @@ versions: ">=6,<60"
 aliases: [jdk, openjdk]
 series: 1
 names: [java, jdk, openjdk, jre, temurin, corretto, amazoncorretto, zulu]
+maybe-names: [maven.compiler]
 qualifiers: [eclipse]
 short-versions: newest
 spellings:
   - {text: "(eclipse-temurin|openjdk|amazoncorretto):{version}", kind: image}
   - "javalanguageversion.of({major}"
-  - "maven.compiler.(release|source|target)(>|=){major}"
 examples:
   - {text: "apt install openjdk-17-jdk", finds: 17}
   - {text: "java-version: '17'", finds: 17, file: ci.yml}

@@ -262,3 +262,17 @@ def test_a_rule_that_carries_is_suggested_as_it_is_typed(upgrader, repo):
     repo.commit({"Dockerfile": "FROM nvidia/cuda:11.8.0-devel-ubuntu20.04\n"})
     out = upgrader("scan", "--offline", "-C", repo.path).out
     assert re.search(r"upgrader plan ubuntu@20.04..[\d.]+ --carry", out)
+
+
+@pytest.mark.parametrize("name", Rulebook(tree({})).toolkit_names)
+def test_every_bundled_toolkits_examples_can_be_scanned(name):
+    for example in Rulebook(tree({})).toolkit(name).examples:
+        files = tree({example.path: example.text})
+        stocks = take_inventory(Index(Project(files, Rulebook(files))), Catalog())
+        assert all(stock.uses for stock in stocks)
+
+
+def test_a_release_that_is_retired_on_no_known_day():
+    files = tree({"Dockerfile": "FROM quay.io/pypa/manylinux2010_x86_64\n"})
+    stocks = take_inventory(Index(Project(files, Rulebook(files))), Catalog())
+    assert {stock.toolkit: stock.standing for stock in stocks}["manylinux"] is Standing.RETIRED

@@ -149,7 +149,7 @@ def _released(catalog: Catalog, toolkit: Toolkit) -> list[str]:
 
 def _last_day(catalog: Catalog, toolkit: str, series: str) -> date | None:
     day = catalog.releases(toolkit).get(series, {}).get("retired")
-    return date.fromisoformat(day) if day else None
+    return date.fromisoformat(day) if isinstance(day, str) else None
 
 
 def _uses(
@@ -160,6 +160,9 @@ def _uses(
     if day := _last_day(catalog, toolkit, _series(known, series)):
         reason = "GitHub removes the image" if toolkit.startswith("runner-") else "end of support"
         yield Use(series, mentions, _standing_by(day, catalog) or otherwise, day, reason)
+        return
+    if catalog.releases(toolkit).get(_series(known, series), {}).get("retired"):  # on no known day
+        yield Use(series, mentions, Standing.RETIRED, None, "end of support")
         return
     if withdrawn := {m: why for m in mentions if (why := why_withdrawn(index, catalog, m))}:
         yield Use(series, tuple(withdrawn), Standing.RETIRED, None, min(withdrawn.values()))

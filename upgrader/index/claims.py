@@ -34,6 +34,7 @@ class Basis(Enum):
     SUBJECT = "the record of"
     WORD = "the preceding word"
     NAMESPACE = "the package's scope"
+    ANSWER = "the search in the answer to"
     OPERAND = "the command for"
     COMMENT = "the comment"
     FILE = "the file's name"
@@ -70,7 +71,7 @@ _FIRM = (
 _UNNAMED = Claim(Basis.PREFIX, "unnamed")
 
 # A JVM artifact's name ends in its language's version: `spark-core_2.12-3.5.0.jar`.
-_BUILT_FOR = re.compile(r"(?<=[a-z]_)2\.1[0-3](?:[\"<:/]|-\d+\.\d)")
+_BUILT_FOR = re.compile(r"(?<=[a-z]_)2\.1[0-3](?:[\"<:]|[-/]\d+\.\d)")
 
 _BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|*]|:-")
 _REQUIREMENT = re.compile(
@@ -88,13 +89,14 @@ _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|
 _DECLARATION = re.compile(r"renovate:.*\b(?:dep|package)Name=(\S+)")
 _ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
 _SEARCHES_ANSWER = re.compile(r"([\w+-]+ --version)[^|;]*\| *e?grep(?: -\w+)* [\"'^v]*$")
-_DOMAIN = re.compile(r"\.[\w.-]+\.[a-z]+/")  # of an annotation: `zork.acme.io/version`
+_DOMAIN = re.compile(r"(?:^app)?\.[\w.-]+\.[a-z]+/")  # `zork.acme.io/version`
 _VERSION_FLAG = re.compile(
     r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag)[ =\"',]+(?:\w+/)?v?$"
 )
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
 _SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
 _EARLIER_VERSIONS = re.compile(r"(?: \d+\.[\d.]+)+ $")  # `zork install 1.1 1.2 1.3`
+_IN_CLONE = re.compile(r"\bgit\b.* (?:checkout|reset|switch|fetch) ")
 _FULL = re.compile(r"\d+\.\d+\.\d")
 _NAME = re.compile(r"[a-zA-Z][\w.+-]*")
 _NAME_AND_VERSION = re.compile(r"(?: *- )?([a-z][\w-]*) +v?")
@@ -238,8 +240,10 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     comment = line[comment_start(line) :].strip("#/ \t")
     comment = "" if document.in_comment(start) or document.kind is Kind.DOCS else comment
     if _ONLY_A_NAME.fullmatch(comment) and _FULL.match(document.text, start):
-        is_named = binding and says_version(binding.name) and not is_generic(binding.name)
-        yield from () if is_named else [Claim(Basis.COMMENT, comment)]
+        # In `mio = "0.8.1"  # zork` the comment says who needs it, and not whose version it is.
+        is_variable = binding and binding.name.isupper() and not says_version(binding.name)
+        is_bare = not before.strip(" \t\"'")
+        yield from [Claim(Basis.COMMENT, comment)] if is_variable or is_bare else ()
     yield from _of_command(document, start, before, binding)
     if scoped := _SCOPED_PACKAGE.search(before):
         yield Claim(Basis.NAMESPACE, scoped[1])
@@ -279,7 +283,7 @@ def _of_command(
 ) -> Iterator[Claim]:
     """A command's version is that of the thing which it fetches, installs or asks."""
     if "grep" in before and (asked := _SEARCHES_ANSWER.search(before)):
-        yield Claim(Basis.KEY, asked[1])
+        yield Claim(Basis.ANSWER, asked[1])
     flag = _VERSION_FLAG.search(before)
     if flag or (before.endswith(" v") and not (binding and says_version(binding.name))):
         yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
@@ -288,8 +292,15 @@ def _of_command(
 
 
 def repository_of_command(document: Document, offset: int) -> list[Claim]:
-    """In `git clone URL && git checkout REF`, the command's only repository owns the ref."""
-    named = set(map(_repository, _HOSTED.finditer(document.text, *document.statement_at(offset))))
+    """The one repository that a command names, or that it checks out after `git clone URL &&`."""
+    start, end = document.statement_at(offset)
+    *earlier, head = re.split("&&|;", document.text[start:offset])
+    own = head + re.split("&&|;", document.text[offset:end])[0]
+    named = set(map(_repository, _HOSTED.finditer(own)))
+    if not named and _IN_CLONE.search(own):
+        named = set(map(_repository, _HOSTED.finditer(" ".join(earlier))))
+        folders = re.findall(r"\bcd +\S+/([\w.-]+)", " ".join(earlier))[-1:]
+        named = {claim for claim in named if folders in ([], [claim.name])}
     return list(named) if len(named) == 1 else []
 
 

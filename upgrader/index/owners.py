@@ -25,6 +25,7 @@ from upgrader.syntax.document import Document
 
 _MOST = {
     Basis.FILE: Grade.LIKELY,
+    Basis.ANSWER: Grade.LIKELY,  # the script may be looking for a version that it rejects
     Basis.NAMESPACE: Grade.LIKELY,
     Basis.NEARBY: Grade.HINTED,
     Basis.SCOPE: Grade.HINTED,

@@ -58,7 +58,7 @@ def operator_at(document: Document, start: int, end: int, name: str) -> str:
     bracket = next(document.brackets_at(start), None)
     words = {*words_of(name), *words_of(bracket.callee if bracket else "")}
     words.update(words_of(binding.name) if binding else ())
-    if binding and words_of(binding.name) == ("required", "version"):
+    if binding and words_of(binding.name) == ("required", "version") and not binding.name.isupper():
         words.discard("required")  # to Terraform, ruff and PowerShell this means "exactly"
     if re.search(r"[\w=@:/-]$", before.removesuffix("v")) and not (
         binding and binding.start == start
@@ -106,7 +106,7 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
 def is_own_version(document: Document, start: int) -> bool:
     """At the top of a manifest, `version` is the project's own and no dependency's."""
     indent = "" if document.kind is Kind.YAML else r" {0,2}\{?"
-    return re.match(rf"{indent}\"?(?:app)?version\b", document.before(start)) is not None
+    return re.match(rf"{indent}\"?version\b", document.before(start)) is not None
 
 
 def _names_machine(document: Document, before: str, keys: list[str]) -> bool:

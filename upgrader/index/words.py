@@ -39,7 +39,7 @@ GENERIC_WORDS = PACKAGING_WORDS | _set(
     root opt usr local tmp env export from to at is of the and or in on for compiler nvidia amd
     intel google apache microsoft ms global activate add load module update upgrade run dep deps
     dependency dependencies extra final variant variants vars var matrix include exclude skip
-    script scripts workflow project b steps job compat wanted recommended constraint constraints app
+    script scripts workflow project b steps job compat wanted recommended constraint constraints
     """
 )
 

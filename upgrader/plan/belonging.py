@@ -15,6 +15,8 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.lines import quote_around
 
+# A test that runs an image means it. One that only parses its name expects the old number back.
+_RUNS = re.compile(r"(?i)image|docker|container|pull|run|install|from |uses")
 _UNOWNED = "nothing says that it is this toolkit's version"
 
 
@@ -40,10 +42,10 @@ class Belonging:
     def agrees(self, mention: Mention) -> bool:
         """A bare `12` agrees with 12, but says too little to agree with 12.1."""
         version = mention.version
-        return any(
-            versions.within(version, old) or ("." in version and versions.within(old, version))
-            for old in self.olds
-        )
+        if "." not in version:
+            return version in self.olds
+        exact = [old for old in self.olds if "." in old] or self.olds
+        return any(versions.compare(version, old) == 0 for old in exact)
 
     def ours(self, document: Document, candidates: list[Mention]) -> list[Mention]:
         """Of the candidates in one file."""
@@ -107,8 +109,11 @@ class Belonging:
             is_worth_asking = "." in mention.version or mention.grade >= Grade.LIKELY
         if mention.operator or not (is_beside or is_worth_asking):
             return keep(mention, _UNOWNED)
-        question = f"Is this {mention.version} the version of {toolkit.title}?"
-        return ask(mention, "unclear", question)
+        return self.question(mention)
+
+    def question(self, mention: Mention) -> Objection:
+        title = self.target.toolkit.title
+        return ask(mention, "unclear", f"Is this {mention.version} the version of {title}?")
 
 
 def _is_full(mention: Mention) -> bool:
@@ -144,6 +149,7 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
         return False  # one of several that the program knows of
     # A test's settings are mostly inputs that it made up, unless they are the very release.
     is_made_up = in_test and not _is_full(mention)
+    is_artifact &= not in_test or _RUNS.search(line) is not None
     is_setting = not (mention.is_spelled or is_made_up) and says_version(mention.name)
     is_named = mention.grade is Grade.SURE or _is_full(mention)
     return is_named and (is_artifact or is_setting or _is_constant(mention))

@@ -24,12 +24,16 @@ _HISTORICAL = re.compile(
     r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
     r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
     r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
-    r"|(?:and|or) (?:below|before))\b"
+    r"|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
-_POINT_IN_TIME = re.compile(r"\b(?:since|until|before|after|prior|below|starting|as of)\b[^,:;]*$")
-_HEADING = re.compile(r"(?m)^##+ .*")
-_NEWS = re.compile(r"change ?log|\b(?:news|history|what.s new|release notes|updates)\b")
+_POINT_IN_TIME = re.compile(
+    r"\b(?:since|until|before|after|prior|below|starting|as of)\b(?:[^,:;]*\d,)?[^,:;]*$"
+)
+_HEADING = re.compile(r"(?m)^(##+) (.*)")
+_NEWS = re.compile(
+    r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
+)
 _DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _SENTENCE_END = re.compile(r"[.!?] ")
@@ -285,8 +289,11 @@ def _is_historical(document: Document, mention: Mention) -> bool:
     before = _SENTENCE_END.split(document.before(mention.start))[-1]
     after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
     if document.kind is Kind.DOCS:
-        headings = _HEADING.findall(document.lowered, 0, mention.start)
-        if _NEWS.search("".join(headings[-1:])) or _DATED.match(document.line_text(mention.line)):
+        sections: list[tuple[str, str]] = []
+        for level, title in _HEADING.findall(document.lowered, 0, mention.start):
+            sections = [*(each for each in sections if each[0] < level), (level, title)]
+        is_news = any(_NEWS.search(title) for _, title in sections)
+        if is_news or _DATED.match(document.line_text(mention.line)):
             return True
     return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
 

@@ -39,7 +39,10 @@ def select(request: Request, target: Target) -> Selection:
     found = {path: index.candidates(name, path) for path in index.paths_of(name)}
     sure = [m for each in found.values() for m in each if is_sure(request, target, m)]
     sure = [mention for mention in sure if _was_released(request, mention)]
-    olds = {m.version for m in sure if m.sets_version and is_old(request, target, m)}
+    strays = _numbered_otherwise(target, sure)
+    olds = {
+        m.version for m in sure if m.sets_version and is_old(request, target, m) and m not in strays
+    }
     olds |= {target.source} if target.source and versions.is_version(target.source) else set()
     refs = (
         () if target.toolkit.has_file else action_mentions(request.project, request.catalog, name)
@@ -65,7 +68,7 @@ def select(request: Request, target: Target) -> Selection:
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
             least = Grade.HINTED if mention.version.count(".") > 1 else Grade.LIKELY
             is_likely = least <= mention.grade < Grade.SURE and "." in mention.version
-            is_unmatched = not olds and is_likely and document.kind.builds
+            is_unmatched = is_likely and document.kind.builds and (not olds or bool(target.source))
             is_unmatched |= mention.found_by.startswith("a chain")
             is_alike = is_unmatched or belonging.agrees(mention)
             if is_alike and is_old(request, target, mention) and not index.is_anothers(mention):
@@ -75,6 +78,7 @@ def select(request: Request, target: Target) -> Selection:
                 ours += [mention] if objection is None else []
         selection.by_path[path] = sorted(ours, key=lambda mention: mention.start)
         selection.old += sorted(old, key=lambda mention: mention.start)
+        selection.objections += [belonging.question(m) for m in old if m in strays]
     return selection
 
 
@@ -135,6 +139,17 @@ def _was_released(request: Request, mention: Mention) -> bool:
     known = [versions.series(each) for each in request.catalog.releases(mention.toolkit)]
     signs = {versions.compare(mention.version, each) for each in known}
     return signs != {-1, 1}
+
+
+def _numbered_otherwise(target: Target, sure: list[Mention]) -> set[Mention]:
+    """Beside the image `redis:7`, the package `redis==5.0.1` is another product of that name."""
+    pins = [mention for mention in sure if mention.sets_version]
+    if target.source or target.toolkit.has_file or not (pins and target.to):
+        return set()
+    goal = versions.major(target.to)
+    major = min((versions.major(pin.version) for pin in pins), key=lambda each: abs(goal - each))
+    kinds = {pin.kind for pin in pins if versions.major(pin.version) == major}
+    return {pin for pin in pins if versions.major(pin.version) != major and pin.kind not in kinds}
 
 
 def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:

@@ -32,7 +32,9 @@ SUBJECT_KEYS = (
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")
-_BLOCK_LABEL = re.compile(r"(?:(?<=\w \")|^[ \t]*)([\w-]+)\"? $")  # `variable "ZORK" {`, `zork {`
+_BLOCK_LABEL = re.compile(
+    r"(?:(?<=variable \")|^[ \t]*)([\w-]+)\"? $"
+)  # `variable "ZORK" {`, `zork {`
 _SUBSCRIPT = re.compile(r"\[(?:\w+\[)?[\"'${]*([a-zA-Z_]\w*)")
 
 

@@ -35,7 +35,7 @@ _EXTENSIONS = {
     Kind.YAML: "yml yaml",
     Kind.SHELL: "sh bash zsh ksh slurm sbatch pbs lsf envrc",
     Kind.LINES: "ps1 psm1 bat cmd groovy gradle jenkins jenkinsfile mk cmake bazel bzl bazelrc "
-    "hcl tf tfvars kts properties env toml ini cfg def nix ac spec sbt csproj props targets",
+    "hcl tf tfvars kts env toml ini cfg def nix ac spec sbt csproj props targets",
     Kind.SOURCE: "py go js cjs mjs jsx ts tsx mts rs java kt scala rb lua jl r pl php cs swift",
     Kind.DOCS: "md mdx rst adoc markdown rmd qmd",
     # These are data, generated or not text.
@@ -51,7 +51,7 @@ _TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample"
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
     r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
-    r"|\.env)([._-].*)?|build|cmakelists\.txt|cmake\w*presets\.json|pipfile|gemfile|pom\.xml|meson\.build|"
+    r"|\.env)([._-].*)?|build|cmakelists\.txt|cmake\w*presets\.json|pipfile|gemfile|gradle.*\.properties|pom\.xml|meson\.build|"
     r"go\.(mod|work)|\.nvmrc|\.[\w-]+-versions?"
     r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"
