@@ -67,6 +67,7 @@ _HISTORY = re.compile(
     r"|versioned.docs|proposals|rfcs?|keps?|adrs?)([/_.-]|$)|rel(ease)?.?notes|(^|/)releases[/.]"
     r"|(^|/)v?\d+\.\d+[\w.]*(/|\.\w+$)"
 )
+_NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
 _COPIED = re.compile(
     r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv|testdata|issue_template"
     r"|discussion_template|\.github/upgrades)/"
@@ -92,6 +93,8 @@ def kind_of(path: str) -> Kind | None:
     if kind is None or _is_copied(folder + "/"):
         return None
     if kind in (Kind.DOCS, Kind.OTHER) and _HISTORY.search(lowered):
+        return None
+    if kind is Kind.YAML and _NOTES_FOLDER.search(lowered):
         return None
     if kind in (Kind.YAML, Kind.OTHER) and is_test(lowered) and not _RUNS_TESTS.search(lowered):
         return Kind.SOURCE if kind is Kind.YAML else None  # what a test deploys or expects
