@@ -33,7 +33,7 @@ inputs:
   shard:
     description: Work on one shard of the repositories, such as 2/8.
   python:
-    description: The path of a Python 3.11 or later, for runners that setup-python does not support.
+    description: The path of a Python 3.15 or later, for runners that setup-python does not support.
 
 outputs:
   pull-requests:
@@ -56,7 +56,7 @@ runs:
       if: inputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
-        python-version: "3.13"
+        python-version: "3.15"
         update-environment: false # later steps keep their own Python
 
     # Python's -I keeps the workspace, which may hold a pull request's files, off the import path.

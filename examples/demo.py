@@ -1,6 +1,6 @@
 """Show upgrader at work on a small GPU project: python examples/demo.py
 
-It needs Python 3.11 and git 2.38, or later. Unless upgrader can be imported already, it first
+It needs Python 3.15 and git 2.38, or later. Unless upgrader can be imported already, it first
 installs the pinned requirements into .venv. The demo itself uses no token and no network.
 """
 
@@ -97,8 +97,8 @@ def demonstrate(project: Project) -> None:
 
 
 def main() -> int:
-    if sys.version_info < (3, 11) or not shutil.which("git"):
-        print("The demo needs Python 3.11 or later, and git on the PATH.", file=sys.stderr)
+    if sys.version_info < (3, 15) or not shutil.which("git"):
+        print("The demo needs Python 3.15 or later, and git on the PATH.", file=sys.stderr)
         return 2
     try:
         python = python_with_upgrader()

@@ -14,6 +14,8 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 
 def install(requirements: str) -> Path:
     """Gives the environment's Python. A second call finds everything in place."""
+    if sys.version_info < (3, 15):  # noqa: UP036 (an older Python may be running this)
+        sys.exit(f"upgrader needs Python 3.15 or later, and this is {sys.version.split()[0]}.")
     folder = Path(os.environ.get("UPGRADER_VENV") or CHECKOUT / ".venv").absolute()
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     pins = CHECKOUT / "requirements" / f"{requirements}.txt"

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def cached_on_first_argument(function: _Function) -> _Function:
+def cached_on_first_argument[Function: Callable[..., Any]](function: Function) -> Function:
     name = f"_results_of_{function.__name__}"
 
     @wraps(function)
@@ -17,4 +15,4 @@ def cached_on_first_argument(function: _Function) -> _Function:
             results[rest] = function(subject, *rest)
         return results[rest]
 
-    return cast(_Function, cached)
+    return cast(Function, cached)

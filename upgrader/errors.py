@@ -1,6 +1,7 @@
 """The one error that users see: bad input, or a job that could not be done."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class UpgraderError(Exception):
@@ -18,7 +19,6 @@ def explain(error: Exception) -> str:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice, or all of them if none is near."""
-    from difflib import get_close_matches
 
     known = sorted(choices)
     if nearest := get_close_matches(word.lower(), known, n=1):

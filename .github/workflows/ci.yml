@@ -24,7 +24,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Let act run in a network namespace of its own
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
@@ -35,9 +35,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
-        include:
-          - {os: ubuntu-latest, python: "3.14"}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     permissions:
@@ -48,7 +45,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: "python -m pip install --no-deps --require-hashes --only-binary=:all: -r requirements/dev.txt"
       - run: python -m pip install --no-deps --no-index --no-build-isolation -e .
       - run: python -m pip check

@@ -26,7 +26,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: "python -m pip install --no-deps --require-hashes --only-binary=:all: -r requirements/runtime.txt"
       - run: python -m upgrader.catalog.live.refresh
         env:

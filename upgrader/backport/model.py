@@ -73,7 +73,7 @@ class Note:
     harmless: bool = False  # it is skipped, but only moved a version that the branch lacks
 
     @classmethod
-    def of(cls, decision: Decision) -> "Note":
+    def of(cls, decision: Decision) -> Note:
         why = f"`{decision.excerpt.replace('`', chr(39))}`: {decision.reason}"
         return cls(decision.mention.path, why, decision.mention.line, answer=decision.answer)
 

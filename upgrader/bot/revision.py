@@ -16,7 +16,7 @@ class Line:
     raw: bytes
 
     @classmethod
-    def at(cls, path: str, data: bytes, offset: int) -> "Line":
+    def at(cls, path: str, data: bytes, offset: int) -> Line:
         data = as_utf8(data)
         start = data.rfind(b"\n", 0, offset) + 1
         return cls(path, start, data[start:].partition(b"\n")[0])

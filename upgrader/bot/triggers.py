@@ -20,11 +20,11 @@ class Triggers:
     events: Mapping[str, Filters] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, data: bytes) -> "Triggers":
+    def read(cls, data: bytes) -> Triggers:
         """A file that GitHub cannot read has no events."""
         try:
             root = _mapping(YAML(typ="base").load(data))
-        except (YAMLError, RecursionError):
+        except YAMLError, RecursionError:
             return cls()
         on = root.get("on")
         events = on if isinstance(on, dict) else dict.fromkeys(_texts(on))

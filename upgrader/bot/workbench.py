@@ -138,7 +138,7 @@ class Workbench:
             new = amend.amended(old, path, missing)
             if self._read(new, path) == wanted:
                 return FileChange(path, old, new) if new != old else None
-        except (StopIteration, UnicodeError, YAMLError, CannotObeyError):
+        except StopIteration, UnicodeError, YAMLError, CannotObeyError:
             pass
         raise CannotObeyError(
             f"`{path}` is written in a way that the bot cannot edit. Edit it on this branch."

@@ -66,7 +66,7 @@ class Tags:
     def commit(self, version: str) -> str:
         return self.commits[self.names[version]]
 
-    def under(self, prefix: str) -> "Tags":
+    def under(self, prefix: str) -> Tags:
         """The tags such as `lint/v1.0.0` that begin with a prefix, as if they had none."""
         names = {tag: tag.removeprefix(prefix) for tag in self.commits if tag.startswith(prefix)}
         return replace(

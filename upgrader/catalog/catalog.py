@@ -35,7 +35,7 @@ class Catalog:
         releases: dict[str, Release] = self.data(toolkit).get("releases", {})
         return releases
 
-    def apart(self) -> "Catalog":
+    def apart(self) -> Catalog:
         """The same knowledge, for work whose open questions are not worth a look-up."""
         return replace(self, needed=set(), advisable=set())
 

@@ -16,7 +16,7 @@ class Place:
     excerpt: str
 
     @classmethod
-    def at(cls, document: Document, offset: int) -> "Place":
+    def at(cls, document: Document, offset: int) -> Place:
         return cls(document.path, document.line_of(offset), offset, document.excerpt(offset))
 
 

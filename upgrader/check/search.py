@@ -24,6 +24,7 @@ from upgrader.plan.planner import make_plan
 from upgrader.plan.reach import covers, kept_by
 from upgrader.rulebook.rule import CHOICES, LATEST, Rule, is_action
 from upgrader.rulebook.settings import CheckSettings
+lazy from upgrader.check.migrations import find_skipped_migrations  # slow to import
 
 
 def search(
@@ -96,7 +97,6 @@ def _repeats(finding: Finding, other: Finding) -> bool:
 def _migrations(rule: Rule, moves: list[Move], index: Index, catalog: Catalog) -> list[Finding]:
     if not (refs := [move for move in moves if is_action(move.new.toolkit)]):
         return []
-    from upgrader.check.migrations import find_skipped_migrations  # slow to import
 
     return list(find_skipped_migrations(rule, refs, index, catalog))
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from threading import Thread
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def in_background(work: Callable[[], Result]) -> Callable[[], Result]:
+def in_background[Result](work: Callable[[], Result]) -> Callable[[], Result]:
     """Gives a function that waits for the result. concurrent.futures is too slow to import."""
     results: list[Result] = []
     errors: list[Exception] = []

@@ -20,6 +20,10 @@ from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import Settings, load_settings
 from upgrader.rulebook.sources import read_sources
 from upgrader.rulebook.unmatched import UNMATCHED, unmatched, unmatched_keeps
+lazy from upgrader.cli.guards import as_saved
+lazy from upgrader.cli.scope import refuse_conflicts
+lazy from upgrader.git.worktree import Write, write_all
+lazy from upgrader.report.sarif import print_sarif
 
 
 def check_tree(whole: Tree, before: Tree | None, args: Namespace) -> int:
@@ -32,8 +36,6 @@ def check_tree(whole: Tree, before: Tree | None, args: Namespace) -> int:
         if fixed := _fix(tree, folder_within(tree, args.folder), book, found):
             found = findings(tree, before, book, settings, args.offline, warn=False)
     if args.format == "sarif":
-        from upgrader.report.sarif import print_sarif
-
         print_sarif(found, partial(read_sources, tree, rulebook=book))
     else:
         print_findings(found, args.format, fixed)
@@ -61,7 +63,6 @@ def findings_and_fixes(
     tree: Tree, before: Tree, book: Rulebook, settings: Settings, *, offline: bool
 ) -> tuple[list[Finding], list[FileChange]]:
     """What `check --since --fix` would find and write, for the bot to commit."""
-    from upgrader.cli.guards import as_saved
 
     found = findings(tree, before, book, settings, offline, warn=False)
     if not (sure := [finding for finding in found if finding.edits]):
@@ -93,9 +94,6 @@ def _refuse_typos(tree: Tree, book: Rulebook, settings: Settings, with_rules: bo
 
 
 def _fix(tree: FolderTree, folder: str, book: Rulebook, found: list[Finding]) -> list[Finding]:
-    from upgrader.cli.guards import as_saved
-    from upgrader.cli.scope import refuse_conflicts
-    from upgrader.git.worktree import Write, write_all
 
     sure = [finding for finding in found if finding.edits]
     inside = [f for f in sure if all(edit.path.startswith(folder) for edit in f.edits)]

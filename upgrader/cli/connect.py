@@ -23,6 +23,7 @@ from upgrader.index.project import Project
 from upgrader.plan.model import Plan
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import Settings
+lazy from upgrader.forge.credentials import sign_in  # PyGithub is slow to import
 
 
 def add_repo(parser: ArgumentParser) -> None:
@@ -51,7 +52,6 @@ def find_forge(args: Namespace) -> GitHubForge | None:
         return None
     if not name:
         return None
-    from upgrader.forge.credentials import sign_in  # PyGithub is slow to import
 
     return GitHubForge(sign_in(host, name), name)
 

@@ -4,9 +4,14 @@ import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+lazy import argparse
+lazy import io
+lazy import traceback
 
 from upgrader import __version__
 from upgrader.errors import UpgraderError, suggest
+lazy from upgrader.cli.options import apply_mode
+lazy from upgrader.report.console import print_problems
 
 # Each names a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {
@@ -38,8 +43,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(command, arguments)
     except UpgraderError as error:
-        from upgrader.report.console import print_problems
-
         print_problems("error", [str(error)])
         return 2
     except BrokenPipeError:
@@ -48,18 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception:  # Python would exit with 1, which here means "done, with questions"
-        import traceback
-
         traceback.print_exc()
         print("error: this is a fault in upgrader. Please report it.", file=sys.stderr)
         return 2
 
 
 def _dispatch(command: str, arguments: list[str]) -> int:
-    import argparse
-    import io
-
-    from upgrader.cli.options import apply_mode
 
     if command.startswith("-"):
         raise UpgraderError(f"options follow the command, as in 'upgrader plan {command} ...'.")

@@ -10,6 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+lazy from rich.console import Console
+lazy from rich.progress import track
+
 from upgrader.bot import fleet
 from upgrader.bot.context import PREFIX, Bot
 from upgrader.bot.fleet import RepositoryResult, Shared
@@ -22,6 +25,9 @@ from upgrader.forge.limits import RateLimits
 from upgrader.git.tree import MemoryTree
 from upgrader.host import Host, find_host
 from upgrader.rulebook.book import Rulebook
+lazy from upgrader.forge.api import Api  # PyGithub is slow to import
+lazy from upgrader.forge.credentials import sign_in
+lazy from upgrader.forge.owners import repositories_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -63,8 +69,6 @@ def matrix(args: Namespace) -> str:
 
 
 def run_all(args: Namespace) -> list[RepositoryResult]:
-    from upgrader.forge.api import Api  # PyGithub is slow to import
-    from upgrader.forge.credentials import sign_in
 
     host = _host(args)
     shared = fleet.load_shared(args.shared) if args.shared else Shared()
@@ -90,7 +94,7 @@ def table(results: Sequence[RepositoryResult]) -> Iterator[str]:
     rows = [("REPOSITORY", "RULE", "RESULT", "CHECKS", "PULL REQUEST")]
     rows += [row for each in results for row in _rows(each)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
     tally = Counter(row[2] for row in rows[1:])
     counts = "".join(f", {number} {outcome}" for outcome, number in tally.most_common())
     yield f"\n{len(results)} {'repository' if len(results) == 1 else 'repositories'}{counts}"
@@ -120,8 +124,6 @@ def _host(args: Namespace) -> Host:
 
 
 def _names(args: Namespace, host: Host) -> Sequence[str]:
-    from upgrader.forge.credentials import sign_in
-    from upgrader.forge.owners import repositories_of
 
     text = args.repos or ""
     if text.startswith("@"):
@@ -142,9 +144,6 @@ def _names(args: Namespace, host: Host) -> Sequence[str]:
 
 def _with_progress(results: Iterable[RepositoryResult], total: int) -> Iterable[RepositoryResult]:
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import track
-
         yield from track(
             results, "Repositories", total, console=Console(stderr=True), transient=True
         )

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from upgrader.errors import UpgraderError
+lazy from upgrader.rulebook.book import CARRY, is_inline
+lazy from upgrader.rulebook.rule import Mode
 
 
 def add_common(parser: ArgumentParser, *formats: str) -> None:
@@ -20,7 +22,6 @@ def add_common(parser: ArgumentParser, *formats: str) -> None:
 
 
 def add_rules(parser: ArgumentParser) -> None:
-    from upgrader.rulebook.rule import Mode
 
     parser.add_argument(
         "rules",
@@ -45,8 +46,6 @@ def add_rules(parser: ArgumentParser) -> None:
 def apply_mode(args: Namespace) -> None:
     """Write `--mode` and `--carry` into each inline rule, so that its name says all about it."""
     if getattr(args, "carry", False):
-        from upgrader.rulebook.book import CARRY, is_inline
-
         if not args.rules or not all(map(is_inline, args.rules)):
             raise UpgraderError(
                 "--carry is for inline rules, as in 'cuda@13.0 --carry'. "
@@ -54,8 +53,6 @@ def apply_mode(args: Namespace) -> None:
             )
         args.rules = [rule.removesuffix(CARRY) + CARRY for rule in args.rules]
     if mode := getattr(args, "mode", None):
-        from upgrader.rulebook.book import is_inline
-
         if not args.rules or not all(map(is_inline, args.rules)):
             raise UpgraderError(
                 f"--mode is for inline rules, as in 'python@3.9 --mode {mode}'. "

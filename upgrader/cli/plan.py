@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from upgrader.cli import options
 from upgrader.cli.background import in_background
 from upgrader.git.tree import open_tree
+lazy from upgrader.cli.planning import plan_here
+lazy from upgrader.report.plans import print_plans
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,8 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     opening = in_background(lambda: open_tree(args.folder, args.ref))
-    from upgrader.cli.planning import plan_here
-    from upgrader.report.plans import print_plans
 
     # A diff is one patch, so each rule's part must follow on from the last.
     plans, total = plan_here(opening(), args, in_turn=args.format == "diff")

@@ -20,6 +20,7 @@ from upgrader.plan.total import Total
 from upgrader.rulebook.book import RULES_FOLDER, Rulebook
 from upgrader.rulebook.rule import Rule
 from upgrader.rulebook.settings import Settings, load_settings
+lazy from upgrader.catalog.live import look_up
 
 # An answer can raise another question: an action's tags, then the manifest of the one chosen.
 _MOST_ROUNDS = 3
@@ -97,7 +98,6 @@ def plan_rules(
     for _ in range(0 if offline else _MOST_ROUNDS):
         if not (queries := {query for _, catalog in results for query in wanted(catalog)} - tried):
             break
-        from upgrader.catalog.live import look_up
 
         tried |= queries
         answers |= look_up(queries, settings.lookups)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+lazy from difflib import get_close_matches
 
 from upgrader.git.encoding import as_utf8
 from upgrader.index.project import Project
@@ -21,7 +22,6 @@ def is_stale(pattern: Unmatched, plan: Plan, project: Project) -> bool:
 
     Otherwise the line may have moved, or the path may be wrong, and any edit could be to it.
     """
-    from difflib import get_close_matches
 
     text = pattern.text.encode(errors="replace")
     if not text or any(text in as_utf8(change.old) for change in plan.changes):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from json import JSONDecodeError
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 from github import Auth, Github, GithubException
@@ -25,7 +25,6 @@ from upgrader.retry import attempts
 API_VERSION = "2022-11-28"  # later versions lack a merged pull request's commit
 TIMEOUT = 30
 
-T = TypeVar("T")
 
 _TOO_COSTLY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
 _CHECK_ADDRESSES = "Check GITHUB_GRAPHQL_URL, GITHUB_API_URL and GITHUB_SERVER_URL."
@@ -90,11 +89,11 @@ class Api:
             self.auth.forget_token()
         return self.read(lambda: self.auth.token, "metadata: read")
 
-    def read(self, call: Callable[[], T], needs: str) -> T:
+    def read[T](self, call: Callable[[], T], needs: str) -> T:
         """`needs` is the permission to name if GitHub refuses."""
         return self._persist(call, needs, lambda: None)
 
-    def write(
+    def write[T](
         self, call: Callable[[], T], needs: str, done: Callable[[], T | None] = lambda: None
     ) -> T:
         """A call that is not safe to repeat passes `done`, to find out whether it took effect."""
@@ -159,7 +158,7 @@ class Api:
             problem = f"{url} is not part of the API at {self.host.api}."
             raise UpgraderError(f"{problem} {_CHECK_ADDRESSES}") from error
 
-    def _persist(self, call: Callable[[], T], needs: str, done: Callable[[], T | None]) -> T:
+    def _persist[T](self, call: Callable[[], T], needs: str, done: Callable[[], T | None]) -> T:
         problem = ""
         for attempt in attempts():
             if attempt and (result := done()) is not None:
@@ -174,7 +173,7 @@ class Api:
                     raise self._refusal(error, needs) from error
         raise UnansweredError(f"{self.host.api} keeps failing ({problem}). Try again later.")
 
-    def _within_limits(self, call: Callable[[], T]) -> T:
+    def _within_limits[T](self, call: Callable[[], T]) -> T:
         waits = 0
         while True:
             self._limits.check()

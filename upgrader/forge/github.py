@@ -5,16 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from upgrader.forge import queries
 from upgrader.forge.model import Comment, PullRequest, RefusedError, Routing, UnansweredError
 from upgrader.git.repository import Identity
 from upgrader.retry import attempts
-
-if TYPE_CHECKING:  # a local run does without PyGithub, which is slow to import
-    from upgrader.forge.api import Api
+lazy from upgrader.forge.api import Api
 
 BRANCHES_PER_QUERY = 30
 RECENT_PER_QUERY = 50
@@ -25,7 +23,7 @@ _CONTENTS = "contents: write"
 
 
 class GitHubForge:
-    def __init__(self, api: "Api", name: str) -> None:
+    def __init__(self, api: Api, name: str) -> None:
         self.api, self.name = api, name
         self.url = f"{api.host.server}/{name}"
         self.path = f"/repos/{name}"

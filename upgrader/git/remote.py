@@ -41,7 +41,8 @@ class RemoteBranches:
         self._objects: set[str] = set()  # known to be in the clone
         self._trees: dict[str, Tree] = {}
         self.repository = Repository(folder, self._environment)
-        self.repository.git("init", "--quiet", "--bare", "--template=")
+        no_hooks = {"GIT_TEMPLATE_DIR": ""}
+        self.repository.git("init", "--quiet", "--bare", env=no_hooks)
         self.refresh()
 
     def refresh(self) -> None:

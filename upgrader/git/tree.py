@@ -128,7 +128,7 @@ class FolderTree:
                 elif stat.S_ISREG(status.st_mode):
                     with open(name, "rb", buffering=0) as stream:  # noqa: PTH123 (twice as fast)
                         files[path] = stream.read()
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 if path in self.sparse:  # any other was deleted, and that is not yet committed
                     files |= self._outside_checkout(path)
             except OSError as error:

@@ -189,7 +189,7 @@ def _echo_span(document: Document, script: _Script, at: int) -> tuple[int, int]:
     nodes, depth = _command_at(text, at - script.start)
     start, end = script.start + nodes[depth].start_byte, script.start + nodes[depth].end_byte
     echo = _ECHO.match(document.text, start)
-    direct = all(map(_passes_output_on, nodes[:depth], nodes[1:]))
+    direct = all(map(_passes_output_on, nodes[:depth], nodes[1:], strict=False))
     if depth and direct and echo and echo.end() == at and not nodes[depth].has_error:
         return start, end
     if _ELSEWHERE.search(text, 0, at - script.start):

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 MAX_STEPS = 30_000  # values weighed in one search; the best assignment so far then stands
 
 Values = Mapping[str, str]
-T = TypeVar("T")
 
 
 class Constraint(NamedTuple):
@@ -86,7 +85,7 @@ def search(
     return Found(best, is_cut_short)
 
 
-def connected(items: Iterable[T], variables: Callable[[T], Collection[str]]) -> list[list[T]]:
+def connected[T](items: Iterable[T], variables: Callable[[T], Collection[str]]) -> list[list[T]]:
     """The items in groups that share no variable, so that each can be searched on its own."""
     leaders: dict[str, str] = {}
 
@@ -105,7 +104,7 @@ def connected(items: Iterable[T], variables: Callable[[T], Collection[str]]) -> 
     return list(groups.values())
 
 
-def smallest(items: list[T], fails: Callable[[list[T]], bool]) -> list[T]:
+def smallest[T](items: list[T], fails: Callable[[list[T]], bool]) -> list[T]:
     """Items that fail together, and not without any one. Halves are left out first, to be quick."""
     size = len(items)
     while size > 1:

@@ -127,7 +127,7 @@ def _searched(old: list[bytes], new: list[bytes], cuts: Iterable[tuple[int, int]
 
 
 def _common_start(old: list[bytes], new: list[bytes]) -> int:
-    return sum(1 for _ in takewhile(bool, map(eq, old, new)))
+    return sum(1 for _ in takewhile(bool, map(eq, old, new, strict=False)))
 
 
 def _best_shift(lines: list[bytes], start: int, end: int, above: int, below: int) -> int:

@@ -25,6 +25,7 @@ from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.targets import action_of
 from upgrader.plan.verify import damage, file_changes
 from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade
+lazy from upgrader.plan.planner import mentions_of
 
 _PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")
 _VERBS = {
@@ -150,7 +151,6 @@ def _unresolved(request: Request, toolkit: str) -> str:
 
 
 def _idle(request: Request, decisions: Sequence[Decision]) -> Iterator[str]:
-    from upgrader.plan.planner import mentions_of
 
     if (
         any(decision.verdict is not Verdict.KEEP for decision in decisions)

@@ -63,7 +63,7 @@ class FileChange:
         return bool(self.new_path or self.is_created or self.is_deleted)
 
     @property
-    def from_model(self) -> "FileChange":
+    def from_model(self) -> FileChange:
         """A copy as the edits to its model, which is all that a reviewer need read."""
         return FileChange(self.model, self.model_data, self.new, self.path) if self.model else self
 

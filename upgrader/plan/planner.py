@@ -41,6 +41,8 @@ from upgrader.plan.targets import wishes_of
 from upgrader.plan.together import narrowed, settle
 from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
 from upgrader.rulebook.rule import Mode, Rule
+lazy from upgrader.migrate.workflows import decide_workflows
+lazy from upgrader.plan.window import plan_windows
 
 Step = Callable[[Proposal], Iterable[Outcome]]
 
@@ -78,8 +80,6 @@ HAZARDS: tuple[Step, ...] = (
 def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool = True) -> Plan:
     """What `carry: true` would move takes long to work out, and only some callers show it."""
     if rule.support:
-        from upgrader.plan.window import plan_windows
-
         return plan_windows(Request(rule, index, catalog))
     proposer = _Proposer(with_names(Request(rule, index, catalog)))
     wishes = wishes_of(proposer.request)
@@ -105,8 +105,6 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool 
     outcomes += [o for step in (*HAZARDS, conflicts.hazards) for o in step(Proposal(request, made))]
     outcomes += find_breakage(conflicts, Proposal(request, made))
     if _concerns_workflows(request, made):
-        from upgrader.migrate.workflows import decide_workflows
-
         outcomes += (found := decide_workflows(Proposal(request, made)))
         decisions |= judge(Proposal(request, {}).amended(found), found)
     hazards = [

@@ -148,7 +148,7 @@ class Proposal:
     request: Request
     changes: Mapping[Mention, Change]
 
-    def amended(self, outcomes: Iterable[Outcome]) -> "Proposal":
+    def amended(self, outcomes: Iterable[Outcome]) -> Proposal:
         changes = {each.mention: each for each in outcomes if isinstance(each, Change)}
         for mention, change in changes.items():
             if earlier := self.changes.get(mention):

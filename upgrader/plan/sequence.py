@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
@@ -13,8 +12,6 @@ from upgrader.plan.proposal import Request
 from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.total import Total
 from upgrader.rulebook.rule import Mode, Upgrade
-
-_Span = TypeVar("_Span", Mention, Edit)
 
 
 class Sequence:
@@ -88,7 +85,7 @@ def _once(decisions: list[Decision]) -> Iterable[Decision]:
 def _before(decision: Decision, changes: dict[str, FileChange]) -> Decision:
     """A later step's decision, at the place where it was before these changes."""
 
-    def moved(span: _Span) -> _Span:
+    def moved[Span: (Mention, Edit)](span: Span) -> Span:
         if (change := changes.get(span.path)) is None:
             return span
         start, end = (_offset_before(at, change.edits) for at in (span.start, span.end))

@@ -17,6 +17,7 @@ from upgrader.plan.proposal import Request, Target
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.rule import LATEST, LTS, MINOR, PATCH, Upgrade, is_action
 from upgrader.rulebook.toolkit import DATED, Toolkit
+lazy from upgrader.migrate import refs
 
 _FIRST_YEAR = 17
 
@@ -93,8 +94,6 @@ def _wishes(request: Request, toolkit: Toolkit, upgrade: Upgrade) -> Iterator[Wi
         known = _bundled_releases(request, toolkit.name) if is_open else []
         yield Wish(toolkit, source, to, tuple(known), target_for(request, toolkit, source, to))
     elif action := action_of(request, toolkit):
-        from upgrader.migrate import refs
-
         used = (m.version for m in action_mentions(request.project, request.catalog, action))
         if to in (MINOR, PATCH) and (newest := versions.newest(filter(None, used))):
             to = f"=={versions.cut(newest, 1 if to == MINOR else 2)}"

@@ -25,7 +25,7 @@ class Total:
     def changes(self) -> list[FileChange]:
         return sorted([*self.deleted, *self.present.values()], key=lambda change: change.target)
 
-    def followed_by(self, changes: Iterable[FileChange]) -> "Total":
+    def followed_by(self, changes: Iterable[FileChange]) -> Total:
         joined = {change: self._joined(change) for change in changes}
         again = {change.path for change in joined if not change.is_created}
         present = {path: change for path, change in self.present.items() if path not in again}

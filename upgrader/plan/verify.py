@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+lazy import tomllib
 
 from upgrader.index.project import Project
 from upgrader.plan.diff import splice
@@ -83,9 +84,7 @@ def _loads(document: Document) -> bool:
         if (name := _format(document)) == "JSON":
             json.loads(as_bytes(document.text))
         elif name == "TOML":
-            import tomllib
-
             tomllib.loads(as_bytes(document.text).decode("utf-8-sig"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True

@@ -5,6 +5,9 @@ import re
 import sys
 from collections.abc import Iterable
 
+lazy from rich.console import Console  # slow to import, and of no use in a pipe
+lazy from rich.text import Text
+
 from upgrader.report.escape import for_log
 
 Line = list[tuple[str, str]]  # pieces of text, each with a rich style
@@ -22,8 +25,6 @@ def print_lines(lines: Iterable[Line]) -> None:
     if not (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
         print(for_log("\n".join("".join(text for text, _ in each) for each in clean)))
         return
-    from rich.console import Console  # slow to import, and of no use in a pipe
-    from rich.text import Text
 
     texts = (Text.assemble(*((for_log(text), style) for text, style in each)) for each in clean)
     Console(soft_wrap=True).print(Text("\n").join(texts))

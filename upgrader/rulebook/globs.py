@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+lazy from pathspec import GitIgnoreSpec  # slow to import, and most rules have no globs
+
 from upgrader.errors import UpgraderError
 
 
@@ -28,7 +30,6 @@ def is_valid_glob(glob: str) -> bool:
 
 @cache
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec  # slow to import, and most rules have no globs
 
     try:
         return cache(GitIgnoreSpec.from_lines(globs).match_file)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
+lazy from ruamel.yaml import YAML  # slow to import, and inline rules do without it
+lazy from ruamel.yaml.error import YAMLError
+
 from upgrader import versions
 from upgrader.errors import UpgraderError, suggest
 from upgrader.git.encoding import as_utf8
@@ -22,7 +25,7 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 class Entry(NamedTuple):
     """A YAML value. Scalars stay text, so that `3.10` is not the number 3.1."""
 
-    value: "str | list[Entry] | dict[str, Entry]"
+    value: str | list[Entry] | dict[str, Entry]
     key: str
     path: str
     line: int
@@ -30,7 +33,7 @@ class Entry(NamedTuple):
     def error(self, message: str) -> UpgraderError:
         return UpgraderError(message, self.path, self.line)
 
-    def repeats(self, first: "Entry") -> UpgraderError:
+    def repeats(self, first: Entry) -> UpgraderError:
         earlier = f"first as '{first.key}' on line {first.line}"
         return self.error(f"'{self.key}' is given twice, {earlier}. Remove one.")
 
@@ -39,7 +42,7 @@ class Entry(NamedTuple):
             raise self.error(f"'{self.key}' needs one value, as in '{self.key}: text'.")
         return self.value
 
-    def items(self) -> "list[Entry]":
+    def items(self) -> list[Entry]:
         """A list, where a lone value counts as a list of one."""
         if isinstance(self.value, list):
             return self.value
@@ -50,7 +53,7 @@ class Entry(NamedTuple):
 
     def mapping(
         self, allowed: Collection[str] | None = None, required: Collection[str] = ()
-    ) -> "Keys":
+    ) -> Keys:
         """The entries by key. Keys from `allowed` may be typed in any case, with - or _."""
         if not isinstance(self.value, dict) and self.value != "":
             raise self.error(
@@ -112,7 +115,7 @@ class Keys(dict[str, Entry]):
     def listed(self, key: str) -> list[Entry]:
         return self[key].items() if key in self else []
 
-    def pairs(self, key: str) -> "Keys":
+    def pairs(self, key: str) -> Keys:
         return self[key].mapping() if key in self else Keys()
 
     def words(self, key: str) -> tuple[str, ...]:
@@ -126,8 +129,6 @@ class Keys(dict[str, Entry]):
 
 
 def read_yaml(data: bytes, path: str) -> Entry:
-    from ruamel.yaml import YAML  # slow to import, and inline rules do without it
-    from ruamel.yaml.error import YAMLError
 
     if len(data) > MAX_BYTES:
         raise UpgraderError(f"is larger than {MAX_BYTES // 1024} KiB. Split it.", path)

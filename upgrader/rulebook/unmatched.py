@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
+lazy from difflib import get_close_matches
 
 from upgrader.git.tree import Tree
 from upgrader.rulebook.book import Rulebook
@@ -31,7 +32,6 @@ class Unmatched(NamedTuple):
 
     def meant(self, paths: Iterable[str]) -> str:
         """The file or folder among these paths that looks most like the glob; empty if none."""
-        from difflib import get_close_matches
 
         if self.text:
             return next((path for path in paths if glob_matches((self.glob,), path)), "")

@@ -22,7 +22,7 @@ _LIST_CALLS = ("", "@", "set", "list", "foreach")
 
 
 class Bracket:
-    def __init__(self, text: str, start: int, parent: "Bracket | None") -> None:
+    def __init__(self, text: str, start: int, parent: Bracket | None) -> None:
         self._text = text
         self.start = start
         self.end = -1  # after the closing bracket; it stays -1 if there is none

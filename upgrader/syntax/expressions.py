@@ -52,7 +52,7 @@ def _parse(source: str) -> ast.expr | None:
     """Python's parser gives the structure, once the tokens are spelt its way. Nothing is run."""
     try:
         return ast.parse(" ".join(map(_as_python, _TOKEN.findall(source))), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
 
 

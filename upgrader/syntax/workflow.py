@@ -38,7 +38,7 @@ class Job:
         return self.node.text
 
     @cached_property
-    def steps(self) -> "list[Step]":
+    def steps(self) -> list[Step]:
         """A job that calls a reusable workflow is its own single step."""
         nodes = steps.items if (steps := self.node.get("steps")) else [self.node]
         return [Step(self, node, index) for index, node in enumerate(nodes) if node.is_map]

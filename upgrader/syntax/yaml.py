@@ -29,9 +29,7 @@ _ENTRY_START = attrgetter("entry_start")
 class Node:
     """A mapping, list or scalar. Missing keys give None, and aliases are followed."""
 
-    def __init__(
-        self, file: "YamlFile", entry: tree_sitter.Node, parent: "Node | None" = None
-    ) -> None:
+    def __init__(self, file: YamlFile, entry: tree_sitter.Node, parent: Node | None = None) -> None:
         self.file = file
         self.parent = parent
         # The entry is the whole `key: value` pair or `- item`; start and end are the value's.
@@ -77,7 +75,7 @@ class Node:
         return self.file.text[self.start : self.end]
 
     @cached_property
-    def children(self) -> "list[Node]":
+    def children(self) -> list[Node]:
         """A mapping's values, each with its `key`, or a list's items, as they are written."""
         if self._inner is None or not (self.is_map or self.is_list):
             return []
@@ -101,21 +99,21 @@ class Node:
         return Listing(layout, items, self.name)
 
     @property
-    def resolved(self) -> "Node":
+    def resolved(self) -> Node:
         return self.file.anchored(self) if self.style == "alias" else self
 
     @property
-    def items(self) -> "list[Node]":
+    def items(self) -> list[Node]:
         """A list's items, where a lone value counts as a list of one."""
         return [child.resolved for child in self.children] if self.is_list else [self]
 
-    def get(self, *keys: str) -> "Node | None":
+    def get(self, *keys: str) -> Node | None:
         node: Node | None = self
         for key in keys:
             node = node._lookup(key) if node else None
         return node
 
-    def _lookup(self, key: str) -> "Node | None":
+    def _lookup(self, key: str) -> Node | None:
         maps = [self]
         for mapping in maps:
             for child in mapping.children:
@@ -125,7 +123,7 @@ class Node:
                     maps += child.resolved.items[: _MOST_MERGES - len(maps)]
         return None
 
-    def ancestors(self) -> "Iterator[Node]":
+    def ancestors(self) -> Iterator[Node]:
         """Itself, then what holds it, nearest first."""
         node: Node | None = self
         while node is not None:

@@ -39,7 +39,7 @@ def _app(request):
     given = request.headers.get("Authorization", "").removeprefix("Bearer ")
     for app, key in request.hub.apps.items():
         try:
-            if str(jwt.decode(given, key, ["RS256"])["iss"]) == str(app):
+            if str(jwt.decode(given, jwt.Key.load(key, "RS256"), ["RS256"])["iss"]) == str(app):
                 return app
         except jwt.PyJWTError:
             continue

@@ -30,7 +30,7 @@ class Choice:
         return digest(json.dumps(asdict(self)["answers"], sort_keys=True))
 
     @classmethod
-    def from_data(cls, data: Any) -> "Choice":
+    def from_data(cls, data: Any) -> Choice:
         return cls(data["label"], tuple(Answer(**each) for each in data["answers"]), data["topic"])
 
 

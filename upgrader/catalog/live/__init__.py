@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from upgrader.catalog.live.cache import Cache
 from upgrader.catalog.queries import Answer, Query
 from upgrader.rulebook.settings import LookupSettings
+lazy from upgrader.catalog.live.sources import ask_all  # importing requests takes 100 ms
 
 
 def look_up(queries: Iterable[Query], lookups: LookupSettings) -> dict[Query, Answer]:
@@ -20,7 +21,6 @@ def look_up_with_reasons(
     answers = {query: answer for query in wanted if (answer := cache.answer(query)) is not None}
     if not (unknown := [query for query in wanted if query not in answers]):
         return answers, {}
-    from upgrader.catalog.live.sources import ask_all  # importing requests takes 100 ms
 
     fresh, failures = ask_all(unknown, lookups, cache)
     return answers | fresh, failures

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+lazy from tempfile import NamedTemporaryFile
 
 from upgrader.catalog.live.addresses import address
 from upgrader.catalog.queries import Answer, Query
@@ -53,7 +54,6 @@ def _read(key: str, lifetime: float) -> Answer | None:
 
 
 def _write(key: str, answer: Answer) -> None:
-    from tempfile import NamedTemporaryFile
 
     with suppress(OSError):  # a read-only home only makes the next run slower
         file = _file(key)

@@ -9,22 +9,21 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 from requests.utils import select_proxy
+lazy from rich.console import Console  # most batches download nothing
+lazy from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from upgrader import __version__
 from upgrader.catalog.live.addresses import mirrored
 from upgrader.catalog.live.web import CONNECT_TIMEOUT, MAX_REDIRECTS, NoAnswerError, origin, settle
 from upgrader.catalog.queries import Answer, Query
 from upgrader.rulebook.settings import LookupSettings
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 MAX_BYTES = 2 << 30  # of one file
 MAX_SECONDS = 300  # for one file, with its redirects
@@ -47,7 +46,7 @@ class Downloads:
     """Shared by the threads of one batch. Nothing is written to disk."""
 
     lookups: LookupSettings
-    _progress: "Progress | None" = None
+    _progress: Progress | None = None
     _lock: Lock = field(default_factory=Lock)
 
     def __enter__(self) -> None:
@@ -146,9 +145,7 @@ class Downloads:
             raise NoAnswerError(f"{url} is empty or was cut short")
         return _File(digest.hexdigest(), "text/html" in reply.headers.get("Content-Type", ""))
 
-    def _bars(self) -> "Progress":
-        from rich.console import Console  # most batches download nothing
-        from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+    def _bars(self) -> Progress:
 
         with self._lock:
             if self._progress is None:

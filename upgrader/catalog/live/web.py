@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -21,7 +21,6 @@ MAX_PAGES = 100
 MAX_REDIRECTS = 5
 
 _SEGMENT = re.compile(r"\w[\w.+-]*|\.\w[\w.-]*", re.ASCII)
-T = TypeVar("T")
 
 
 class NoAnswerError(Exception):
@@ -71,7 +70,7 @@ class Web:
                 raise NoAnswerError(f"{home} redirects to an address without TLS")
         raise NoAnswerError(f"{home} redirects in a loop")
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """Let queries share a download or a token: one makes it and the others wait."""
         mine: Future[T] = Future()
         if (shared := self._shared.setdefault(key, mine)) is mine:
@@ -125,7 +124,7 @@ def path(text: str) -> str:
     return text
 
 
-def settle(future: Future[T], make: Callable[[], T]) -> None:
+def settle[T](future: Future[T], make: Callable[[], T]) -> None:
     try:
         future.set_result(make())
     except Exception as error:
