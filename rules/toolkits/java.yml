@@ -10,6 +10,7 @@ short-versions: newest
 spellings:
   - {text: "(eclipse-temurin|openjdk|amazoncorretto):{version}", kind: image}
   - "javalanguageversion.of({major}"
+  - 'javaversion.toversion("{major}'
 examples:
   - {text: "apt install openjdk-17-jdk", finds: 17}
   - {text: "java-version: '17'", finds: 17, file: ci.yml}

@@ -38,6 +38,7 @@ MOVES = {
     "a version that a script rejects": {"a.sh": "ZORK=@@\nzork --version | grep -q '0.9' && exit 1\n"},
     "a test that parses the name": {"a.sh": "ZORK_VERSION=@@\n", "test_a.py": 'assert parse("zork:1.2.3").major == 1\n'},
     "a subsection of a changelog": {"a.sh": "ZORK_VERSION=@@\n", "README.md": "## Changelog\n### v3\nWe use Zork 1.2.3.\n## Use\nGet Zork @@.\n"},
+    "a snap's channel": {"a.sh": "snap install --channel=@@/stable zork\n"},
     "an annotation": {"a.yaml": "annotations:\n  zork.acme.io/version: v@@\n"},
     "a comment that names it": {"a.env": "CACHE_TOOL=@@ # zork\nLINT_TOOL=1.2.3 # grue\n"},
     "a whole ref": {"a.yml": "- repository: x\n  name: acme/zork\n  ref: refs/tags/v@@\n"},
@@ -76,6 +77,8 @@ ASKS = {
 }  # fmt: skip
 WRITES = {
     "a bare pre-release": ("a.json", '{"zork": "1.2.3-beta"}', RULE, '{"zork": "2.0.1"}'),
+    "a folder of Homebrew": ("a.sh", "start $(brew --prefix)/var/zork@17\n", "zork@17..18", "start $(brew --prefix)/var/zork@18\n"),
+    "a name that ends in 'version'": ("a.yml", "zorkVersion: 0.3.0\n", "zorkversion@1.0.0", "zorkVersion: 1.0.0\n"),
     "a milestone": ("pom.xml", "<zork.version>1.2.3-M7</zork.version>", RULE, "<zork.version>2.0.1</zork.version>"),
     "an interval": ("a.props", '<P Include="Zork" Version="[1.2.3,1.3)" />', RULE, '<P Include="Zork" Version="[2.0.1,2.1)" />'),
     "a number in tfvars": ("a.tfvars", "zork_version = 1.29\n", "zork@1.30", 'zork_version = "1.30"\n'),

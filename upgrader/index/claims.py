@@ -91,7 +91,7 @@ _ASKS_VERSION = re.compile(r"[(`]([\w+-]+) --version")
 _SEARCHES_ANSWER = re.compile(r"([\w+-]+ --version)[^|;]*\| *e?grep(?: -\w+)* [\"'^v]*$")
 _DOMAIN = re.compile(r"(?:^app)?\.[\w.-]+\.[a-z]+/")  # `zork.acme.io/version`
 _VERSION_FLAG = re.compile(
-    r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag)[ =\"',]+(?:\w+/)?v?$"
+    r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag|-channel)[ =\"',]+(?:\w+/)?v?$"
 )
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
 _SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
@@ -124,6 +124,8 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
         return tuple(_image(found["image"], found["tag"]))
     if word.endswith("@") and (hosted := _HOSTED.search(word)):
         return (_repository(hosted),)
+    if word.startswith("/") and word.endswith("@"):  # a folder of Homebrew: `/opt/zork@18`
+        return (Claim(Basis.PREFIX, word[:-1].rpartition("/")[2]),)
     if "@" in word and (action := re.search(r"([\w.-]+)/([\w.-]+)[\w./-]*@[\w./-]*$", word)):
         return (Claim(Basis.ACTION, action[2], f"{action[1]}/{action[2]}"),)
     *folders, last = word.split("/")

@@ -40,6 +40,7 @@ GENERIC_WORDS = PACKAGING_WORDS | _set(
     intel google apache microsoft ms global activate add load module update upgrade run dep deps
     dependency dependencies extra final variant variants vars var matrix include exclude skip
     script scripts workflow project b steps job compat wanted recommended constraint constraints
+    standard cpp
     """
 )
 
@@ -105,7 +106,7 @@ def find_name(words: tuple[str, ...], names: tuple[str, ...]) -> tuple[int, int]
     for end in range(len(words) * any(form in whole for form in forms), 0, -1):
         for start in range(max(0, end - _MOST_WORDS), end):
             joined = "".join(words[start:end])
-            is_whole = end - start == 1 or words[end - 1] not in VERSION_WORDS
+            is_whole = end - start == 1 or words[end - 1] not in VERSION_WORDS or joined in names
             if is_whole and (joined in forms or stem(joined) in forms):
                 return start, end
     return None

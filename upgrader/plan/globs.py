@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from upgrader import versions
 from upgrader.index.actions import action_mentions
 from upgrader.index.words import find_name, words_of
 from upgrader.plan.proposal import Request
@@ -35,7 +36,11 @@ def _as_action(request: Request, upgrade: Upgrade) -> Upgrade:
     name, project, catalog = upgrade.toolkit, request.project, request.catalog
     if not (upgrade.source and re.fullmatch(r"[\w-]+", name)) or request.toolkit(name).has_file:
         return upgrade
-    found = (m for m in action_mentions(project, catalog) if m.version == upgrade.source)
+    found = (
+        m
+        for m in action_mentions(project, catalog)
+        if m.version and versions.matches(m.version, upgrade.source)
+    )
     actions = {
         m.toolkit for m in found if find_name(words_of(m.toolkit.partition("/")[2]), (name,))
     }
