@@ -181,3 +181,14 @@ def test_an_indirect_module_is_no_leftover():
     line = "require (\n\ta.io/x/zork v0.3.12 // indirect\n)\n"
     before = {"go.mod": line, "cmd/go.mod": line}
     assert found(edited(before, "go.mod", "0.3.12", "0.3.13"), before) == []
+
+
+def test_a_new_formatter_leaves_no_compiler_behind():
+    before = {"lint.sh": "apt install clang-format-15\n", "Dockerfile": "FROM a\nENV CC=clang-15\n"}
+    assert found(edited(before, "lint.sh", "15", "18"), before) == []
+
+
+def test_another_package_in_a_file_of_that_name_is_no_leftover():
+    manifest = 'grue = { version = "0.32.0" }\n'
+    before = {"dist.toml": 'cargo-dist-version = "0.32.0"\n', "Cargo.toml": manifest}
+    assert found(edited(before, "dist.toml", "0.32.0", "0.34.0"), before) == []

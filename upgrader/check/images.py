@@ -21,9 +21,14 @@ _INSTALLS = ("package", "installer", "download", "local repository")
 _MAKES_FOLDER = re.compile(r"--from=|\b(?:ln|mkdir|mv|cp|rm|test|if)\b|compat|^\s*(?:copy|add)\b")
 
 
+def may_have_base(document: Document) -> bool:
+    is_job = document.kind is Kind.YAML and "container" in document.lowered
+    return is_job or document.kind is Kind.DOCKERFILE
+
+
 def base_of(index: Index, toolkit: str, document: Document, offset: int) -> Mention | None:
     """The version that the image brings, if no branch and no installation puts it in doubt."""
-    if document.kind not in (Kind.DOCKERFILE, Kind.YAML):
+    if not may_have_base(document):
         return None
     if any(scope.is_branch for scope in document.scopes_at(offset)):
         return None
@@ -66,7 +71,7 @@ def _job_image(
 def find_wrong_folders(index: Index) -> Iterator[Finding]:
     for toolkit in (each for each in index.project.rulebook.known_toolkits if each.folder):
         for document in index.project.holding([toolkit.folder.lower()]):
-            if document.kind in (Kind.DOCKERFILE, Kind.YAML):
+            if may_have_base(document):
                 yield from _wrong_folders(index, toolkit, document)
 
 
@@ -97,8 +102,12 @@ def _wrong_folders(index: Index, known: Toolkit, document: Document) -> Iterator
 
 
 def find_unpublished_images(index: Index, catalog: Catalog) -> Iterator[Finding]:
-    mentions = (m for toolkit in image_toolkits(catalog) for m in index.mentions(toolkit))
-    for mention in (m for m in mentions if m.sets_version and m.kind == "image"):
+    mentions = (
+        mention
+        for toolkit in image_toolkits(catalog)
+        for mention in index.spelled_as(toolkit, "image")
+    )
+    for mention in (m for m in mentions if m.sets_version):
         written = artifacts_at(index, index.project.document(mention.path), mention.start)[0]
         image = image_of(written, written.word.text)
         if not (image and (tags := tags_of(catalog, image.repository))):

@@ -15,11 +15,11 @@ from upgrader.check.scope import select_leftovers
 from upgrader.index.actions import USES
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
-from upgrader.index.words import says_version, words_of
+from upgrader.index.words import is_generic, says_version, squeezed, words_of
 from upgrader.plan.model import Decision, Edit, Plan, Verdict
 from upgrader.plan.planner import make_plan
 from upgrader.plan.proposal import KEEP_ANSWER
-from upgrader.rulebook.toolkit import DATED
+from upgrader.rulebook.toolkit import DATED, Toolkit
 
 _CAN_LAG = (
     *(Role.PIN, Role.MEMBER, Role.BUILD, Role.BOUND),
@@ -114,8 +114,8 @@ def _not_moved(
 def _names(upgrade: Inferred, diff: Diff) -> list[str]:
     """A dependency without a toolkit file may go by several: `dm-haiku` and `HAIKU_VERSION`."""
     index, rulebook = diff.before, diff.before.project.rulebook
-    if rulebook.toolkit(upgrade.toolkit).has_file or "." not in upgrade.source:
-        return [upgrade.toolkit]
+    if (toolkit := rulebook.toolkit(upgrade.toolkit)).has_file or "." not in upgrade.source:
+        return [_part(toolkit, upgrade, index) or upgrade.toolkit]
 
     def words(name: str) -> set[str]:
         return set(words_of(name.removesuffix(DATED).removeprefix("image:").rpartition("/")[2]))
@@ -130,6 +130,14 @@ def _names(upgrade: Inferred, diff: Diff) -> list[str]:
             if is_alike and is_plain and pin.version == upgrade.source:
                 names[pin.toolkit] = None
     return list(names)
+
+
+def _part(toolkit: Toolkit, upgrade: Inferred, index: Index) -> str:
+    """A change that moves only `clang-format` says nothing of the compiler."""
+    olds = [move.old for move in upgrade.moves]
+    leads = [squeezed(index.project.document(m.path).before(m.start)) for m in olds]
+    parts = (f"{toolkit.name}-{qualifier}" for qualifier in toolkit.qualifiers)
+    return next((part for part in parts if all(squeezed(part) in lead for lead in leads)), "")
 
 
 def _carried_over(diff: Diff, decision: Decision) -> Decision | None:
@@ -178,7 +186,8 @@ def _lags(upgrade: Inferred, decision: Decision) -> bool:
     if is_migration or versions.compare(mention.version, upgrade.source):
         return False
     if decision.code == "unclear":  # a whole version rarely stands under such a name by chance
-        return says_version(mention.name) and mention.version.count(".") > 1
+        is_named = says_version(mention.name) and not is_generic(mention.name)
+        return is_named and mention.version.count(".") > 1
     # Builds for an earlier release of the same major work, and often there are no others.
     if mention.kind in ("wheel index", "build"):
         moved = {move.old.kind for move in upgrade.moves} - {"build"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from upgrader import vendor, versions
-from upgrader.check.images import base_of
+from upgrader.check.images import base_of, may_have_base
 from upgrader.check.model import Finding, place_of
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import Index
@@ -17,7 +17,9 @@ _UP_TO_VERSION = re.compile(r"[\w-]{0,30}=\"?")
 
 def find_wrong_wheels(index: Index) -> Iterator[Finding]:
     toolkit = index.project.rulebook.toolkit(vendor.WHEELS_FOR)
-    for mention in (m for m in index.mentions(toolkit.name) if m.role is Role.PIN):
+    paths = (p for p in index.paths_of(toolkit.name) if may_have_base(index.project.document(p)))
+    found = (mention for path in paths for mention in index.in_file(toolkit.name, path))
+    for mention in (m for m in found if m.role is Role.PIN):
         document, title = index.project.document(mention.path), toolkit.title
         if not vendor.is_wheel(document, mention) or "uninstall" in document.line_text(
             mention.line
@@ -38,8 +40,8 @@ def find_wrong_wheels(index: Index) -> Iterator[Finding]:
 def find_wrong_packages(index: Index) -> Iterator[Finding]:
     """`libcudnn7=8.0.4.30`, also where a variable holds the version."""
     for library in (each for each in index.project.rulebook.known_toolkits if each.built_for):
-        for name in index.mentions(library.name):
-            if name.kind != "package" or name.role is not Role.PIN or "." in name.version:
+        for name in index.spelled_as(library.name, "package"):
+            if name.role is not Role.PIN or "." in name.version:
                 continue
             values = _versions_asked_for(index, name)
             if values and all(versions.compare(v.version, name.version) for v in values):

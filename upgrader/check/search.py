@@ -7,24 +7,24 @@ from upgrader import versions
 from upgrader.catalog.catalog import Catalog
 from upgrader.check import images, packages, stacks
 from upgrader.check.actions import find_action_conflicts, find_missing_pythons
-from upgrader.check.changes import Changes, Move, read_changes
-from upgrader.check.diff import Diff
-from upgrader.check.infer import infer_upgrades
-from upgrader.check.leftovers import (
-    find_leftovers,
-    find_unfinished,
-)
 from upgrader.check.matrices import find_missing_rows
 from upgrader.check.model import Finding
-from upgrader.check.support import find_unadded, find_undropped
 from upgrader.git.tree import Tree
 from upgrader.index.index import Index
 from upgrader.plan.model import Plan, Verdict
-from upgrader.plan.planner import make_plan
 from upgrader.plan.reach import covers, kept_by
 from upgrader.rulebook.rule import CHOICES, LATEST, Rule, is_action
 from upgrader.rulebook.settings import CheckSettings
+lazy from upgrader.check.changes import Changes, Move, read_changes
+lazy from upgrader.check.diff import Diff
+lazy from upgrader.check.infer import infer_upgrades
+lazy from upgrader.check.leftovers import (
+    find_leftovers,
+    find_unfinished,
+)
 lazy from upgrader.check.migrations import find_skipped_migrations  # slow to import
+lazy from upgrader.check.support import find_unadded, find_undropped
+lazy from upgrader.plan.planner import make_plan
 
 
 def search(

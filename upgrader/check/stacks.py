@@ -1,6 +1,7 @@
 """Versions that are certainly used together, and that the compatibility tables say do not fit."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from upgrader import vendor
 from upgrader.catalog.catalog import Catalog
@@ -8,20 +9,22 @@ from upgrader.catalog.fits import Knowledge, knowledge_of
 from upgrader.catalog.patterns import find_patterns
 from upgrader.catalog.remedies import remedy_for
 from upgrader.catalog.stack import Fit
-from upgrader.check.images import base_of
+from upgrader.check.images import base_of, may_have_base
 from upgrader.check.model import Finding, place_of
 from upgrader.index.index import Index
 from upgrader.index.model import Mention, Role
+from upgrader.index.regions import named_lines
 from upgrader.plan.stacks import Stacks
 from upgrader.plan.uses import IMAGE
 from upgrader.rulebook.compatibility import compatibility_files
 from upgrader.rulebook.rule import is_action
+from upgrader.syntax.model import Span
 
 
 def find_misfits(index: Index, catalog: Catalog) -> Iterator[Finding]:
     project = index.project
     knowledge = knowledge_of(project.rulebook, catalog.apart())
-    stacks = Stacks(index, knowledge.catalog, *_concerned(index, knowledge))
+    stacks = Stacks(index, knowledge.catalog, _concerned(index, knowledge))
     said = set()
     for pair in knowledge.pairs(stacks.all(trusts_scopes=True)):
         written, table = (pair.own.version, pair.other.version), pair.table
@@ -45,22 +48,35 @@ def find_misfits(index: Index, catalog: Catalog) -> Iterator[Finding]:
             break
 
 
-def _concerned(index: Index, knowledge: Knowledge) -> tuple[set[str], set[str]]:
-    """The toolkits and files where both sides of a table are named."""
+def _concerned(index: Index, knowledge: Knowledge) -> dict[str, set[str]]:
+    """By toolkit, the files where it is named so close to a table's other side as to be checked."""
+    project = index.project
 
+    @cache
     def paths(name: str) -> set[str]:
         if is_action(name):
-            return {document.path for document in index.project.holding([name])}
+            return {document.path for document in project.holding([name])}
         return set(index.paths_of(vendor.LISTED.get(name, name)))
 
-    toolkits: set[str] = set()
-    files: set[str] = set()
+    @cache
+    def commands(name: str, path: str) -> set[Span]:
+        document = project.document(path)
+        lines = named_lines(document, project.rulebook.toolkit(name))
+        return {document.statement_at(start) for start, _ in lines}
+
+    def may_meet(one: str, other: str, path: str) -> bool:
+        if any(is_action(name) or name in vendor.LISTED for name in (one, other)):
+            return True
+        is_together = not commands(one, path).isdisjoint(commands(other, path))
+        return is_together or may_have_base(project.document(path))
+
+    found: dict[str, set[str]] = {}
     for name in {*compatibility_files(), *knowledge.own}:
-        for table in knowledge.of(name).fits if (own := paths(name)) else ():
-            both = own & paths(table.other)
-            toolkits.update([name, table.other] if both else [])
-            files |= both
-    return toolkits, files
+        for other in {table.other for table in knowledge.of(name).fits} if paths(name) else ():
+            both = {path for path in paths(name) & paths(other) if may_meet(name, other, path)}
+            for each in (name, other):
+                found.setdefault(each, set()).update(both)
+    return {name: paths for name, paths in found.items() if paths}
 
 
 def _holds_at(index: Index, mention: Mention, at: Mention) -> bool:

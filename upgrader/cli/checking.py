@@ -4,7 +4,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from upgrader.check.fix import fixes
 from upgrader.check.model import Finding
 from upgrader.check.search import search
 from upgrader.cli.lookups import with_action_tags
@@ -20,6 +19,7 @@ from upgrader.rulebook.book import Rulebook
 from upgrader.rulebook.settings import Settings, load_settings
 from upgrader.rulebook.sources import read_sources
 from upgrader.rulebook.unmatched import UNMATCHED, unmatched, unmatched_keeps
+lazy from upgrader.check.fix import fixes
 lazy from upgrader.cli.guards import as_saved
 lazy from upgrader.cli.scope import refuse_conflicts
 lazy from upgrader.git.worktree import Write, write_all

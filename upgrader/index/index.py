@@ -1,6 +1,7 @@
 """The index: a toolkit's mentions, worked out when a file is first asked about."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -14,7 +15,8 @@ from upgrader.index.links import Links
 from upgrader.index.model import Grade, Mention
 from upgrader.index.owners import Owners
 from upgrader.index.project import Project
-from upgrader.index.regions import is_in_path, is_named
+from upgrader.index.regions import is_in_path, is_named, named_lines
+from upgrader.index.spellings import spelled_in
 from upgrader.index.variables import Variables
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
@@ -47,6 +49,16 @@ class Index:
         if known.files:
             return []
         return Attribution(Owners(known, rulebook), document, None).mentions(lines)
+
+    def spelled_as(self, toolkit: str, kind: str) -> Iterator[Mention]:
+        """Those that a spelling of one kind gives. Files without such a spelling are not parsed."""
+        known = self.project.rulebook.toolkit(toolkit)
+        for document in self.project.documents.values():
+            lines = (document.text[start:end] for start, end in named_lines(document, known))
+            if any(
+                each.spelling.kind == kind for line in lines for each in spelled_in(known, line)
+            ):
+                yield from (m for m in self.in_file(toolkit, document.path) if m.kind == kind)
 
     def flows(self, mention: Mention) -> list[Flow]:
         """Where the variable that holds a mention is used."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from upgrader import versions
 from upgrader.index.model import Mention
 from upgrader.migrate import artifacts, downloads, refs
-from upgrader.migrate.commands import rewrite_commands
 from upgrader.migrate.editing import Cause, StepEditor
 from upgrader.migrate.labeler import convert_config
 from upgrader.migrate.ledger import Ledger
@@ -19,6 +18,7 @@ from upgrader.rulebook.migration import Migration, migrations_of
 from upgrader.syntax.matrix import literals
 from upgrader.syntax.workflow import Job, scalar
 from upgrader.syntax.yaml import Node
+lazy from upgrader.migrate.commands import rewrite_commands
 
 # What data cannot describe. Each gets all the moves that cross its migration.
 PROCEDURES: dict[str, Callable[[Moves, list[Move], Cause], None]] = {

@@ -13,7 +13,7 @@ from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Decision, Verdict
 from upgrader.plan.proposal import ALSO_ANSWER, Outcome, Proposal, ask, doubt, hazard
 from upgrader.plan.reach import kept_by, out_of_reach
-from upgrader.plan.stacks import Stacks
+from upgrader.plan.stacks import Stacks, around
 from upgrader.plan.together import Settled, copied_keys, knowledge_for
 from upgrader.plan.uses import IMAGE, site_of
 from upgrader.rulebook.rule import is_action
@@ -47,9 +47,8 @@ class Conflicts:
     @cached_property
     def stacks(self) -> Stacks:
         request = self._request
-        return Stacks(
-            request.index, request.catalog, self._toolkits, self._paths, self._moving, self._added
-        )
+        paths = around(request.index, self._toolkits, self._paths)
+        return Stacks(request.index, request.catalog, paths, self._moving, self._added)
 
     @cached_property
     def _pairs(self) -> list[Pair]:

@@ -10,7 +10,6 @@ from upgrader.index.model import Mention, Role
 from upgrader.plan import members
 from upgrader.plan.also import ALSO
 from upgrader.plan.model import Decision, Edit, Plan, Verdict
-from upgrader.plan.origins import has_source
 from upgrader.plan.proposal import (
     KEEP_ANSWER,
     Copy,
@@ -25,6 +24,7 @@ from upgrader.plan.reach import covers, out_of_reach
 from upgrader.plan.targets import action_of
 from upgrader.plan.verify import damage, file_changes
 from upgrader.rulebook.rule import MINOR, PATCH, Mode, Upgrade
+lazy from upgrader.plan.origins import has_source
 lazy from upgrader.plan.planner import mentions_of
 
 _PINNED_NAME = re.compile(r"([a-z][a-z\d-]{1,40}?)(?:_ver(?:sion)?\W{1,4}|[=:@><~-]{1,2}v?)\d")

@@ -1,7 +1,7 @@
 """Find the stacks: which versions meet in one image, command, stage, job or matrix row."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -26,7 +26,7 @@ _ISOLATED = ("job", "stage")
 
 
 class Stacks:
-    """The stacks of some toolkits in some files, and in the files that those use or are used by.
+    """The stacks of some toolkits, each of which is looked for in the files that `paths` gives it.
 
     `added` are matrix cells that get a copy. The `exclude` rows that name one are not copied, so
     they are not honoured.
@@ -36,8 +36,7 @@ class Stacks:
         self,
         index: Index,
         catalog: Catalog,
-        toolkits: Iterable[str],
-        paths: Iterable[str],
+        paths: Mapping[str, set[str]],
         moving: Iterable[Mention] = (),
         added: Collection[Mention] = (),
     ) -> None:
@@ -45,14 +44,10 @@ class Stacks:
         self._workflows = Workflows(index.project.documents)
         self._rows, self.cell = cache(self._rows_of), cache(self._cell_of)
         self._arrivals = cache(self._arrivals_of)
-        near = _near(index, paths)
-        everywhere = set(index.project.documents)
         self.mentions = {
             site_of(mention): mention
-            for name in sorted(toolkits)
-            for mention in mentions_in(
-                index, catalog, name, everywhere if name in vendor.LISTED else near
-            )
+            for name in sorted(paths)
+            for mention in mentions_in(index, catalog, name, paths[name])
         }
         pins = sorted(
             (m for m in moving if m.sets_version and site_of(m) in self.mentions), key=site_of
@@ -241,10 +236,13 @@ def _built_on(document: Document) -> dict[Scope, dict[Span, bool]]:
     return found
 
 
-def _near(index: Index, paths: Iterable[str]) -> set[str]:
-    near = set(paths).intersection(index.project.documents)
-    users = {user.path for path in near for user in index.links.users_of(path)}
-    return near | users | {used for path in near for used in index.links.used_by(path)}
+def around(index: Index, toolkits: Iterable[str], paths: Iterable[str]) -> dict[str, set[str]]:
+    """For `Stacks`: some files, and the files that those use or are used by."""
+    everywhere = set(index.project.documents)
+    own = everywhere.intersection(paths)
+    near = own | {user.path for path in own for user in index.links.users_of(path)}
+    near |= {*index.links.used_by(path) for path in own}
+    return {name: everywhere if name in vendor.LISTED else near for name in toolkits}
 
 
 def _holds(occurrence: Occurrence) -> bool:

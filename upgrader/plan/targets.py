@@ -11,13 +11,13 @@ from upgrader.catalog.catalog import Release
 from upgrader.catalog.releases import Candidate, Origin, choosable
 from upgrader.index.actions import action_mentions
 from upgrader.index.model import Mention
-from upgrader.plan.origins import releases_for
 from upgrader.plan.preference import for_target
 from upgrader.plan.proposal import Request, Target
 from upgrader.plan.reach import out_of_reach
 from upgrader.rulebook.rule import LATEST, LTS, MINOR, PATCH, Upgrade, is_action
 from upgrader.rulebook.toolkit import DATED, Toolkit
 lazy from upgrader.migrate import refs
+lazy from upgrader.plan.origins import releases_for
 
 _FIRST_YEAR = 17
 

@@ -22,12 +22,12 @@ from upgrader.plan.proposal import (
     Target,
 )
 from upgrader.plan.reach import out_of_reach
-from upgrader.plan.solution import Move, Solution
-from upgrader.plan.solve import solve
-from upgrader.plan.stacks import Stacks
+from upgrader.plan.stacks import Stacks, around
 from upgrader.plan.targets import Wish, target_at
 from upgrader.plan.uses import IMAGE, site_of
 from upgrader.rulebook.rule import MINOR, PATCH, Mode, is_action
+lazy from upgrader.plan.solution import Move, Solution
+lazy from upgrader.plan.solve import solve
 
 Candidates = Mapping[str, Sequence[Candidate]]
 
@@ -62,7 +62,8 @@ def settle(
     paths = {mention.path for mention in moving}
     paths |= {path for name in followers for path in request.index.paths_of(name)}
     copies = [each for each in outcomes if isinstance(each, Copy)]
-    found = Stacks(request.index, request.catalog, toolkits, paths, moving, copied_keys(outcomes))
+    near = around(request.index, toolkits, paths)
+    found = Stacks(request.index, request.catalog, near, moving, copied_keys(outcomes))
     places = _Places(proposal, found, moving, copies, knowledge.followers_of(toolkits))
     stacks = places.marked(found.all(), names)
     stacks += _stray_followers(knowledge, stacks)

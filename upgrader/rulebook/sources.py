@@ -17,7 +17,8 @@ from upgrader.rulebook.toolkit import TOOLKIT_KEYS
 
 _SETTINGS = re.compile(r"(?<!workflows)(^|/)upgrader\.ya?ml$")
 _MAY_BE_OWN = re.compile(r"(?i)\.(ya?ml|json)(\.example)?$")
-# A cheap test first: the YAML reader is slow to import and to run.
+# Cheap tests first: the YAML reader is slow to import and to run.
+_KEY = re.compile(rb"""(?:upgrade|migrate|toolkit)["']? *:""")
 _DEFINING_KEY = re.compile(
     rb"""(?im)(?:^(?:\xef\xbb\xbf)?[ \t]{0,4}|[{,]\s*)["']?(?:upgrade|migrate|toolkit)["']? *:"""
 )
@@ -38,7 +39,8 @@ def read_sources(
 
 
 def _is_rule_or_toolkit(path: str, data: bytes, rulebook: Rulebook) -> bool:
-    if not (len(data) <= MAX_BYTES and _MAY_BE_OWN.search(path) and _DEFINING_KEY.search(data)):
+    may_be = len(data) <= MAX_BYTES and _MAY_BE_OWN.search(path) and _KEY.search(data.lower())
+    if not (may_be and _DEFINING_KEY.search(data)):
         return False
     try:
         root = read_yaml(data, path)
