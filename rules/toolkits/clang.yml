@@ -12,6 +12,7 @@ spellings:
   - {text: "clang(+|%2b)llvm-{dotted}", kind: download}
   - {text: "(ccbin|cudahostcxx|host_compiler)(=| )(|/usr/bin/)clang(|++)-{version}", kind: host compiler}
   - "(clang|clang++|clangd|clang-tidy|clang-format|clang-tools|lld|lldb|llvm|llvm-*|libclang|libomp|libc++|libc++abi)-{version}"
+  - {text: "llvm-toolchain-*-{major}", kind: repository}
   - {text: "llvm.sh {version}", kind: repository}
 ignore:
   - "apple(|-| )clang(|-| ){version}"

@@ -4,7 +4,7 @@ versions: ">=6,<60"
 aliases: [jdk, openjdk]
 series: 1
 names: [java, jdk, openjdk, jre, temurin, corretto, amazoncorretto, zulu]
-maybe-names: [maven.compiler]
+maybe-names: [maven.compiler, sourcecompatibility, targetcompatibility]
 qualifiers: [eclipse]
 short-versions: newest
 spellings:

@@ -135,7 +135,7 @@ def _names(upgrade: Inferred, diff: Diff) -> list[str]:
 def _part(toolkit: Toolkit, upgrade: Inferred, index: Index) -> str:
     """A change that moves only `clang-format` says nothing of the compiler."""
     olds = [move.old for move in upgrade.moves]
-    leads = [squeezed(index.project.document(m.path).before(m.start)) for m in olds]
+    leads = [squeezed(index.project.document(m.path).before(m.start) + m.found_by) for m in olds]
     parts = (f"{toolkit.name}-{qualifier}" for qualifier in toolkit.qualifiers)
     return next((part for part in parts if all(squeezed(part) in lead for lead in leads)), "")
 

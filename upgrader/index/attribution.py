@@ -230,7 +230,8 @@ class Attribution:
         if len(site.text) > 2 and self._toolkit.has_file:
             return True
         if claim.basis is Basis.KEY:
-            is_name = squeezed(claim.name).strip(".") in map(squeezed, self._toolkit.names)
+            names = (*self._toolkit.names, *self._toolkit.maybe_names)
+            is_name = squeezed(claim.name).strip(".") in map(squeezed, names)
             return is_name or says_version(claim.name)
         if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
             binding = self._document.binding_at(site.start)

@@ -32,6 +32,7 @@ _MOST = {
     Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
 }
 _AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
+_IN_A_NAME = (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE, Basis.PACKAGE)
 _MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL, Basis.NAMESPACE)
 _REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
@@ -138,7 +139,12 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     after = tuple(w for w in after if stem(w) == w and w not in toolkit.qualifiers)
     if product_words(after):
         return None if len(name) <= 2 else _with_ending(toolkit, claim)
-    if name in GENERIC_WORDS and (before or not says_version(claim.name) or "tag" in after):
+    is_its_package = claim.basis is Basis.PACKAGE and len(words) == 1  # `pip==25.2`
+    if (
+        name in GENERIC_WORDS
+        and not is_its_package
+        and (before or not says_version(claim.name) or "tag" in after)
+    ):
         return Grade.HINTED  # `GIT_TAG` is not about git
     if product_words(before):
         return _with_beginning(toolkit, claim, name)
@@ -147,12 +153,12 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
 
 
 def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
-    """`postgresql-15` may be `postgres`, and the image `cypress/included` may be `cypress`."""
-    if toolkit.has_file or claim.basis not in (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE):
+    """`postgresql` may be `postgres`, `pyarrow` may be `arrow`, and `cypress/included` Cypress."""
+    if toolkit.has_file or claim.basis not in _IN_A_NAME:
         return False
     name = toolkit.names[0]
     is_longer = len(name) > 4 and (claim.path or claim.name).lower().startswith(name)
-    return is_longer or claim.path.startswith(f"{name}/")
+    return is_longer or claim.path.startswith(f"{name}/") or claim.name.lower() == f"py{name}"
 
 
 def _with_ending(toolkit: Toolkit, claim: Claim) -> Grade:
