@@ -51,3 +51,8 @@ def misfits(known, stacks):
     """What does not work as it is written."""
     found = (known.misfit(p, p.own.version, p.other.version) for p in known.pairs(stacks))
     return [misfit for misfit in found if misfit and misfit.fit is Fit.NO]
+
+
+def newest_patch(toolkit, series):
+    """From the bundled data, so that a refresh of it fails no test."""
+    return Catalog().releases(toolkit)[series]["latest"]

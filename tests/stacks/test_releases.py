@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from tests.cases import cases
-from tests.stacks.support import TODAY
+from tests.stacks.support import TODAY, newest_patch
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.releases import Origin, choosable
@@ -56,22 +56,30 @@ def test_bundled_releases_that_are_never_chosen(name, left_out):
     assert left_out not in names(Origin(name))
 
 
+PYTHON = list(Catalog().releases("python"))[-1]
+
+
 @cases(
     ("name", "product", "cycles", "newest"),
     {
-        "a newer patch wins": ("python", "python", {"3.14": {"latest": "3.14.9"}}, "3.14.9"),
+        "a newer patch wins": (
+            "python",
+            "python",
+            {PYTHON: {"latest": f"{PYTHON}.99"}},
+            f"{PYTHON}.99",
+        ),
         "an older patch changes nothing": (
             "python",
             "python",
-            {"3.14": {"latest": "3.14.1"}},
-            "3.14.7",
+            {PYTHON: {"latest": f"{PYTHON}.0"}},
+            newest_patch("python", PYTHON),
         ),
         "an interim Ubuntu is not chosen": ("ubuntu", "ubuntu", {"26.10": {}}, "26.04"),
         "a new series keeps the toolkit's precision": (
             "dotnet",
             "dotnet",
-            {"11": {"latest": "11.0.1"}},
-            "11.0",
+            {"29": {"latest": "29.0.1"}},
+            "29.0",
         ),
     },
 )

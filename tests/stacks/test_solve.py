@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.cases import cases
-from tests.stacks.support import knowledge, lines, moved, solved, stack
+from tests.stacks.support import knowledge, lines, moved, newest_patch, solved, stack
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.stack import Use, fit_if
 from upgrader.plan import backtrack
@@ -21,7 +21,7 @@ def test_a_whole_stack_is_carried_by_least():
     assert lines(solution) == [
         "cuda 12.1.1 → 13.0.2: the rule asks for it.",
         "cuda 12.1 → 13.0.2: the rule asks for it.",
-        "python 3.9 → 3.10.21: the first series that fits. PyTorch 2.9.1 has no wheels for Python 3.9.",
+        f"python 3.9 → {newest_patch('python', '3.10')}: the first series that fits. PyTorch 2.9.1 has no wheels for Python 3.9.",
         "pytorch 2.4.1 → 2.9.1: the first series that fits. PyTorch 2.4.1 has no wheels for CUDA 13.0.2.",
         "torchvision 0.19.1 → 0.24.1: it goes with pytorch 2.9.1.",
         "ubuntu 20.04 → 22.04: the first series that fits. nvidia/cuda 13.0.2 has no such image for Ubuntu 20.04.",
@@ -46,12 +46,12 @@ def test_the_smallest_conflict_names_what_blocks_the_carried_toolkit():
 @pytest.mark.parametrize(
     ("uses", "targets", "moves"),
     [
-        pytest.param(["node 20"], {"node": "<26"}, {"node": "24.19.0"}, id="25 is retired"),
+        pytest.param(["node 20"], {"node": "<26"}, {"node": newest_patch("node", "24")}, id="25 is retired"),
         pytest.param(["java 17"], {"java": "lts"}, {"java": "25"}, id="lts"),
         pytest.param(["java 26"], {"java": "lts"}, {}, id="lts is no way back"),
-        pytest.param(["node 26"], {"node": "<26"}, {"node": "24.19.0"}, id="a range may be"),
+        pytest.param(["node 26"], {"node": "<26"}, {"node": newest_patch("node", "24")}, id="a range may be"),
         pytest.param(["python 3.9.1"], {"python": "patch"}, {"python": "3.9.25"}, id="patch"),
-        pytest.param(["node 22.1.0"], {"node": "minor"}, {"node": "22.23.2"}, id="minor"),
+        pytest.param(["node 22.1.0"], {"node": "minor"}, {"node": newest_patch("node", "22")}, id="minor"),
         pytest.param(["python 3.8"], {"python": "3.9"}, {"python": "3.9.25"}, id="retired, but named"),
         pytest.param(["python 3.12.99"], {"python": "3.12"}, {}, id="ahead of the catalog"),
         pytest.param(["ruff 0.4.1"], {"ruff": "0.9"}, {"ruff": "0.9"}, id="no release data"),
@@ -82,7 +82,7 @@ def test_targets(uses, targets, moves):
         "the index follows torch": (["pytorch 2.4.1", "cuda 12.1 wheel index"], {"pytorch": "2.8.0"}, "torch-wheel", {"cuda": "12.6.3"}),
         "torch follows Python": (["pytorch 2.6.0", "python 3.13"], {"python": "3.14"}, "torch-wheel", {"pytorch": "2.9.1"}),
         "torch follows torchvision": (["pytorch 2.4.1", "torchvision 0.19.1"], {"torchvision": "0.20.1"}, "follower", {"pytorch": "2.5.1"}),
-        "apt's Python follows Ubuntu": (["ubuntu 22.04 image", "python 3.10 apt package"], {"ubuntu": "24.04"}, "distribution-package", {"python": "3.12.14"}),
+        "apt's Python follows Ubuntu": (["ubuntu 22.04 image", "python 3.10 apt package"], {"ubuntu": "24.04"}, "distribution-package", {"python": newest_patch("python", "3.12")}),
         "CUDA follows GCC": (["cuda 12.1.1", "gcc 12"], {"gcc": "14"}, "compiler", {"cuda": "12.8.2"}),
         "the NGC container follows CUDA": (["ngc 24.10", "cuda 12.6"], {"cuda": "12.9"}, "ngc-image", {"ngc": "25.04"}),
         "the action follows its input": (["jimver/cuda-toolkit 0.2.30", "cuda 12.4.1 action input"], {"cuda": "13.2"}, "action-version", {"cuda": "13.2.0", "jimver/cuda-toolkit": "0.2.35"}),
@@ -106,7 +106,8 @@ def test_the_order_of_keys_does_not_matter():
 def test_a_release_that_is_held_back_is_explained():
     solution = solved([stack("python 3.10", "pytorch 2.4.1")], {"python": "latest"})
     assert solution.held_back == (
-        "python 3.13.15 is held back: PyTorch 2.4.1 has no wheels for Python 3.13.15.",
+        f"python {(held := newest_patch('python', '3.13'))} is held back: "
+        f"PyTorch 2.4.1 has no wheels for Python {held}.",
     )
 
 
@@ -116,7 +117,7 @@ def test_only_the_row_that_needs_it_is_carried():
     assert [c.misfits[0].stacks for c in solved(rows, {"python": "3.14"}).conflicts] == [("2.6.0",)]
     moves = solved(rows, {"python": "3.14"}, carry=True).moves
     assert [(move.use.version, move.to) for move in moves] == [
-        ("3.13", "3.14.7"),
+        ("3.13", newest_patch("python", "3.14")),
         ("2.6.0", "2.9.1"),
     ]
 
@@ -126,12 +127,18 @@ def test_a_place_that_stacks_share_must_fit_them_all():
     kept = Use("python", "3.8", "old.yml:3", movable=False)
     stacks = [stack(torch, "python 3.12", name="new"), stack(torch, kept, name="old")]
     solution = solved(stacks, {"python": "3.13"}, carry=True)
-    assert (moved(solution), len(solution.conflicts)) == ({"python": "3.13.15"}, 1)
+    assert (moved(solution), len(solution.conflicts)) == (
+        {"python": newest_patch("python", "3.13")},
+        1,
+    )
 
 
 def test_each_series_gets_its_own_patch():
     moves = solved([stack("python 3.11.1", "python 3.12.1")], {"python": "patch"}).moves
-    assert [move.to for move in moves] == ["3.11.16", "3.12.14"]
+    assert [move.to for move in moves] == [
+        newest_patch("python", "3.11"),
+        newest_patch("python", "3.12"),
+    ]
 
 
 def test_the_release_is_one_that_every_place_can_have():
@@ -140,13 +147,13 @@ def test_the_release_is_one_that_every_place_can_have():
         can_have=lambda version: fit_if(version.startswith(("3.11", "3.13"))),
     )
     assert solved([stack(image, "python 3.11")], {"python": "latest"}).releases == {
-        "python": "3.13.15"
+        "python": newest_patch("python", "3.13")
     }
 
 
 def test_what_was_wrong_before_and_does_not_move_is_left_alone():
     solution = solved([stack("cuda 11.8.0", "gcc 14", "node 20")], {"node": "22"}, carry=True)
-    assert (moved(solution), solution.conflicts) == ({"node": "22.23.2"}, ())
+    assert (moved(solution), solution.conflicts) == ({"node": newest_patch("node", "22")}, ())
 
 
 def test_unknown_is_not_no_and_a_look_up_settles_it():
@@ -208,22 +215,32 @@ def test_the_registry_settles_images_that_the_bundled_data_does_not_know():
 @cases(
     ("use", "needs", "to", "says"),
     {
-        "a later one is supported": ("node 22", ">=23", "24.19.0", "the first supported series"),
+        "a later one is supported": (
+            "node 22",
+            ">=23",
+            newest_patch("node", "24"),
+            "the first supported series",
+        ),
         "past several retired ones": (
             "python 3.7",
             ">=3.9",
-            "3.11.16",
+            newest_patch("python", "3.11"),
             "the first supported series",
         ),
         "the next has no long-term support": (
             "node 20",
             ">=21",
-            "22.23.2",
+            newest_patch("node", "22"),
             "the first supported series",
         ),
         "only a retired one fits": ("node 22", "23", "23.11.1", "the first series"),
         "a patch of its own series": ("python 3.9.1", ">=3.9.2", "3.9.25", "the first series"),
-        "one step from a retired one": ("python 3.9", ">=3.10", "3.10.21", "the first series"),
+        "one step from a retired one": (
+            "python 3.9",
+            ">=3.10",
+            newest_patch("python", "3.10"),
+            "the first series",
+        ),
     },
 )
 def test_a_carry_avoids_retired_releases(use, needs, to, says):
