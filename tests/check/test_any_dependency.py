@@ -192,3 +192,13 @@ def test_another_package_in_a_file_of_that_name_is_no_leftover():
     manifest = 'grue = { version = "0.32.0" }\n'
     before = {"dist.toml": 'cargo-dist-version = "0.32.0"\n', "Cargo.toml": manifest}
     assert found(edited(before, "dist.toml", "0.32.0", "0.34.0"), before) == []
+
+
+def test_a_floor_that_jumps_drops_each_series_between_and_advises_the_new_floor():
+    before = {
+        "pyproject.toml": '[project]\nrequires-python = ">=3.10"\n',
+        "a.Dockerfile": "FROM python:3.10\n",
+        "b.Dockerfile": "FROM python:3.11\n",
+    }
+    findings = check(edited(before, "pyproject.toml", "3.10", "3.13"), before)
+    assert [each.fix for each in findings] == ["Write `python:3.13`."] * 2

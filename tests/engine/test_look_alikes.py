@@ -16,6 +16,7 @@ STAYS = {
     "history in a message": ("cuda@13.0", CUDA, "a.cmake", 'note("It is gone since CUDA 10.0, see <a/b>")\n', "10.0"),
     "a label of another series": ("cuda@13.0", CUDA, "a.sh", 'echo "12.6"  # runs CUDA 12.6\n', '"12.6"'),
     "release notes in YAML": ("python@3.13", PYTHON, "releasenotes/notes/a.yaml", "features:\n  - Wheels for python3.8\n", "3.8"),
+    "a sentence in YAML": ("python@3.13", PYTHON, "a.yml", "says: This other image runs Python 3.8, not ours.\n", "3.8"),
     "the stable ABI": ("python@3.13", PYTHON, "pyproject.toml", 'wheel.py-api = "cp311"\n', "cp311"),
     "an override's selector": ("python@3.13", PYTHON, "pyproject.toml", 'select = "cp310-*"\n', "cp310"),
     "another folder of an image": ("zork@2.0.1", {}, "Dockerfile", "ARG GRUE_VERSION=1.2.0\nFROM a.io/${GRUE_VERSION}/ubuntu22.04/zork-base:1\n", "1.2.0"),

@@ -8,11 +8,12 @@ from itertools import dropwhile, groupby
 from upgrader import versions
 from upgrader.index import notation
 from upgrader.index.artifacts import artifacts_at, image_of
-from upgrader.index.claims import Basis, Claim, claims_in_word, claims_on
+from upgrader.index.claims import Basis, Claim, claims_in_word
 from upgrader.index.families import Family, families_in
 from upgrader.index.flows import flows_from, surroundings
 from upgrader.index.index import Index
 from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.neighbours import claims_on
 from upgrader.index.owners import fit, says_nothing
 from upgrader.index.regions import named_lines
 from upgrader.index.roles import is_own_version, operator_at, role_at

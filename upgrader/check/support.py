@@ -39,19 +39,22 @@ def find_undropped(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
     """A raised floor or a withdrawn classifier holds everywhere; one shortened list may not."""
     diff, index = changes.diff, changes.diff.after
     oldest = [m for m in changes.removed if listed_with(m, diff.before)[:1] == [m.version]]
-    floors = [move.old for move in changes.moves if _raises_floor(move, index)]
+    floors = {move.old: move.new.version for move in changes.moves if _raises_floor(move, index)}
     dropped = grouped((*floors, *oldest), lambda mention: (mention.toolkit, mention.version))
     for (name, old), places in dropped.items():
         rule = Rule(f"drop:{name}@{old}", (Upgrade(name, None, old),), mode=Mode.DROP)
+        # A floor that rises by several series drops all of them.
+        if new := versions.ascending(floors[place] for place in places if place in floors)[:1]:
+            rule = Rule(f"require:{name}@{new[0]}", (Upgrade(name, new[0]),), mode=Mode.REQUIRE)
         plan = make_plan(rule, index, catalog, offers_carry=False)
-        due, is_withdrawn = (
-            _due(plan),
-            any(place.role in _PROMISES and not place.kind for place in places),
-        )
+        due = [each for each in _due(plan) if versions.compare(each.mention.version, old) >= 0]
+        is_withdrawn = any(place.role in _PROMISES and not place.kind for place in places)
         if is_withdrawn or _count(places) > _count(decision.mention for decision in due):
-            message = f"{_title(index, name)} {old} is left behind: the change drops it."
-            cause = diff.near(places[0].path, places[0].line)
-            yield from (left_behind(index, plan, each, cause, message) for each in due)
+            cause, title = diff.near(places[0].path, places[0].line), _title(index, name)
+            for each in due:
+                series = index.project.rulebook.toolkit(name).series(each.mention.version)
+                message = f"{title} {series} is left behind: the change drops it."
+                yield left_behind(index, plan, each, cause, message)
 
 
 def _raises_floor(move: Move, index: Index) -> bool:

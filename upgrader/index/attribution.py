@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from upgrader.index import echoes, notation
-from upgrader.index.claims import Basis, Claim, claims_in_word, value_binding
+from upgrader.index.claims import Basis, Claim, claims_in_word
 from upgrader.index.flows import (
     Reach,
     flows_from,
@@ -16,6 +16,7 @@ from upgrader.index.flows import (
     surroundings,
 )
 from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.neighbours import value_binding
 from upgrader.index.owners import Finding, Owners, says_nothing
 from upgrader.index.parts import with_other_parts
 from upgrader.index.regions import merged, named_lines, numbered_headers, regions

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from upgrader.caching import cached_on_first_argument
 from upgrader.index.actions import VersionComment, version_comment
-from upgrader.index.claims import Basis, Claim, claims_on, repository_of_command
+from upgrader.index.claims import Basis, Claim
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention
+from upgrader.index.neighbours import claims_on, repository_of_command
 from upgrader.index.owners import Finding, weigh
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.claims import Basis, Claim
 from upgrader.index.model import Grade
+from upgrader.index.neighbours import claims_on
 from upgrader.index.notation import is_possible
 from upgrader.index.words import (
     GENERIC_WORDS,

@@ -26,6 +26,7 @@ _PRINTS = re.compile(
 _SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
 # Plain words up to the number's own, with a small word that no command has: "a crash in zork==1".
 _ENDS_IN_PROSE = re.compile(r"^(?:\w+[,.]? )+(?:in|since|the|is|by|of|until) (?:\w+ )*\S*$")
+_WHOLE_SENTENCE = re.compile(r"[A-Z][a-z]* .*[.!?]")
 _REMOVES = re.compile(r"(?:^|\s)(?:remove|purge|uninstall|erase|rm|rmi) [^;&|]*$")
 _CONDITION = re.compile(
     r"\b(?:if|elif|elseif|when|while|assert|and|or|unless)\b|\[\[? |; ?\w+ ?\W+$|\$\{\{"
@@ -140,9 +141,9 @@ def _is_text(document: Document, start: int, binding: Binding) -> bool:
         return True
     if quote_around(line, column) and _ENDS_IN_PROSE.search(line[:column].rpartition('"')[2]):
         return True
-    is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or quote_around(
-        line, column
-    )
+    is_sentence = node is not None and _WHOLE_SENTENCE.fullmatch(node.text) is not None
+    is_prose = document.kind in (Kind.OTHER, Kind.PROGRAM, Kind.SOURCE) or is_sentence
+    is_prose = is_prose or bool(quote_around(line, column))
     end = column + len(line[column:].partition('"')[0])
     sentence = _SENTENCE.search(line, line.rfind('"', 0, column) + 1, end)
     is_command = re.search(

@@ -7,10 +7,11 @@ from itertools import islice
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
-from upgrader.index.claims import Basis, claims_on
+from upgrader.index.claims import Basis
 from upgrader.index.commits import COMMIT_DIGITS
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention, Role
+from upgrader.index.neighbours import claims_on
 from upgrader.index.variables import Piece
 from upgrader.index.words import find_name, is_generic, product_words, words_of
 from upgrader.plan.also import is_swapped

@@ -9,34 +9,15 @@ from upgrader.grouping import grouped
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, hazard, keep
+from upgrader.plan.prose import commented, compares, is_historical
 from upgrader.plan.select import Selection
 from upgrader.plan.twins import is_in_list
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
-from upgrader.syntax.listings import shape
-from upgrader.syntax.model import Span, Use
+from upgrader.syntax.model import Use
 from upgrader.syntax.text import HASH
-
-# A sentence with one of these tells what was, or what holds for that version alone.
-_HISTORICAL = re.compile(
-    r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
-    r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
-    r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
-    r"|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
-)
-# These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
-_POINT_IN_TIME = re.compile(
-    r"\b(?:since|until|before|after|prior|below|starting|as of)\b(?:[^,:;]*\d,)?[^,:;]*$"
-)
-_HEADING = re.compile(r"(?m)^(##+) (.*)")
-_NEWS = re.compile(
-    r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
-)
-_DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
-_NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
-_SENTENCE_END = re.compile(r"[.!?] ")
 
 
 class Followers:
@@ -163,12 +144,12 @@ class Followers:
         if mention.role is Role.COMMENT and here and self._names_target(document, mention):
             reason = f"This comment speaks of {self._target.to} too, and may warn against it."
             return hazard(mention, "comment", reason, "Read it, and correct it by hand.")
-        if _compares(document, mention, self._selection):
+        if compares(document, mention, self._selection):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
-            following = self._selection.within(document, *_commented(document, mention))
+            following = self._selection.within(document, *commented(document, mention))
             below = _alike([m for m in following if here and m.role is not Role.COMMENT], mention)
-            if (on_line or below) and not _is_historical(document, mention):
+            if (on_line or below) and not is_historical(document, mention):
                 return self._follow(mention, on_line or below, "follows the pin that it describes")
             return keep(mention, "a comment")
         if mention.role is Role.LABEL and (pins := self._described(document, mention)):
@@ -218,7 +199,7 @@ class Followers:
             mention,
         )
         floors = _alike([m for m in self._staying if m.role is Role.BOUND], mention)
-        if _is_historical(document, mention):
+        if is_historical(document, mention):
             return keep(mention, "it tells what was, and not what is used")
         if self._target.source is None and mention.role is Role.DOCS:
             # Nobody said which version is meant. Only the newest one can be "what is used now".
@@ -271,54 +252,5 @@ def _alike(mentions: list[Mention], other: Mention) -> list[Mention]:
     return [mention for mention in mentions if not versions.compare(mention.version, other.version)]
 
 
-def _commented(document: Document, comment: Mention) -> Span:
-    """What a comment is about: all that its line's key holds, or else the next statement."""
-    node = document.yaml.at(comment.start)
-    if node and document.line_of(node.entry_start) == comment.line:
-        return node.start, node.end
-    following = _NEXT_CODE.search(document.text, comment.end)
-    return document.statement_at(following.end() - 1 if following else comment.start)
-
-
 def _word(document: Document, mention: Mention) -> str:
     return document.text[document.word_at(mention.start)[0] : mention.end]
-
-
-def _is_historical(document: Document, mention: Mention) -> bool:
-    line_end = document.line_span(mention.line)[1]
-    before = _SENTENCE_END.split(document.before(mention.start))[-1]
-    after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
-    if document.kind is Kind.DOCS:
-        sections: list[tuple[str, str]] = []
-        for level, title in _HEADING.findall(document.lowered, 0, mention.start):
-            sections = [*(each for each in sections if each[0] < level), (level, title)]
-        is_news = any(_NEWS.search(title) for _, title in sections)
-        if is_news or _DATED.match(document.line_text(mention.line)):
-            return True
-    return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
-
-
-def _compares(document: Document, mention: Mention, selection: Selection) -> bool:
-    """Its line, or a line like it next to it, has another version: a list or a table."""
-    on_line = (
-        re.findall(r"(?<![\w.])\d+(?:\.\d+)+", document.line_text(mention.line))
-        if document.kind is Kind.DOCS and not mention.kind
-        else []
-    )
-    others = [m.version for m in selection.within(document, *document.line_span(mention.line))]
-    others += [
-        v
-        for v in on_line
-        if versions.major(v) == versions.major(mention.version) and "." in mention.version
-    ]
-    if any(versions.compare(other, mention.version) for other in others):
-        return True
-    if document.kind is not Kind.DOCS:
-        return False
-    written, own = (
-        document.text[mention.start : mention.end],
-        shape(document.line_text(mention.line)),
-    )
-    last = document.line_of(len(document.text))
-    near = (document.line_text(n) for n in (mention.line - 1, mention.line + 1) if 0 < n <= last)
-    return any(shape(line) == own and written not in line for line in near)

@@ -7,9 +7,10 @@ from upgrader import versions
 from upgrader.catalog.queries import Source
 from upgrader.catalog.releases import Candidate, Origin, choosable
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of
-from upgrader.index.claims import Basis, Claim, claims_on
+from upgrader.index.claims import Basis, Claim
 from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention
+from upgrader.index.neighbours import claims_on
 from upgrader.plan.proposal import Request
 from upgrader.rulebook.toolkit import RELEASE_SOURCES, Toolkit
 from upgrader.syntax.document import Document

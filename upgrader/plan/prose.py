@@ -1,0 +1,79 @@
+"""What a sentence or table says of a version: history, a comparison, or what is used now."""
+
+import re
+
+from upgrader import versions
+from upgrader.index.model import Mention
+from upgrader.plan.select import Selection
+from upgrader.syntax.document import Document
+from upgrader.syntax.kinds import Kind
+from upgrader.syntax.listings import shape
+from upgrader.syntax.model import Span
+
+# A sentence with one of these tells what was, or what holds for that version alone.
+_HISTORICAL = re.compile(
+    r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
+    r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
+    r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
+    r"|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
+)
+# These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
+_POINT_IN_TIME = re.compile(
+    r"\b(?:since|until|before|after|prior|below|starting|as of)\b(?:[^,:;]*\d,)?[^,:;]*$"
+)
+_HEADING = re.compile(r"(?m)^(##+) (.*)")
+_NEWS = re.compile(
+    r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
+)
+_DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
+_NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
+_SENTENCE_END = re.compile(r"[.!?] ")
+
+
+def commented(document: Document, comment: Mention) -> Span:
+    """What a comment is about: all that its line's key holds, or else the next statement."""
+    node = document.yaml.at(comment.start)
+    if node and document.line_of(node.entry_start) == comment.line:
+        return node.start, node.end
+    following = _NEXT_CODE.search(document.text, comment.end)
+    return document.statement_at(following.end() - 1 if following else comment.start)
+
+
+def is_historical(document: Document, mention: Mention) -> bool:
+    line_end = document.line_span(mention.line)[1]
+    before = _SENTENCE_END.split(document.before(mention.start))[-1]
+    after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
+    if document.kind is Kind.DOCS:
+        sections: list[tuple[str, str]] = []
+        for level, title in _HEADING.findall(document.lowered, 0, mention.start):
+            sections = [*(each for each in sections if each[0] < level), (level, title)]
+        is_news = any(_NEWS.search(title) for _, title in sections)
+        if is_news or _DATED.match(document.line_text(mention.line)):
+            return True
+    return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
+
+
+def compares(document: Document, mention: Mention, selection: Selection) -> bool:
+    """Its line, or a line like it next to it, has another version: a list or a table."""
+    on_line = (
+        re.findall(r"(?<![\w.])\d+(?:\.\d+)+", document.line_text(mention.line))
+        if document.kind is Kind.DOCS and not mention.kind
+        else []
+    )
+    others = [m.version for m in selection.within(document, *document.line_span(mention.line))]
+    others += [
+        v
+        for v in on_line
+        if versions.major(v) == versions.major(mention.version) and "." in mention.version
+    ]
+    if any(versions.compare(other, mention.version) for other in others):
+        return True
+    if document.kind is not Kind.DOCS:
+        return False
+    written, own = (
+        document.text[mention.start : mention.end],
+        shape(document.line_text(mention.line)),
+    )
+    last = document.line_of(len(document.text))
+    near = (document.line_text(n) for n in (mention.line - 1, mention.line + 1) if 0 < n <= last)
+    return any(shape(line) == own and written not in line for line in near)
