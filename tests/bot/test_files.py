@@ -136,7 +136,8 @@ def test_a_standing_rule_opens_a_pull_request_for_each_release_and_retirement(on
     steps = {
         "2024-10-08": ("Add Python 3.13", '"3.9", "3.10", "3.11", "3.12", "3.13"'),
         "2025-11-15": ("Add Python 3.14, drop 3.9", '"3.10", "3.11", "3.12", "3.13", "3.14"'),
-        "2026-11-15": ("Drop Python 3.10", '"3.11", "3.12", "3.13", "3.14"'),
+        "2026-10-15": ("Add Python 3.15", '"3.10", "3.11", "3.12", "3.13", "3.14", "3.15"'),
+        "2026-11-15": ("Drop Python 3.10", '"3.11", "3.12", "3.13", "3.14", "3.15"'),
     }
     for day, (title, versions) in steps.items():
         on_day(day)
