@@ -2,6 +2,7 @@ toolkit: dotnet
 title: .NET
 versions: ">=2,<30"
 names: [dotnet, aspnetcore]
+maybe-names: [global.json]
 qualifiers: [apphost, targeting, hostfxr, pack]
 short-versions: newest
 spellings:

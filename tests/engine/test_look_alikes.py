@@ -23,16 +23,35 @@ STAYS = {
     "the older of twin variables": ("zork@2.0", {}, "Makefile", "ZORK_VERSION_OLD := 1.1\nZORK_VERSION_NEW := 1.2\n", "1.1"),
     "the older of twin requirements": ("zork@2.0.1", {}, "requirements.txt", "zork==1.1.0; a\nzork==1.2.0; b\n", "1.1.0"),
     "a platform's oldest": ("zork@2.0", {}, "a.yml", MATRIX + "          - {os: arm, zork: '1.2'}\n", "1.2"),
+    "the older of two services": ("postgres@16", {}, "compose.yml", "services:\n  source:\n    image: postgres:13\n  target:\n    image: postgres:15\n", "postgres:13"),
+    "a protocol": ("http@2.0", {"Cargo.toml": '[dependencies]\nhttp = "1.0"\n'}, "a.sh", 'send "GET / HTTP/1.0" | nc a 80\n', "HTTP/1.0"),
+    "a branch": ("python@3.13", PYTHON, "a.sh", "git checkout python/3.11\n", "3.11"),
+    "a fixture": ("python@3.13", PYTHON, "tests/fixtures/a/Dockerfile", "FROM python:3.11\n", "3.11"),
+    "an input whose number a test expects": ("python@3.13", PYTHON, "a_test.go", 'in := `FROM python:3.11-slim`\nwant := "3.11"\n', "python:3.11"),
     "the middle of a list": ("zork@1.2..1.4", {}, "a.yml", "zork: ['1.0', '1.2', '1.4']\n", "1.2"),
 }  # fmt: skip
 ASKS = {
     "a comment against the target": ("zork@1.4", {"a.sh": "# Zork 1.2, not 1.4\nget zork-1.2.tgz\n"}, "comment"),
     "a range for the old major": ("cuda@13.0", {"requirements.txt": "nvidia-cublas-cu12>=12.4,<13\n"}, "own-version"),
+    "a folder of a base that stays": ("cuda@12.4", {"Dockerfile": "FROM acme/board:r35.4.1\nENV CUDA_HOME=/usr/local/cuda-11.4\n"}, "fixed-base"),
     "compiled requirements": ("zork@1.4", {"requirements.txt": "# uv pip compile a.in\nzork==1.2\n"}, "lock-file"),
     "a generated file for another version": ("zork@1.4", {"a.sh": "ZORK=1.2\n", "b.sh": "# Generated. Do not edit.\nZORK=1.1\n"}, "generated"),
     "a file whose new name is taken": ("node@20..22", {"node20.Dockerfile": "FROM node:20\n", "node22.Dockerfile": "FROM node:22\n"}, "file-name"),
     "docs that name a removed file": ("drop:node@20", {"node20.Dockerfile": "FROM node:20\n", "node24.Dockerfile": "FROM node:24\n", "node22.Dockerfile": "FROM node:22\n", "README.md": "Build node20.Dockerfile.\n"}, "removed-file"),
 }  # fmt: skip
+# The same look as in the cases above, where it is the toolkit's version after all.
+MOVES = {
+    "a module": ("zork@1.4", {"a.sh": "module load zork/1.2\n"}, "a.sh", "zork/1.4"),
+    "a Conan package": ("zork@1.4", {"conanfile.txt": "[requires]\nzork/1.2\n"}, "conanfile.txt", "zork/1.4"),
+    "a fixture that is built": ("python@3.13", {"fixtures/a.Dockerfile": "FROM python:3.11\n", "a.sh": "docker build -f fixtures/a.Dockerfile .\n"}, "fixtures/a.Dockerfile", "3.13"),
+    "a folder that a script fills": ("zork@1.4", {"Dockerfile": "FROM ubuntu:22.04\nRUN sh get.sh\nENV A=/opt/zork-1.2\n", "get.sh": "get zork-1.2.tgz\n"}, "Dockerfile", "zork-1.4"),
+    "the SDK of global.json": ("dotnet@10.0.100", {"a.yml": "dotnet-version: 8.0.x\n", "global.json": '{\n  "sdk": {\n    "version": "8.0.404"\n  }\n}\n'}, "global.json", "10.0.100"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("rule", "files", "path", "new"), MOVES.values(), ids=MOVES)
+def test_it_moves(rule, files, path, new):
+    assert new in upgrade(files, rule).files[path]
 
 
 @pytest.mark.parametrize(("rule", "others", "path", "text", "staying"), STAYS.values(), ids=STAYS)

@@ -20,6 +20,7 @@ class Basis(Enum):
     REPOSITORY = "the repository"
     PREFIX = "the word"  # that the number is part of: `gcc-13`
     GLUED = "the prefix"  # the same without a separator: `cu118`
+    MODULE = "the module"  # `zlib/1.3`, for Conan or `module load`
     VARIANT = "the tag's word"  # `alpine` in `deno:alpine-2.3.1`
     FOLDER = "the path's part"
     KEY = "the name"
@@ -58,7 +59,7 @@ class Claim(NamedTuple):
 
 _FIRM = (
     *(Basis.DECLARED, Basis.IMAGE, Basis.PACKAGE, Basis.ACTION),
-    *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.SUBJECT, Basis.OPERAND),
+    *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.MODULE, Basis.SUBJECT, Basis.OPERAND),
 )
 # The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
 UNNAMED = Claim(Basis.PREFIX, "unnamed")
@@ -108,7 +109,7 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
         return (Claim(Basis.ACTION, action[2], f"{action[1]}/{action[2]}"),)
     *folders, last = word.split("/")
     if len(folders) == 1 and not (last or after.startswith("/")) and NAME.fullmatch(folders[0]):
-        return (Claim(Basis.PREFIX, folders[0]),)  # `zlib/1.3`, for Conan or `module load`
+        return (Claim(Basis.MODULE, folders[0]),)
     return (*_lead(last, Basis.PREFIX), *(_path(word, folders, after) if folders else ()))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.claims import Basis, Claim
 from upgrader.index.model import Grade
 from upgrader.index.neighbours import claims_on
@@ -28,6 +29,7 @@ _MOST = {
     Basis.FILE: Grade.LIKELY,
     Basis.ANSWER: Grade.LIKELY,  # the script may be looking for a version that it rejects
     Basis.NAMESPACE: Grade.LIKELY,
+    Basis.MODULE: Grade.HINTED,  # a protocol or a branch is written so too: `HTTP/1.1`
     Basis.NEARBY: Grade.HINTED,
     Basis.SCOPE: Grade.HINTED,
     Basis.ACTION: Grade.DOUBTFUL,  # `setup-go@v5` is no version of Go
@@ -35,6 +37,7 @@ _MOST = {
 _AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
 _IN_A_NAME = (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE, Basis.PACKAGE)
 _MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL, Basis.NAMESPACE)
+_MODULES = re.compile(r"module|conan|\bml ")
 _REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
 
@@ -56,6 +59,7 @@ class Owners:
         def settled(claim: Claim) -> Claim:
             """`rust` in `chef:rust-1.74` owns the number, since Rust has such a version."""
             is_owner = claim.basis is Basis.VARIANT and self.is_known(claim.name, version)
+            is_owner |= claim.basis is Basis.MODULE and _has_modules(document)
             return claim._replace(basis=Basis.PREFIX) if is_owner else claim
 
         return weigh(self.toolkit, map(settled, claims_on(document, start, before, after)))
@@ -91,6 +95,11 @@ def weigh(toolkit: Toolkit, claims: Iterable[Claim]) -> Finding | Claim:
     return rival or Finding(Grade.UNOWNED, None)
 
 
+@cached_on_first_argument
+def _has_modules(document: Document) -> bool:
+    return "conan" in document.path.lower() or _MODULES.search(document.lowered) is not None
+
+
 def owner(claims: Iterable[Claim]) -> Claim | None:
     """The nearest claim that names anything."""
     return next((claim for claim in claims if not says_nothing(claim)), None)
@@ -124,7 +133,7 @@ def fit(toolkit: Toolkit, claim: Claim) -> Grade | None:
 def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     words = words_of(claim.name)
     if (run := find_name(words, toolkit.names)) is None:
-        if find_name(words, toolkit.maybe_names):
+        if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
         return Grade.DOUBTFUL if is_akin else None

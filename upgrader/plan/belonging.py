@@ -17,6 +17,7 @@ from upgrader.syntax.lines import quote_around
 
 # A test that runs an image means it. One that only parses its name expects the old number back.
 _RUNS = re.compile(r"(?i)image|docker|container|pull|run|install|from |uses")
+_BARE_STRING = re.compile(r"[\"'`](\d+\.[\d.]+)[\"'`]")
 _UNOWNED = "nothing says that it is this toolkit's version"
 
 
@@ -55,7 +56,9 @@ class Belonging:
         pins = [mention for mention in found if is_plain_pin(document, mention)]
         # A test that also has the bare number compares the two, and half an edit would break it.
         others = set(filter(self.agrees, candidates)).difference(pins)
-        if is_test(document.path.lower()) and any(m.role is not Role.COMMENT for m in others):
+        if is_test(document.path.lower()) and (
+            any(m.role is not Role.COMMENT for m in others) or _repeats_bare(document, pins)
+        ):
             return [mention for mention in pins if _is_constant(mention)]
         return pins
 
@@ -125,6 +128,13 @@ def _is_bare_digits(mention: Mention) -> bool:
     """Without a sure name, 128 is far more often a size or a GPU than the version 12.8."""
     is_named = mention.is_spelled or (mention.grade is Grade.SURE and not mention.only_describes)
     return mention.form == "{major}{minor}" and not is_named
+
+
+def _repeats_bare(document: Document, pins: list[Mention]) -> bool:
+    """A pin's version is a string of its own elsewhere, under whatever name."""
+    starts, numbers = {pin.start for pin in pins}, {pin.version for pin in pins}
+    strings = _BARE_STRING.finditer(document.text) if pins else ()
+    return any(found[1] in numbers and found.start(1) not in starts for found in strings)
 
 
 def _is_constant(mention: Mention) -> bool:

@@ -12,6 +12,7 @@ from upgrader.index.model import Mention
 from upgrader.migrate.commits import move_commits
 from upgrader.plan import checks, checksums, images
 from upgrader.plan.also import ALSO, is_swapped, swap_literals
+from upgrader.plan.bases import check_bases
 from upgrader.plan.breakage import find_breakage, find_runner_packages, mend_breakage
 from upgrader.plan.builds import name_builds
 from upgrader.plan.computed import compute_checksums
@@ -63,6 +64,7 @@ NAMING: tuple[Step, ...] = (
 CHECKS: tuple[Step, ...] = (
     checks.check_releases,
     checks.check_places,
+    check_bases,
     checksums.check_checksums,
     checks.check_names,
     checks.find_groups,

@@ -13,6 +13,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.text import from_user
 
 _KEEP = re.compile(r"(?i)(?:#|//|::|<!--|\brem)\s*upgrader:\s*keep\b")
+_FIXTURES = re.compile(r"(?i)(?:^|/)_*fixtures_*/")
 _SYSTEM_TITLES = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
 
 
@@ -44,6 +45,8 @@ def admission(request: Request, mention: Mention) -> tuple[Objection | None, tup
     """Why the rule does not apply here, if it does not, and the evidence for its `where`."""
     if reason := out_of_reach(request, mention):
         return keep(mention, reason), ()
+    if _is_test_input(request, mention):
+        return keep(mention, "in a fixture that no build file uses"), ()
     answers = [_answer(request, mention, *condition) for condition in request.rule.where.items()]
     evidence = tuple(evidence for _, _, evidence in answers if evidence)
     if refusal := next((words for holds, words, _ in answers if holds is False), ""):
@@ -52,6 +55,14 @@ def admission(request: Request, mention: Mention) -> tuple[Objection | None, tup
         question = f"Does the rule's 'where' hold here? {doubt}."
         return ask(mention, "where-unsure", question), evidence
     return None, evidence
+
+
+def _is_test_input(request: Request, mention: Mention) -> bool:
+    """Tests read such a file and expect what it says now. A rule's `paths` may still choose it."""
+    if request.rule.paths or not _FIXTURES.search(mention.path):
+        return False
+    users = request.index.links.users_of(mention.path)
+    return request.document(mention).kind.builds and all(_FIXTURES.search(u.path) for u in users)
 
 
 def _is_listed(places: Iterable[Keep], document: Document, line: int) -> bool:

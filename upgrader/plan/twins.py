@@ -65,6 +65,8 @@ def older_twins(
             yield pin  # the file's list keeps this version, so what sets it up is still needed
         elif pin.name and (pin.path, pin.name) in lists and _is_in_matrix(document, pin):
             alike.setdefault((pin.path, pin.name), []).append(pin)
+        elif _is_service(document, pin):
+            alike.setdefault((likeness(pin), "service"), []).append(pin)
         elif pin.kind in ("", "requirement"):
             name = (
                 likeness(pin) if pin.is_spelled else (pin.path, *product_words(words_of(pin.name)))
@@ -81,6 +83,12 @@ def older_twins(
 def _is_in_matrix(document: Document, mention: Mention) -> bool:
     node = document.yaml.at(mention.start)
     return node is not None and "matrix" in node.path
+
+
+def _is_service(document: Document, mention: Mention) -> bool:
+    """Services run side by side, as the source and the target of a migration do."""
+    node = document.yaml.at(mention.start)
+    return node is not None and mention.kind == "image" and node.path[-1:] == ("services",)
 
 
 def is_in_list(document: Document, mention: Mention) -> bool:

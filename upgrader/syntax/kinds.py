@@ -51,9 +51,9 @@ _TEMPLATES = ("tmpl", "tpl", "template", "in", "j2", "jinja", "jinja2", "sample"
 _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
     r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
-    r"|\.env)([._-].*)?|build|cmakelists\.txt|cmake\w*presets\.json|pipfile|gemfile|gradle.*\.properties|pom\.xml|meson\.build|"
+    r"|\.env)([._-].*)?|build|(cmakelists|conanfile)\.txt|cmake\w*presets\.json|pipfile|gemfile|gradle.*\.properties|pom\.xml|meson\.build|"
     r"go\.(mod|work)|\.nvmrc|\.[\w-]+-versions?"
-    r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
+    r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix|global)"
     r"([._-].*)?\.(txt|in|json)"
 )
 _PROSE = re.compile(r"(readme|install|contributing|building)([._-]\w+)?(\.txt)?")
