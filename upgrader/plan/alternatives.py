@@ -98,16 +98,28 @@ def _names_with_version(family: Family, row: Member) -> list[str]:
     return list(filter(version.search, ROW_NAME.findall(family.text(row))))
 
 
-def _signs_of_job(family: Family, row: Member) -> set[str]:
-    """Two rows are one job for two versions if their texts or names differ only in numbers."""
-    return set(map(shape, [family.text(row), *_names_with_version(family, row)]))
+def _signs_of_job(family: Family, row: Member) -> set[tuple[str, ...]]:
+    """Two rows are one job for two versions if their texts or names differ only in numbers.
+
+    Where the version is no axis, a row gives it to certain axes' values, which would have none.
+    """
+    own_key, axes = _axes(family, row)
+    others = [f"{key}={value}" for key, value in sorted(axes.items()) if row.version not in value]
+    served = [] if own_key in axes else others
+    return {(shape(t), *served) for t in (family.text(row), *_names_with_version(family, row))}
+
+
+def _axes(family: Family, row: Member) -> tuple[str, dict[str, str]]:
+    """The key of a row's version, and what the row has for the axes of its matrix."""
+    node = family.document.yaml.at(row.key.start)
+    if node is None or node.parent is None:
+        return "", {}
+    matrices = [each for each in node.ancestors() if each.name == "matrix"][:1]
+    axes = {child.name for matrix in matrices for child in matrix.children if child.is_list}
+    return node.name, {c.name: c.text for c in node.parent.children if c.name in axes}
 
 
 def _only_adds_settings(family: Family, row: Member) -> bool:
     """A row of `include` whose only axis is the version adds settings to that version's jobs."""
-    node = family.document.yaml.at(row.key.start)
-    if node is None or node.parent is None:
-        return False
-    matrices = [each for each in node.ancestors() if each.name == "matrix"][:1]
-    axes = {child.name for matrix in matrices for child in matrix.children if child.is_list}
-    return axes & {child.name for child in node.parent.children} == {node.name}
+    own_key, axes = _axes(family, row)
+    return axes.keys() == {own_key}

@@ -31,11 +31,12 @@ _WORD_BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|]")
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]+)"
 _CLOSE = r"(?:\[[\w\"']+\]|(?::-|[%#/])[^{}\s]{0,20}(?=\}))?(?:\.[x*]|[%})\]\"'\\]){0,4}"
 _OPERATION = re.compile(
-    rf"(?P<sigil>[$%][{{(]?)?{_NAME}(?P<close>{_CLOSE})(?: ?\}}\}}[\"']?)?"
+    rf"(?P<sigil>[$%][{{(]?)?{_NAME}(?P<close>{_CLOSE})(?P<braces> ?\}}\}}[\"']?)?"
     r"(?:: ?str)?(?P<gap>[ \t]*)"
     r"(?P<operator>[=!<>~:?+]=|=~|=>|:-|[=<>:]|(?<=[ \t])(?:-[a-z]{2,5}|[A-Z_]{3,21})(?=[ \t]))"
     r"[ \t]*(?:&\S+ +)?x?$"
 )
+_SHELL_TEST = re.compile(r"\[ |\btest ")
 _ELEMENT = re.compile(r"<(?P<name>[\w.-]+)>$")
 _CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\(|\w+\[')?{_NAME}{_CLOSE}, ?$")
 _DECLARATION = re.compile(
@@ -122,9 +123,8 @@ def _operation(found: re.Match[str]) -> tuple[Use, str] | None:
     is_test = bool(found["sigil"] or is_spaced or found["close"].strip("\\")[-1:] not in "]")
     if operator in _BOUNDS:
         return Use.TEST if is_test else Use.VALUE, _BOUNDS[operator]
-    is_shell_test = (
-        operator == "=" and bool(found["sigil"] and found["gap"]) and "[ " in found.string
-    )
+    is_read = bool((found["sigil"] or found["braces"]) and found["gap"])
+    is_shell_test = operator == "=" and is_read and _SHELL_TEST.search(found.string) is not None
     if operator in _TESTS or (operator == "==" and is_test) or is_shell_test:
         return Use.TEST, ""
     return (Use.VALUE, "") if operator[-1] in "=:" or operator in (":-", "=>") else None
