@@ -19,7 +19,6 @@ def explain(error: Exception) -> str:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice, or all of them if none is near."""
-
     known = sorted(choices)
     if nearest := get_close_matches(word.lower(), known, n=1):
         return f"Did you mean '{nearest[0]}'?"

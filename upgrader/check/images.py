@@ -47,11 +47,9 @@ def _stage_image(
 ) -> tuple[list[Mention], list[Span]]:
     if (stage := document.dockerfile.stage_at(offset)) is None:
         return [], []
-    body = [(stage.header_end, stage.end)]
-    while earlier := document.dockerfile.base_of(stage):
-        stage = earlier
-        body.append((stage.header_end, stage.end))
-    sources = index.variables.sources(Piece(document, stage.start, stage.header_end))
+    stages = document.dockerfile.lineage(stage)
+    body = [(each.header_end, each.end) for each in stages]
+    sources = index.variables.sources(Piece(document, stages[-1].start, stages[-1].header_end))
     image = (m for p in sources if p.document is document for m in index.within(toolkit, *p))
     return [mention for mention in image if mention.role is Role.PIN], body
 

@@ -14,7 +14,6 @@ from upgrader.git.tree import (
     git_output,
     open_tree,
 )
-lazy from upgrader.cli.checking import check_tree
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,11 +34,12 @@ def run(args: Namespace) -> int:
     merge_base = in_background(
         lambda: None if args.since is None else _merge_base(args.folder, args.since, args.ref)
     )
+    # Imported here, so that it loads while git is at work.
+    from upgrader.cli.checking import check_tree
 
-    check = check_tree  # imported now, while git is at work
     if not isinstance(tree := opening(), FolderTree) and args.fix:
         raise UpgraderError("--fix edits the working tree. Run it in a checkout, without --ref.")
-    return check(tree, merge_base(), args)
+    return check_tree(tree, merge_base(), args)
 
 
 def _merge_base(folder: Path, since: str, ref: str | None) -> Tree:

@@ -63,7 +63,6 @@ def findings_and_fixes(
     tree: Tree, before: Tree, book: Rulebook, settings: Settings, *, offline: bool
 ) -> tuple[list[Finding], list[FileChange]]:
     """What `check --since --fix` would find and write, for the bot to commit."""
-
     found = findings(tree, before, book, settings, offline, warn=False)
     if not (sure := [finding for finding in found if finding.edits]):
         return found, []
@@ -94,7 +93,6 @@ def _refuse_typos(tree: Tree, book: Rulebook, settings: Settings, with_rules: bo
 
 
 def _fix(tree: FolderTree, folder: str, book: Rulebook, found: list[Finding]) -> list[Finding]:
-
     sure = [finding for finding in found if finding.edits]
     inside = [f for f in sure if all(edit.path.startswith(folder) for edit in f.edits)]
     changes = as_saved(fixes(inside, Project(tree, book)), tree) if inside else ()

@@ -57,7 +57,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(command: str, arguments: list[str]) -> int:
-
     if command.startswith("-"):
         raise UpgraderError(f"options follow the command, as in 'upgrader plan {command} ...'.")
     if command not in COMMANDS:

@@ -69,7 +69,6 @@ def matrix(args: Namespace) -> str:
 
 
 def run_all(args: Namespace) -> list[RepositoryResult]:
-
     host = _host(args)
     shared = fleet.load_shared(args.shared) if args.shared else Shared()
     # An id may be a repository's own; an inline rule can be checked once for all.
@@ -124,7 +123,6 @@ def _host(args: Namespace) -> Host:
 
 
 def _names(args: Namespace, host: Host) -> Sequence[str]:
-
     text = args.repos or ""
     if text.startswith("@"):
         try:

@@ -22,7 +22,6 @@ def add_common(parser: ArgumentParser, *formats: str) -> None:
 
 
 def add_rules(parser: ArgumentParser) -> None:
-
     parser.add_argument(
         "rules",
         nargs="*",

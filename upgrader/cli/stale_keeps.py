@@ -22,7 +22,6 @@ def is_stale(pattern: Unmatched, plan: Plan, project: Project) -> bool:
 
     Otherwise the line may have moved, or the path may be wrong, and any edit could be to it.
     """
-
     text = pattern.text.encode(errors="replace")
     if not text or any(text in as_utf8(change.old) for change in plan.changes):
         return False

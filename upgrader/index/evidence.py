@@ -72,10 +72,9 @@ def _inherited(
     index: Index, toolkit: str, document: Document, stage: Scope
 ) -> Iterator[list[Mention]]:
     """What a stage has from the stages that it is built on, and from the ARGs in its FROM."""
-    while base := document.dockerfile.base_of(stage):
-        yield index.within(toolkit, document, base.start, base.end)
-        stage = base
-    pieces = index.variables.sources(Piece(document, stage.start, stage.header_end))
+    stages = document.dockerfile.lineage(stage)
+    yield from (index.within(toolkit, document, base.start, base.end) for base in stages[1:])
+    pieces = index.variables.sources(Piece(document, stages[-1].start, stages[-1].header_end))
     yield [
         m for piece in pieces if piece.document is document for m in index.within(toolkit, *piece)
     ]

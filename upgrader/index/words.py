@@ -1,4 +1,4 @@
-"""Names as words: `CudaVersion`, `--cuda-version` and `CUDA_VER` all say "CUDA" and "version"."""
+"""Names as words: `ZorkVersion`, `--zork-version` and `ZORK_VER` all say "zork" and "version"."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -52,7 +52,7 @@ _CONTEXT = re.compile(r"^(?:-D(?=[A-Z])|(?:matrix|inputs|env|params|parameters|v
 
 @cache
 def words_of(name: str) -> tuple[str, ...]:
-    """Digits stay with the word before them: `cupy-cuda12x` gives cupy and cuda12x."""
+    """Digits stay with the word before them: `grue-zork12x` gives grue and zork12x."""
     return tuple(word.lower() for word in _WORD.findall(_EXTENSION.sub("", _CONTEXT.sub("", name))))
 
 
@@ -85,7 +85,7 @@ def says_version(name: str) -> bool:
 
 @cache
 def plain_name(name: str) -> str:
-    """One form for `CUDA_VERSION`, `matrix.cuda-version` and `-DCUDA_VERSION`."""
+    """One form for `ZORK_VERSION`, `matrix.zork-version` and `-DZORK_VERSION`."""
     return re.sub("^-D", "", name).rpartition(".")[2].lower().strip("-").replace("-", "_")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from upgrader.caching import cached_on_first_argument
 from upgrader.index.artifacts import word_at
 from upgrader.index.model import Mention
 from upgrader.plan.proposal import Outcome, Proposal, ask
@@ -35,15 +36,14 @@ def _fixed_base(proposal: Proposal, document: Document, mention: Mention) -> str
     """The image under a mention's stage, if its tag has a number and the plan leaves it."""
     if (stage := document.dockerfile.stage_at(mention.start)) is None:
         return ""
-    while earlier := document.dockerfile.base_of(stage):
-        stage = earlier
-    words = document.text[stage.start : stage.header_end].split()[1:]
-    image = next((word for word in words if not word.startswith("--")), "")
+    first = document.dockerfile.lineage(stage)[-1]
+    image = document.dockerfile.source_of(first)
     is_fixed = "$" not in image and any(map(str.isdigit, image.partition(":")[2]))
-    stays = not proposal.moving_within(document, stage.start, stage.header_end)
+    stays = not proposal.moving_within(document, first.start, first.header_end)
     return image if is_fixed and stays else ""
 
 
+@cached_on_first_argument
 def _is_installed(proposal: Proposal, document: Document, toolkit: str) -> bool:
     """The version also moves outside a path, in this file or in one that it uses."""
     index = proposal.request.index

@@ -151,7 +151,6 @@ def _unresolved(request: Request, toolkit: str) -> str:
 
 
 def _idle(request: Request, decisions: Sequence[Decision]) -> Iterator[str]:
-
     if (
         any(decision.verdict is not Verdict.KEEP for decision in decisions)
         and len(request.rule.upgrades) < 2

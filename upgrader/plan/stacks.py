@@ -166,9 +166,8 @@ class Stacks:
         ]
         if document.kind is not Kind.DOCKERFILE or not scopes:
             return [(document, scope) for scope in (*scopes, None)]
-        while base := document.dockerfile.base_of(scopes[-1]):
-            scopes.append(base)
-        return [(document, scope) for scope in scopes]
+        bases = document.dockerfile.lineage(scopes[-1])[1:]
+        return [(document, scope) for scope in (*scopes, *bases)]
 
     def text_at(self, document: Document, offset: int) -> str:
         return "\n".join(document.text[slice(*span)] for span in self._spans(document, offset))
@@ -222,9 +221,7 @@ def _built_on(document: Document) -> dict[Scope, dict[Span, bool]]:
     found: dict[Scope, dict[Span, bool]] = {}
     lineages: dict[str, list[Scope]] = {}  # a stage and its bases, by its name and by its number
     for number, stage in enumerate(document.dockerfile.stages):
-        lineage, span = [stage], (stage.start, stage.end)
-        while base := document.dockerfile.base_of(lineage[-1]):
-            lineage.append(base)
+        lineage, span = document.dockerfile.lineage(stage), (stage.start, stage.end)
         copied = (
             s for name in _COPIES.findall(document.lowered, *span) for s in lineages.get(name, ())
         )

@@ -30,7 +30,6 @@ def is_valid_glob(glob: str) -> bool:
 
 @cache
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
-
     try:
         return cache(GitIgnoreSpec.from_lines(globs).match_file)
     except (ValueError, re.error) as error:

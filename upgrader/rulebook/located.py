@@ -129,7 +129,6 @@ class Keys(dict[str, Entry]):
 
 
 def read_yaml(data: bytes, path: str) -> Entry:
-
     if len(data) > MAX_BYTES:
         raise UpgraderError(f"is larger than {MAX_BYTES // 1024} KiB. Split it.", path)
     data = as_utf8(data)

@@ -32,7 +32,6 @@ class Unmatched(NamedTuple):
 
     def meant(self, paths: Iterable[str]) -> str:
         """The file or folder among these paths that looks most like the glob; empty if none."""
-
         if self.text:
             return next((path for path in paths if glob_matches((self.glob,), path)), "")
         names = {

@@ -44,8 +44,7 @@ class Dockerfile:
             alias = node.child_by_field_name("as")
             name = text[alias.start_byte : alias.end_byte] if alias else ""
             self.stages.append(stage := Scope("stage", name, node.start_byte, node.end_byte, end))
-            words = text[node.start_byte : node.end_byte].lower().split()[1:]
-            self._bases[stage] = named.get(next((w for w in words if not w.startswith("--")), "-"))
+            self._bases[stage] = named.get(self.source_of(stage).lower() or "-")
             named.setdefault(name.lower(), stage)
 
     def stage_at(self, offset: int) -> Scope | None:
@@ -55,6 +54,18 @@ class Dockerfile:
     def base_of(self, stage: Scope) -> Scope | None:
         """The earlier stage that this one is built on."""
         return self._bases.get(stage)
+
+    def source_of(self, stage: Scope) -> str:
+        """The image or stage that its FROM line names."""
+        words = self._text[stage.start : stage.header_end].split()[1:]
+        return next((word for word in words if not word.startswith("--")), "")
+
+    def lineage(self, stage: Scope) -> list[Scope]:
+        """A stage, then those that it is built on. The last one starts from an image."""
+        stages = [stage]
+        while base := self.base_of(stages[-1]):
+            stages.append(base)
+        return stages
 
     def instruction_at(self, offset: int) -> Instruction | None:
         index = bisect_right(self.instructions, offset, key=lambda each: each.start) - 1

@@ -54,7 +54,6 @@ def _read(key: str, lifetime: float) -> Answer | None:
 
 
 def _write(key: str, answer: Answer) -> None:
-
     with suppress(OSError):  # a read-only home only makes the next run slower
         file = _file(key)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

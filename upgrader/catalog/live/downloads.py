@@ -146,7 +146,6 @@ class Downloads:
         return _File(digest.hexdigest(), "text/html" in reply.headers.get("Content-Type", ""))
 
     def _bars(self) -> Progress:
-
         with self._lock:
             if self._progress is None:
                 console = Console(stderr=True)
