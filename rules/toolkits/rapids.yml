@@ -4,7 +4,6 @@ versions: ">=21,<40"
 least-numbers: 2
 names: [rapids]
 qualifiers: [cmake, dask]
-maybe-names: [cudf, cuml, cugraph, rmm, raft]
 spellings:
   - {text: "rapidsai/*:{dotted}", kind: image}
   - {text: "branch-{dotted}", near: rapidsai}
