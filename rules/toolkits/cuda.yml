@@ -28,6 +28,7 @@ spellings:
   - {text: "(cuda|cuda-*|libcu*|libnpp*|libnv*)-{major}-{minor}", kind: package}
   - text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|nvml|cccl|libraries|compiler|tools|command-line-tools|minimal-build|profiler-api|cuobjdump)(|-dev|-static)(=|==| ==| =){dotted}"
     kind: component
+  - {text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|libraries|compat)(|-dev|-devel)-{major}-", kind: package}
   - {text: "cuda(|gl):{dotted}", kind: tag}
   - "/usr/local/cuda-{major}.{minor}"
   - "cuda(|_sdk)(\\|\\\\|/)v{major}.{minor}"
@@ -43,6 +44,7 @@ examples:
   - {text: "FROM nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", finds: 11.8.0, file: Dockerfile}
   - {text: "apt install cuda-nvcc-11-8 libcublas-dev-11-8", finds: [11.8, 11.8]}
   - {text: "pip install torch --index-url https://download.pytorch.org/whl/cu118", finds: 11.8}
+  - {text: "dnf install 'cuda-cupti-12-*'", finds: 12}
   - {text: "sh cuda_12.1.0_530.30.02_linux.run", finds: 12.1.0}
   - {text: "./build --cuda_version=10.1 --cudnn_home=/usr/local/cuda-10.1", finds: [10.1, 10.1]}
   - {text: "CudaVersion: '10.2'", finds: 10.2, file: ci.yml}

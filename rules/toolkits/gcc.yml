@@ -11,7 +11,8 @@ spellings:
   - {text: "devtoolset-{major}", until: 12}
   - {text: "(ccbin|cudahostcxx|host_compiler)(=| )(|/usr/bin/)(gcc|g++)-{version}", kind: host compiler}
   - "/gcc/*-linux-gnu/{major}"
-  - "(gcc|g++|gfortran|gcov|gcc-toolset|libstdc++|libgcc)-{version}"
+  - "(gcc|g++|gfortran|gcov|gcc-ar|gcc-nm|gcc-ranlib|gcc-toolset|libstdc++|libgcc)-{version}"
+  - "cpp(=|=/usr/bin/)cpp-{version}"
 ignore:
   - "(libstdc++|libgcc)-{dotted}"
 examples:

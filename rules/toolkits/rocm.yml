@@ -19,6 +19,7 @@ spellings:
   - {text: "(+|%2b)rocm{dotted}", kind: wheel index}
   - {text: "rocm-rel-{dotted}", kind: download}
   - {text: "/opt/rocm-{major}.{minor}.{patch}", kind: folder}
+  - "amd(\\|\\\\|/)rocm(\\|\\\\|/){major}.{minor}"
   - {text: "/rocm:{dotted}", kind: tag}
   - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_){major}.{minor}.{patch}"
   - "(hip|rocmcc|hsa-rocr-dev|llvm-amdgpu)(@|@=|_|-){dotted}"

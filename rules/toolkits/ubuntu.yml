@@ -4,6 +4,7 @@ versions: ">=12,<40"
 includes: [runner-ubuntu]
 least-numbers: 2
 names: [ubuntu]
+maybe-names: [ub]
 codenames:
   {14.04: trusty, 16.04: xenial, 18.04: bionic, 20.04: focal, 22.04: jammy, 24.04: noble, 26.04: resolute}
 spellings:

@@ -13,10 +13,10 @@ from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import REFERENCE
 
 _WORD = re.compile(
-    r"(?:[\w./-]++|\$?\{\{[^{}\n]{0,120}\}\}|\$\{\w+\}|\$\(\w+\)|(?!:-)[^\s\"'`=,;()\[\]{}<>|])+"
+    r"(?:[\w./-]++|\$?\{\{[^{}\n]{0,120}\}\}|\$\{[\w.]+\}|\$\([\w.]+\)|(?!:-)[^\s\"'`=,;()\[\]{}<>|])+"
 )
 _IMAGE = re.compile(
-    r"-?(?:docker://)?(?P<repository>(?:[\w${}.-]+(?::\d+)?/)*[a-z][\w.-]*):(?P<tag>[^/@:]+)"
+    r"-?(?:docker(?:-image)?://)?(?P<repository>(?:[\w${}.-]+(?::\d+)?/)*[a-z][\w.-]*):(?P<tag>[^/@:]+)"
     r"(?:@(?P<digest>.+))?"
 )
 _PULLS = re.compile(r"(?i)\bfrom\b|image|container|docker|podman|base")

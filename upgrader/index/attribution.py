@@ -209,6 +209,12 @@ class Attribution:
             or (best.kind != "requirement" and self._owners.is_known(name, version))
         )
         is_count = len(site.text) < 3 and not (best.kind or says_version(f"{name} {best.evidence}"))
+        if is_anothers and version.count(".") > 1 and not self._owners.is_known(name, version):
+            return (
+                Reach(Grade.DOUBTFUL, f"{best.evidence}, as {name}")
+                if isinstance(own, Claim)
+                else None
+            )
         if is_anothers or is_count:
             return None
         lines = {flow.line for flow, reach in said if isinstance(reach, Reach)}
@@ -230,20 +236,14 @@ class Attribution:
         """`USE_NCCL=2` and `gpus_per_node: 8` hold a number without a dot, but no version."""
         if len(site.text) > 2 and self._toolkit.has_file:
             return True
-        if claim.basis is Basis.KEY:
+        if claim.basis in (Basis.KEY, Basis.FOLDER):  # `node: 20`, `/usr/lib/node/20/`
             names = (*self._toolkit.names, *self._toolkit.maybe_names)
-            is_name = squeezed(claim.name).strip(".") in map(squeezed, names)
-            return is_name or says_version(claim.name)
+            is_name = squeezed(claim.name).replace(".", "") in map(squeezed, names)
+            return is_name or (claim.basis is Basis.KEY and says_version(claim.name))
         if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
             binding = self._document.binding_at(site.start)
             return binding is None or is_generic(binding.name)
-        return claim.basis not in (
-            Basis.NEARBY,
-            Basis.SCOPE,
-            Basis.FILE,
-            Basis.COMMENT,
-            Basis.FOLDER,
-        )
+        return claim.basis not in (Basis.NEARBY, Basis.SCOPE, Basis.FILE, Basis.COMMENT)
 
     def _mention(
         self, site: Site, version: str, form: str, owner: str, is_artifact: bool

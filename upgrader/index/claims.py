@@ -27,6 +27,7 @@ class Basis(Enum):
     CALL = "the call of"
     SUBJECT = "the record of"
     WORD = "the preceding word"
+    REQUIREMENT = "the requirement of"  # `zork @ git+https://host/fork@v1.2`
     NAMESPACE = "the package's scope"
     ANSWER = "the search in the answer to"
     OPERAND = "the command for"
@@ -74,6 +75,8 @@ _IMAGE = re.compile(r"(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+
 HOSTED = re.compile(  # a host, and not the folder `.github`
     r"(?:git(?:hub|lab)(?:\w*\.[\w.]+|(?=:))|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)"
 )
+_TRANSPORT = re.compile(r"^docker(?:-image)?://")
+_DIRECT_REFERENCE = re.compile(r"([a-zA-Z][\w.-]*)(?:\[[\w, -]*\])? @ git\+\S*$")
 _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
 _NUMBERED = re.compile(r"/[a-z]+\d+\.\d+/")  # a folder for another product's version
@@ -81,7 +84,7 @@ _FILE_AFTER = re.compile(r"[^\s\"']*/([a-zA-Z][\w+-]*?)(?:[-_.]v?[\d$]|[.\s\"']|
 NAME = re.compile(r"[a-zA-Z][\w.+-]*")
 _GO_MODULE = re.compile(r"([\w-]+\.[\w./-]+/[\w.-]+) v$")
 # A `v`, or the brace and earlier choices of `py{39,310}`.
-_BEFORE_NUMBER = re.compile(r"(?<![a-zA-Z])[vV]$|(?<=[\w-])\{(?:[\w.-]+,)*$")
+_BEFORE_NUMBER = re.compile(r"(?<![a-zA-Z])[vV]$|(?<=[A-Z])v$|(?<=[\w-])\{(?:[\w.-]+,)*$")
 
 
 @lru_cache(maxsize=4096)
@@ -98,11 +101,12 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
         found := _REQUIREMENT.search(before)
     ):
         return tuple(_requirement(found))
-    word = _BREAK.split(before)[-1].removeprefix("docker://").replace("\\", "/")
+    word = _TRANSPORT.sub("", _BREAK.split(before)[-1]).replace("\\", "/")
     if "://" not in word and after[:1] != "/" and (found := _IMAGE.search(word)):
         return tuple(_image(found["image"], found["tag"]))
     if word.endswith("@") and (hosted := HOSTED.search(word)):
-        return (repository_claim(hosted),)
+        named = (Claim(Basis.REQUIREMENT, name) for name in _DIRECT_REFERENCE.findall(before))
+        return (*named, repository_claim(hosted))
     if word.startswith("/") and word.endswith("@"):  # a folder of Homebrew: `/opt/zork@18`
         return (Claim(Basis.PREFIX, word[:-1].rpartition("/")[2]),)
     if "@" in word and (action := re.search(r"([\w.-]+)/([\w.-]+)[\w./-]*@[\w./-]*$", word)):

@@ -6,23 +6,42 @@ from dataclasses import replace
 
 from upgrader import versions
 from upgrader.index.model import Grade, Mention, Role
+from upgrader.index.roles import role_at
 from upgrader.index.sites import sites
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
 _ADDRESS = re.compile(r"://[^\s\"']+")
+_NAME_THEN_VERSION = re.compile(r"[a-zA-Z][a-zA-Z_-]{2,}\d[\d.]*$")
 _NOT_OF_THE_HEADER = re.compile(r"[\d\s.]|\bel(?:se ?)?|\}")
 
 
 def in_address(document: Document, mention: Mention) -> Iterator[Mention]:
-    """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`."""
+    """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`.
+
+    So it is wherever the file names that download again, as in `unzip protoc-21.1.zip`.
+    """
     if "." not in mention.version or "://" not in document.before(mention.start):
         return
     for address in _ADDRESS.finditer(document.text, *document.line_span(mention.line)):
         is_ours = address.start() <= mention.start < address.end()
         for start, end, text, _ in sites(document, *address.span()) if is_ours else ():
             if "." in text and versions.is_version(text) and versions.within(mention.version, text):
-                yield replace(mention, start=start, end=end, version=text, form="{version}")
+                echo = replace(mention, start=start, end=end, version=text, form="{version}")
+                yield echo
+                yield from _named_again(document, echo)
+
+
+def _named_again(document: Document, download: Mention) -> Iterator[Mention]:
+    name = document.text[document.word_at(download.start)[0] : download.end]
+    if not _NAME_THEN_VERSION.match(name):
+        return
+    for found in re.finditer(rf"{re.escape(name)}(?!\.?\d)", document.text):
+        start, end = found.end() - len(download.version), found.end()
+        if start != download.start and document.word_at(start)[0] == found.start():
+            line, role = document.line_of(start), role_at(document, start, "", is_artifact=True)
+            evidence = f"the download on line {download.line}"
+            yield replace(download, line=line, start=start, end=end, role=role, found_by=evidence)
 
 
 def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]:
@@ -30,7 +49,7 @@ def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]
 
     So are the headers beside it that differ only in their number.
     """
-    weak = (m for m in mentions if Grade.UNOWNED <= m.grade < Grade.SURE and "." in m.version)
+    weak = (m for m in mentions if m.grade < Grade.SURE and "." in m.version)
     headers = {mention: span for mention in weak if (span := _headed(document, mention))}
     sure = [
         m for m in mentions if m.grade is Grade.SURE and "." in m.version and not m.only_describes

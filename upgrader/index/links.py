@@ -19,6 +19,7 @@ _GIVES_VARIABLES = {
     ".env": ("compose.yml", "compose.yaml", "docker-compose.yml", "docker-compose.yaml"),
     "defaults/main.yml": ("tasks/main.yml",),
     "vars/main.yml": ("tasks/main.yml",),
+    "variables.tf": ("main.tf", "locals.tf"),
     "gradle.properties": ("build.gradle", "build.gradle.kts"),
 }
 _LONGEST_PATH = 200

@@ -31,6 +31,7 @@ _DOMAIN = re.compile(r"(?:^app)?\.[\w.-]+\.[a-z]+/")  # `zork.acme.io/version`
 _VERSION_FLAG = re.compile(
     r"(?i)(?<![\w-])-(?:v|b|-?(?:required)?vers(?:ion)?|-branch|-tag|-channel)[ =\"',]+(?:\w+/)?v?$"
 )
+_SCRIPT = re.compile(r"([\w-]+\.(?:sh|py|ps1)) [^;&|]*$")  # `build_zork.sh --version 1.2`
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
 _SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
 _EARLIER_VERSIONS = re.compile(r"(?: \d+\.[\d.]+)+ $")  # `zork install 1.1 1.2 1.3`
@@ -135,6 +136,8 @@ def _of_command(
         yield from repository_of_command(document, start)  # a tag, as in `git checkout v1.2`
     if flag and "." in document.text[start : start + 6] and (name := operand_of(document, start)):
         yield Claim(Basis.OPERAND, name.removesuffix(".git").rpartition("/")[2])
+    elif flag and (script := _SCRIPT.search(before)):
+        yield Claim(Basis.FILE, script[1])
 
 
 def repository_of_command(document: Document, offset: int) -> list[Claim]:
@@ -184,6 +187,13 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
             yield Claim(Basis.NEARBY, name)
         elif hosted := HOSTED.search(name):
             yield repository_claim(hosted)
+        elif (
+            binding.name.lower() == "version" != name.lower()
+            and name.isalpha()
+            and is_generic(name)
+        ):
+            # `name = "core"` beside `version` is a package. In YAML it may be a step or a row.
+            yield from [UNNAMED] if document.kind is not Kind.YAML else ()
         else:
             path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
             path = "/".join(path.split("/")[:2]) if "@" in name else path  # an action's folder

@@ -14,10 +14,12 @@ from upgrader.index.words import (
     GENERIC_WORDS,
     PACKAGING_WORDS,
     VERSION_WORDS,
+    abbreviates,
     find_name,
     is_generic,
     product_words,
     says_version,
+    squeezed,
     stem,
     words_of,
 )
@@ -36,7 +38,14 @@ _MOST = {
 }
 _AFAR = (Basis.FILE, Basis.NEARBY, Basis.SCOPE)
 _IN_A_NAME = (Basis.PREFIX, Basis.FOLDER, Basis.IMAGE, Basis.PACKAGE)
-_MAY_BE_ANYTHING = (Basis.VARIANT, Basis.COMMENT, Basis.FILE, Basis.CALL, Basis.NAMESPACE)
+_MAY_BE_ANYTHING = (
+    Basis.VARIANT,
+    Basis.COMMENT,
+    Basis.FILE,
+    Basis.CALL,
+    Basis.NAMESPACE,
+    Basis.REQUIREMENT,
+)
 _MODULES = re.compile(r"module|conan|\bml ")
 _REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
@@ -135,6 +144,8 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if (run := find_name(words, toolkit.names)) is None:
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
+        if _is_short_form(toolkit, claim):
+            return Grade.HINTED
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
         return Grade.DOUBTFUL if is_akin else None
     if claim.basis in _AFAR:
@@ -149,7 +160,7 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     after = tuple(w for w in after if stem(w) == w and w not in toolkit.qualifiers)
     if product_words(after):
         return None if len(name) <= 2 else _with_ending(toolkit, claim)
-    is_its_package = claim.basis is Basis.PACKAGE and len(words) == 1  # `pip==25.2`
+    is_its_package = claim.basis in (Basis.PACKAGE, Basis.IMAGE) and len(words) == 1  # `pip==25.2`
     if (
         name in GENERIC_WORDS
         and not is_its_package
@@ -164,11 +175,19 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
 
 def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
     """`postgresql` may be `postgres`, `pyarrow` may be `arrow`, and `cypress/included` Cypress."""
-    if toolkit.has_file or claim.basis not in _IN_A_NAME:
+    if toolkit.has_file or not (claim.basis in _IN_A_NAME or claim.is_firm):
         return False
-    name = toolkit.names[0]
-    is_longer = len(name) > 4 and (claim.path or claim.name).lower().startswith(name)
-    return is_longer or claim.path.startswith(f"{name}/") or claim.name.lower() == f"py{name}"
+    name, own = toolkit.names[0], claim.name.lower()
+    is_longer = len(name) > 4 and own.startswith(name)
+    return is_longer or name in words_of(claim.path.rpartition("/")[0]) or own == f"py{name}"
+
+
+def _is_short_form(toolkit: Toolkit, claim: Claim) -> bool:
+    """`ORT_VERSION` for onnxruntime, or the other way round."""
+    words = product_words(words_of(claim.name))
+    if len(words) != 1 or not claim.is_firm:
+        return False
+    return any(abbreviates(*sorted((words[0], squeezed(name)), key=len)) for name in toolkit.names)
 
 
 def _with_ending(toolkit: Toolkit, claim: Claim) -> Grade:

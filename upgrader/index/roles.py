@@ -14,6 +14,7 @@ from upgrader.syntax.model import Binding, Use
 _LEAVES_OUT = re.compile(r"(?i)skip|exclude|ignore|unsupported")
 _LABEL_KEY = re.compile(r"(?i)(?:display|run-)?name|description|label|title|body|message|help")
 _MACHINE_KEY = re.compile(r"(?i)runs-on|\w*pool(?:name)?|queue|resource_class|agents?|runners?")
+_STORED_VALUE = re.compile(r"\$\{\{.*\b(?:secrets|vars)\.\w*$")  # in the settings on GitHub
 _JENKINS_AGENT = re.compile(r"\b(?:label |node ?\()[\"'][^\"']*$")
 # An action's inputs and Ansible's package modules, whose `name` is no label.
 _TAKES_NAME = re.compile(r"with|(?:\w+\.)*(?:apt|yum|dnf|apk|package|pip)")
@@ -87,6 +88,8 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
         holder.name for holder in islice(holders(document, binding), 6) if holder.tie is Tie.KEY
     ]
     if not operator and binding.use is Use.VALUE and _names_machine(document, before, keys):
+        return Role.OUTSIDE
+    if _STORED_VALUE.search(before):
         return Role.OUTSIDE
     if _is_text(document, start, binding) and not (is_artifact and binding.name == "name"):
         return Role.LABEL

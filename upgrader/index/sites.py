@@ -7,14 +7,14 @@ from typing import NamedTuple
 from upgrader.syntax.document import Document
 
 _PRERELEASE = (
-    r"(?:(?:a|b|rc|\.dev|\.post|-m)\d+|-(?:rc|alpha|beta|preview|snapshot)(?:\.?\d+)*+)"
+    r"(?:(?:a|b|rc|alpha|beta|\.dev|\.post|-m)\d+|-(?:rc|alpha|beta|preview|snapshot)(?:\.?\d+)*+)"
     r"(?![\da-z]|\.\d)"
 )
 # It starts with a digit, so that the search can skip ahead; what stands before is checked after.
 _SITE = re.compile(
     r"\d(?<![\d%]\d)(?<!\d\.\d)\d{0,7}+"
     rf"(?:(?P<dotted>(?:\\?\.\d{{1,8}}+(?![a-f][\da-f]{{4}})){{1,4}}+)(?!\.\d)(?P<pre>{_PRERELEASE})?"
-    r"|(?P<joined>(?:[-_]\d{1,2}(?!\d|\.\d)){1,2})|(?!\d|\.\d))",
+    r"|(?P<early>(?:alpha|beta|rc)\d+)|(?P<joined>(?:[-_]\d{1,2}(?!\d|\.\d)){1,2})|(?!\d|\.\d))",
     re.ASCII,
 )
 # Digits that are part of a word, or of a hash.
@@ -38,11 +38,10 @@ class Site(NamedTuple):
 def sites(document: Document, start: int, end: int) -> Iterator[Site]:
     text = document.lowered
     for found in _SITE.finditer(text, start, end):
-        if found["dotted"]:
-            number_end = found.end("dotted")
-            yield Site(
-                found.start(), number_end, text[found.start() : number_end], found["pre"] or ""
-            )
+        if found["dotted"] or found["early"]:
+            suffix = found["pre"] or found["early"] or ""
+            number = found[0].removesuffix(suffix)
+            yield Site(found.start(), found.start() + len(number), number, suffix)
         elif not _is_inside_word(text, *found.span()):
             yield Site(*found.span(), found[0])
 

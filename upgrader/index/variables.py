@@ -29,6 +29,7 @@ _SOURCES = re.compile(r"(?:source|include|\.)[ (][^\n]*")
 _NAME = re.compile(r"[\w-]+")
 _BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
 _VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
+_BLOCK_DEFAULT = re.compile(r"\" *\{[^{}]*?\bdefault *= *\"([^\"\n]*)")  # of Terraform and Bake
 _NEXT_NUMBER = re.compile(r" +\d[\w.]*")
 _DEFAULT = re.compile(r"(?::?-|:=|\|\| *')([^{}']*)'? ?\}+$")
 _UNCHANGED = re.compile(r"\W*(?:env:)?[\w.-]+?(?:(?::-|:=| ?\|\|)[^{}]*)?[ })%>]*")
@@ -238,6 +239,8 @@ def _definition(document: Document, start: int, end: int) -> Definition | None:
         inner = record and (record.get("default") or record.get("value") or record.get("options"))
         is_default = record is not None and record.get("value") is None and record.is_map
         values = tuple(_node_values(document, inner or node)) if inner or record is node else ()
+    elif before.endswith('variable "') and (block := _BLOCK_DEFAULT.match(document.text, end)):
+        return Definition((Piece(document, *block.span(1)),), start, (), is_default=True)
     elif (
         (gap := _BEFORE_VALUE.match(document.text, end))
         and (binding := document.binding_at(gap.end()))

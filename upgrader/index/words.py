@@ -12,7 +12,7 @@ def _set(words: str) -> frozenset[str]:
 # They say that a value is a version.
 VERSION_WORDS = _set(
     """
-    version versions ver vers v semver release rel tag ref rev channel major minor patch
+    version versions ver vers v semver release rel tag ref rev channel series major minor patch
     """
 )
 # They name a package or build of the same release: `libfoo-dev` and `foo-linux-x64` are foo.
@@ -81,6 +81,13 @@ def is_generic(name: str) -> bool:
 def says_version(name: str) -> bool:
     words = words_of(name)
     return not VERSION_WORDS.isdisjoint(words) or "".join(words[-1:]).endswith(("version", "ver"))
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """`ort` does so for onnxruntime. A part of a name, as `pip` of pipenv, is a name of its own."""
+    letters = iter(long)
+    is_picked = short[0] == long[0] and all(letter in letters for letter in short)
+    return is_picked and short not in long and 2 * len(short) <= len(long)
 
 
 @cache

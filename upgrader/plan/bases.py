@@ -29,7 +29,8 @@ def check_bases(proposal: Proposal) -> Iterator[Outcome]:
 
 
 def _is_in_path(document: Document, mention: Mention) -> bool:
-    return word_at(document, mention.start).text.startswith(("/", "$"))
+    word = word_at(document, mention.start).text
+    return word.startswith(("/", "$")) and "/" in word and "://" not in word
 
 
 def _fixed_base(proposal: Proposal, document: Document, mention: Mention) -> str:

@@ -11,6 +11,7 @@ from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.roles import is_own_version
 from upgrader.index.words import find_name, product_words, says_version, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
+from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.lines import quote_around
@@ -39,6 +40,7 @@ class Belonging:
     request: Request
     target: Target
     olds: set[str]  # the versions that are leaving
+    least: Grade  # that is enough for a number which is exactly one of those
 
     def agrees(self, mention: Mention) -> bool:
         """A bare `12` agrees with 12, but says too little to agree with 12.1."""
@@ -53,7 +55,8 @@ class Belonging:
         found = [mention for mention in candidates if self._is_ours(mention)]
         if not document.kind.is_code:
             return found
-        pins = [mention for mention in found if is_plain_pin(document, mention)]
+        keys = [m for m in candidates if m.role in (Role.SELECTOR, Role.IDENTIFIER)]
+        pins = [m for m in found if is_plain_pin(document, m) and not _is_in_row(document, m, keys)]
         # A test that also has the bare number compares the two, and half an edit would break it.
         others = set(filter(self.agrees, candidates)).difference(pins)
         if is_test(document.path.lower()) and (
@@ -69,7 +72,10 @@ class Belonging:
             return False
         if mention.grade >= Grade.LIKELY:
             return self.agrees(mention) and not self._has_exact_name(mention)
-        return mention.grade is Grade.HINTED and mention.version in self.olds and _is_full(mention)
+        # Four numbers never agree by chance.
+        least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
+        least = least if mention.is_spelled else Grade.HINTED
+        return mention.grade >= least and mention.version in self.olds and _is_full(mention)
 
     def _has_exact_name(self, mention: Mention) -> bool:
         """Beside `requests`, `types-requests` is another package. `clang-tools` is Clang's."""
@@ -84,9 +90,12 @@ class Belonging:
     def objection(self, mention: Mention, old: list[Mention]) -> Objection | None:
         """Why a weakly named number is kept or asked about. None for a label that can move."""
         document, toolkit = self.request.document(mention), self.target.toolkit
-        if mention.grade is Grade.NAMESAKE:
+        # Without a toolkit file, nothing says that `react-dom` does not go with React.
+        may_follow = _is_full(mention) and not (toolkit.has_file or toolkit.path)
+        if mention.grade is Grade.NAMESAKE and not may_follow:
             return keep(mention, "the version of something else with a similar name")
-        if document.kind.is_code:
+        is_required = document.kind is Kind.PROGRAM and mention.kind == "requirement"
+        if document.kind.is_code and not is_required:
             return keep(mention, "in program source, and not plainly a pin")
         if _is_bare_digits(mention):
             return keep(mention, _UNOWNED)
@@ -128,6 +137,18 @@ def _is_bare_digits(mention: Mention) -> bool:
     """Without a sure name, 128 is far more often a size or a GPU than the version 12.8."""
     is_named = mention.is_spelled or (mention.grade is Grade.SURE and not mention.only_describes)
     return mention.form == "{major}{minor}" and not is_named
+
+
+def _is_in_row(document: Document, mention: Mention, keys: list[Mention]) -> bool:
+    """A program's table keeps its keys, so `"cu12": ["zork-cu12"]` must keep its values."""
+    rows = (item_at(b.listing, mention.start) for b in document.brackets_at(mention.start))
+    return any(
+        row.start <= key.start < row.header_end
+        and key != mention
+        and not versions.compare(key.version, mention.version)
+        for row in filter(None, rows if keys else ())
+        for key in keys
+    )
 
 
 def _repeats_bare(document: Document, pins: list[Mention]) -> bool:

@@ -66,6 +66,7 @@ def _use_published_build(
     # Beside its own major, a release is built only for the last minor of the one before.
     series = catalog.data(suffix.toolkit).get("series", ())
     is_odd = is_compatible and any(_is_later_minor(each, base) for each in series)
+    is_odd |= any(versions.major(each) > versions.major(base) + 1 for each in sure)
     lacks_it = (sure and is_odd) or build_fit(catalog, library.toolkit, version, base) is Fit.NO
     newer, missing = (
         packaged_for(catalog, library.toolkit, base),

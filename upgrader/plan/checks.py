@@ -57,7 +57,7 @@ def check_places(proposal: Proposal) -> Iterator[Outcome]:
             question = f"This name exists only up to {title} {mention.until}. What replaces it?"
             yield ask(mention, "retired-name", question, ALSO_ANSWER)
         elif mention.role is Role.OUTSIDE:
-            question = f"This names a machine. Has someone provisioned one for {title} {to}?"
+            question = f"This names a machine or a secret. Has someone set one up for {title} {to}?"
             answer = "If so, give its name under 'also'; if not, mark the line '# upgrader: keep'."
             yield ask(mention, "outside-resource", question, answer)
         elif document.is_misread:
@@ -127,7 +127,7 @@ def check_names(proposal: Proposal) -> Iterator[Outcome]:
 
 
 def find_groups(proposal: Proposal) -> Iterator[Group]:
-    """The versions in one word, the parts of a split version, and a stage with its FROM line."""
+    """The versions in one word, the parts of a split version, and a FROM line with its stages."""
     request = proposal.request
     words: dict[object, list[Mention]] = {}
     for mention in (m for m in proposal.moving() if m.version and m.kind != "file"):
@@ -145,7 +145,8 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
             ).append(mention)
         for each, offset in (p for p in places if p[0].kind is Kind.DOCKERFILE):
             if (stage := each.dockerfile.stage_at(offset)) and offset < stage.header_end:
-                inside = proposal.moving_within(each, stage.header_end, stage.end)
+                built = (s for s in each.dockerfile.stages if stage in each.dockerfile.lineage(s))
+                inside = [m for s in built for m in proposal.moving_within(each, s.start, s.end)]
                 yield Group((mention,), tuple(m for m in inside if m.toolkit == mention.toolkit))
                 header = proposal.moving_within(each, stage.start, stage.header_end)
                 yield Group(tuple(m for m in header if m.toolkit == mention.toolkit))

@@ -6,7 +6,7 @@ from itertools import islice
 
 from upgrader import versions
 from upgrader.catalog.queries import Query, Source
-from upgrader.index.artifacts import Artifact, artifacts_of, image_of
+from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
 from upgrader.index.claims import Basis
 from upgrader.index.commits import COMMIT_DIGITS
 from upgrader.index.flows import surroundings
@@ -27,6 +27,7 @@ _HASH_WORD = re.compile(
 )
 _DOWNLOAD = re.compile(r"://|\.(?:tar|tgz|txz|zip|run|exe|deb|rpm|whl)\b")
 _CHECKED_FILE = re.compile(r" [ *]([\w./-]+)[\"']")  # `echo "HASH  file" | sha256sum -c`
+_KEYED_BY_VERSION = re.compile(r"\W*v?(\d+(?:\.\d+)+)[\"'\]]* *[:=)]")
 _DIGEST = re.compile(r"@sha256:([0-9a-f]{64})")
 
 
@@ -111,12 +112,15 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         uses = (flow.reference for flow in request.index.flows(mention))
         places[mention] += [use.start for use in uses if use.document is document]
     is_of_package = document.before(value).endswith("--hash=")  # in a requirements file
-    for span in outward(proposal, checksum):
+    if suffixed := proposal.moving_within(*word_at(document, start)):  # `zork@1.2+sha512.…`
+        return suffixed
+    if _table_has_new_row(proposal, checksum, moving):
+        return []
+    spans = list(outward(proposal, checksum))
+    for span in spans:
         inside = {m: [at for at in places[m] if span[0] <= at < span[1]] for m in moving}
         chosen = [m for m in moving if inside[m] and (is_of_package or is_named(m))]
-        if not chosen and not (
-            span == (0, len(document.text)) and (words or end - start == COMMIT_DIGITS)
-        ):
+        if not chosen and not (span is spans[-1] and (words or end - start == COMMIT_DIGITS)):
             lines = {m: "\n".join(map(document.line_at, inside[m])) for m in moving}
             chosen = [m for m in moving if _DOWNLOAD.search(lines[m])]
         if chosen and all(mention.role is Role.BUILD for mention in chosen):
@@ -159,6 +163,15 @@ def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
         yield from ((each.start, each.end) for each in node.ancestors() if each.parent)
     yield from ((scope.start, scope.end) for scope in document.scopes_at(checksum.start))
     yield 0, len(document.text)
+
+
+def _table_has_new_row(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> bool:
+    """Checksums are looked up by version, and the new one has its own already."""
+    document = checksum.document
+    if not _KEYED_BY_VERSION.match(document.line_at(checksum.start)):
+        return False
+    rows = (_KEYED_BY_VERSION.match(document.line_at(each.start())) for each in document.hashes)
+    return {row[1] for row in rows if row} >= set(map(proposal.version_after, moving))
 
 
 def is_answered(proposal: Proposal, checksum: Piece) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from upgrader import versions
 from upgrader.index import notation
 from upgrader.index.model import Grade, Mention, Role
-from upgrader.plan.identifiers import occurrences
+from upgrader.plan.identifiers import occurrences, variables_giving
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import (
     Change,
@@ -167,6 +167,8 @@ class Files:
             )
             yield Change(use, (edit,), reason, target.to, follows=(marker,), is_confirmed=True)
         question = f"'{unit.path}' cannot be renamed wherever it is used."
+        builds = set(request.project.documents.values())
+        binding += variables_giving(request, self._selection, unit.path[unit.name_start :], builds)
         yield Group((marker, *binding), code="file-name", question=question)
         yield Group((marker,), waiting=pins)
 

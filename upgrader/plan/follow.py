@@ -62,6 +62,8 @@ class Followers:
                 selector,
                 "compares versions" if selector.operator else "in a list of what to leave out",
             )
+        elif self._covers_target(selector):
+            yield keep(selector, "its statement tests for the new version too")
         elif tested and not is_needed:
             yield self._follow(selector, tested, "follows the value that it tests")
         elif (
@@ -80,6 +82,12 @@ class Followers:
             )
             answer = f"Add {to} by hand, or put '# upgrader: keep' on the line above."
             yield ask(selector, "missing-row", question, answer)
+
+    def _covers_target(self, selector: Mention) -> bool:
+        document = self._request.document(selector)
+        tests = self._selection.within(document, *document.statement_at(selector.start))
+        others = (m for m in tests if m.role is Role.SELECTOR and m.version != selector.version)
+        return any(not versions.compare(test.version, self._target.to or "0") for test in others)
 
     def _is_model(self, selector: Mention) -> bool:
         """A script treats the version specially that the added one is modelled on.
@@ -134,6 +142,8 @@ class Followers:
                 or _word(document, pin).startswith(word)
             ]:
                 return self._follow(mention, made, "removes what the file itself made")
+            if base := self._in_base_image(document, mention, here):
+                return self._follow(mention, base, "removes a part of the base image")
             return keep(mention, "in a command that removes this version")
         word = _word(document, mention)
         files = (
@@ -144,7 +154,7 @@ class Followers:
         if mention.role is Role.COMMENT and here and self._names_target(document, mention):
             reason = f"This comment speaks of {self._target.to} too, and may warn against it."
             return hazard(mention, "comment", reason, "Read it, and correct it by hand.")
-        if compares(document, mention, self._selection):
+        if compares(self._request, self._selection, mention):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
             following = self._selection.within(document, *commented(document, mention))
@@ -159,6 +169,12 @@ class Followers:
                 return self._follow(mention, leaders, "follows the pin that it describes")
             return keep(mention, "describes nothing that changes")
         return self._statement(document, mention)
+
+    def _in_base_image(self, document: Document, at: Mention, pins: list[Mention]) -> list[Mention]:
+        """The pins that are in the FROM line under a place."""
+        stage = document.dockerfile.stage_at(at.start) if document.kind is Kind.DOCKERFILE else None
+        bases = document.dockerfile.lineage(stage)[-1:] if stage else []
+        return [pin for base in bases for pin in pins if base.start <= pin.start < base.header_end]
 
     def _names_target(self, document: Document, comment: Mention) -> bool:
         """As in "22.04 instead of 24.04"."""

@@ -1,9 +1,10 @@
 """A job, function, anchor or input changes its name with every reference, or not at all."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from upgrader.index.artifacts import artifacts_of
 from upgrader.index.index import between
 from upgrader.index.model import Mention, Role
 from upgrader.plan.model import Edit
@@ -41,12 +42,17 @@ def follow_identifiers(
             if request.rule.mode in (Mode.DROP, Mode.REQUIRE):
                 yield from _ask_about_twin(selection, document, mention, renamed)
             continue
+        if any(_is_in_arm_for_it(request.document(use), use) for use in uses):
+            question = f"'{name}' is still used for {mention.version}. Should it get a copy?"
+            yield ask(mention, "identifier", question)
+            yield Group((mention,), tuple(_set_under(selection, document, mention)))
         for use in (use for use in uses if use not in changes):
             edit = Edit(use.path, use.start, use.end, new)
             yield Change(
                 use, (edit,), "follows the name that it repeats", change.to, follows=(mention,)
             )
         binding = tuple(use for use in uses if not use.only_describes)
+        binding += tuple(variables_giving(request, selection, name, scope))
         if request.rule.mode in (Mode.DROP, Mode.REQUIRE):
             yield Group((mention,), tuple(_set_under(selection, document, mention)))
         yield Group(
@@ -54,6 +60,16 @@ def follow_identifiers(
             code="identifier",
             question=f"'{name}' cannot become '{renamed}' wherever it is used.",
         )
+
+
+def _is_in_arm_for_it(document: Document, use: Mention) -> bool:
+    """A table loses no row, so `12.8) install_128` goes on needing that name."""
+    arms = (
+        s
+        for s in document.scopes_at(use.start)
+        if s.kind == "case arm" and s.header_end <= use.start
+    )
+    return any(use.version in document.text[arm.start : arm.header_end] for arm in arms)
 
 
 def _ask_about_twin(
@@ -65,9 +81,21 @@ def _ask_about_twin(
 
 
 def _set_under(selection: Selection, document: Document, name: Mention) -> list[Mention]:
-    node = document.yaml.at(name.start)
-    inside = selection.within(document, node.start, node.end) if node else []
+    body = document.yaml.at(name.start) or next(iter(document.scopes_at(name.start)), None)
+    inside = selection.within(document, body.start, body.end) if body else []
     return [mention for mention in inside if mention in selection.old and mention.sets_version]
+
+
+def variables_giving(
+    request: Request, selection: Selection, name: str, documents: Container[Document]
+) -> Iterator[Mention]:
+    """The pins from which a name is put together: `V=cu128` for `cu128-base` in `${V}-base`."""
+    whole = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+    for pin in (m for m in selection.old if m.sets_version and m.kind != "file"):
+        document = request.document(pin)
+        if document in documents and document.text[pin.start : pin.end] in name:
+            built = (each for each in artifacts_of(request.index, pin) if len(each.pieces) > 1)
+            yield from [pin] if any(whole.search(each.text) for each in built) else ()
 
 
 def occurrences(

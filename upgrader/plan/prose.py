@@ -3,7 +3,8 @@
 import re
 
 from upgrader import versions
-from upgrader.index.model import Mention
+from upgrader.index.model import Grade, Mention
+from upgrader.plan.proposal import Request
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
@@ -15,11 +16,11 @@ _HISTORICAL = re.compile(
     r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
     r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
     r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
-    r"|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
+    r"|measured|benchmarked|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(
-    r"\b(?:since|until|before|after|prior|below|starting|as of)\b(?:[^,:;]*\d,)?[^,:;]*$"
+    r"\b(?:since|until|before|after|prior|below|starting|as of)\b(?:[^,:;]*\d\W*,)?[^,:;]*$"
 )
 _HEADING = re.compile(r"(?m)^(##+) (.*)")
 _NEWS = re.compile(
@@ -27,6 +28,8 @@ _NEWS = re.compile(
 )
 _DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
+_NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})+")
+_BEGINS_BLOCK = re.compile(r"\s*(?:[-*+|#$>]|\d+\. )")
 _SENTENCE_END = re.compile(r"[.!?] ")
 
 
@@ -41,7 +44,11 @@ def commented(document: Document, comment: Mention) -> Span:
 
 def is_historical(document: Document, mention: Mention) -> bool:
     line_end = document.line_span(mention.line)[1]
-    before = _SENTENCE_END.split(document.before(mention.start))[-1]
+    before = document.before(mention.start)
+    is_wrapped = document.kind is Kind.DOCS and not (mention.kind or _BEGINS_BLOCK.match(before))
+    if is_wrapped and mention.line > 1:
+        before = f"{document.line_text(mention.line - 1).lower()} {before}"
+    before = _SENTENCE_END.split(before)[-1]
     after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
     if document.kind is Kind.DOCS:
         sections: list[tuple[str, str]] = []
@@ -53,21 +60,31 @@ def is_historical(document: Document, mention: Mention) -> bool:
     return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
 
 
-def compares(document: Document, mention: Mention, selection: Selection) -> bool:
-    """Its line, or a line like it next to it, has another version: a list or a table."""
-    on_line = (
-        re.findall(r"(?<![\w.])\d+(?:\.\d+)+", document.line_text(mention.line))
-        if document.kind is Kind.DOCS and not mention.kind
-        else []
+def _is_list_of_the_build(selection: Selection, others: set[str]) -> bool:
+    """One build file has the old version beside all of these others, and they stay there."""
+    if any(not versions.compare(other, selection.target.to or "0") for other in others):
+        return False
+    old = set(selection.old)
+    return any(
+        others <= {m.version for m in selection.by_path[path] if m.sets_version and m not in old}
+        for path in {m.path for m in old if m.sets_version}
     )
-    others = [m.version for m in selection.within(document, *document.line_span(mention.line))]
-    others += [
-        v
-        for v in on_line
-        if versions.major(v) == versions.major(mention.version) and "." in mention.version
-    ]
-    if any(versions.compare(other, mention.version) for other in others):
-        return True
+
+
+def compares(request: Request, selection: Selection, mention: Mention) -> bool:
+    """Its line, or a line like it next to it, has another version: a list or a table."""
+    document = request.document(mention)
+    line = document.line_span(mention.line)
+    beside = selection.within(document, *line)
+    if document.kind is Kind.DOCS:
+        found = request.index.on_lines(mention.toolkit, document, [line])
+        beside = [m for m in found if m.grade is Grade.SURE and m.form == mention.form]
+    others = {m.version for m in beside}
+    if document.kind is Kind.DOCS and "." in mention.version and not mention.kind:
+        numbers = _NUMBER.findall(document.text, *line)
+        others |= {v for v in numbers if versions.major(v) == versions.major(mention.version)}
+    if others := {other for other in others if versions.compare(other, mention.version)}:
+        return not _is_list_of_the_build(selection, others)
     if document.kind is not Kind.DOCS:
         return False
     written, own = (

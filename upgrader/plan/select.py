@@ -59,15 +59,22 @@ def select(request: Request, target: Target) -> Selection:
         )
         known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
         found[document.path] = [known[start] for start in sorted(known)]
-    selection, belonging = Selection(target), Belonging(request, target, olds)
+    # `flashinfer@0.4.1..0.5` means `flashinfer-cubin==0.4.1` where nothing fits the name better.
+    is_named = refs or any(
+        m.grade >= Grade.LIKELY and m.sets_version for each in found.values() for m in each
+    )
+    least = Grade.HINTED if is_named or target.toolkit.has_file else Grade.DOUBTFUL
+    selection, belonging = Selection(target), Belonging(request, target, olds, least)
     for path, candidates in found.items():
         document = request.project.document(path)
         candidates = [_compact(target, m, olds) for m in candidates if _was_released(request, m)]
         ours = belonging.ours(document, candidates)
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
-            least = Grade.HINTED if mention.version.count(".") > 1 else Grade.LIKELY
-            is_likely = least <= mention.grade < Grade.SURE and "." in mention.version
+            is_artifact = mention.kind in ("image", "requirement")
+            enough = belonging.least if is_artifact else Grade.HINTED
+            enough = enough if mention.version.count(".") > 1 else Grade.LIKELY
+            is_likely = enough <= mention.grade < Grade.SURE and "." in mention.version
             is_unmatched = is_likely and document.kind.builds and (not olds or bool(target.source))
             is_unmatched |= mention.found_by.startswith("a chain")
             is_alike = is_unmatched or belonging.agrees(mention)

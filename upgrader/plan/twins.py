@@ -12,6 +12,8 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Layout
 
+_OLD_ON_PURPOSE = {"oldest", "lowest", "min", "minimum", "msrv", "legacy"}
+
 
 def spared_members(
     family: Family, target: Target, old: Container[Mention]
@@ -53,6 +55,7 @@ def older_twins(
     pins = [m for m in selection.mentions if m.role in (Role.PIN, Role.BUILD) and m.kind != "file"]
     at_new_major = {likeness(m) for m in pins if versions.major(m.version) == new_major}
     lists = {(m.path, m.name) for m in staying if m.role is Role.PIN}
+    newest_series = series(versions.newest(pin.version for pin in pins) or "")
     alike: dict[object, list[Mention]] = {}
     for pin in pins:
         document = request.document(pin)
@@ -63,6 +66,8 @@ def older_twins(
             yield pin
         elif (pin.path, series(pin.version)) in listed:
             yield pin  # the file's list keeps this version, so what sets it up is still needed
+        elif series(pin.version) != newest_series and _is_for_oldest(document, pin):
+            yield pin
         elif pin.name and (pin.path, pin.name) in lists and _is_in_matrix(document, pin):
             alike.setdefault((pin.path, pin.name), []).append(pin)
         elif _is_service(document, pin):
@@ -78,6 +83,12 @@ def older_twins(
         precision = 1 if first.is_spelled and not first.kind else target.toolkit.series_numbers
         newest = versions.cut(versions.newest(pin.version for pin in twins) or "0", precision)
         yield from (pin for pin in twins if versions.compare(pin.version, newest) < 0)
+
+
+def _is_for_oldest(document: Document, pin: Mention) -> bool:
+    """Its job, function or file is named for testing the oldest version that is supported."""
+    names = [document.path.rpartition("/")[2], *(s.name for s in document.scopes_at(pin.start))]
+    return any(not _OLD_ON_PURPOSE.isdisjoint(words_of(name)) for name in names)
 
 
 def _is_in_matrix(document: Document, mention: Mention) -> bool:

@@ -26,6 +26,7 @@ _TYPED = (
 )
 _STAYS_A_NUMBER = re.compile(r"\d+|\d+\.\d*[1-9]")
 _IS_NUMBER = re.compile(r"\btype *[:=] *[\"']?number\b")
+_EARLIER_CEILING = re.compile(r"< *v?(\d+(?:\.\d+)*) *,? *>= *v?$")
 _CEILING = re.compile(r"(?: *,? *< *v?|, ?(?=[\d.]+\)))(\d+(?:\.\d+)*)")
 
 
@@ -67,8 +68,11 @@ def rewrite(
 
 
 def ceiling_of(document: Document, floor: Mention) -> re.Match[str] | None:
-    """The `<4.7` of `>=4.6.1,<4.7`."""
-    return _CEILING.match(document.text, floor.end) if floor.operator == ">=" else None
+    """The `<4.7` of `>=4.6.1,<4.7`, or of `<4.7,>=4.6.1`."""
+    if floor.operator != ">=":
+        return None
+    earlier = _EARLIER_CEILING.search(document.text, document.line_span(floor.line)[0], floor.start)
+    return earlier or _CEILING.match(document.text, floor.end)
 
 
 def ceiling_above(ceiling: str, version: str) -> str:
@@ -123,7 +127,9 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
             else "-".join([versions.cut(to, shown), *mention.version.split("-")[1:]])
         )
     if style == "zero" and "." in to and shown > 1:
-        return _with_or_without_zero(mention, to)
+        # The `7.2` that a rule for 7.2.1 reaches is the series, and not 7.2.0.
+        is_series = shown == 2 and versions.parts(target.source or "")[2:] not in ([], ["0"])
+        return versions.series(to) if is_series else _with_or_without_zero(mention, to)
     if mention.form == "{version}" and versions.compare(mention.version, to) == 0:
         return to
     document = request.document(mention)
@@ -146,6 +152,9 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     )
     if is_range and mention.role is not Role.SELECTOR:
         return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
+    is_file_name = document.text.startswith(("_", "-"), mention.end) and not target.toolkit.has_file
+    if is_file_name and mention.kind != "image" and shown > len(versions.parts(target.release)):
+        return None
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
     is_valid = mention.kind == "image" and style == "newest"
@@ -158,9 +167,12 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
 
 
 def _is_shortened(request: Request, mention: Mention) -> bool:
-    """The project writes the same release with more numbers elsewhere."""
+    """The project writes this release, or the toolkit's others, with more numbers elsewhere."""
+    longer = re.compile(rf"{re.escape(mention.version)}\.\d")
     others = request.index.mentions(mention.toolkit)
-    return any(other.version.startswith(f"{mention.version}.") for other in others)
+    if any(other.version.count(".") > mention.version.count(".") > 1 for other in others):
+        return True
+    return any(longer.search(each.text) for each in request.project.holding([mention.version]))
 
 
 def _with_or_without_zero(mention: Mention, to: str) -> str:

@@ -14,6 +14,7 @@ _COMMENT_MARKS = [
         ((".cmake", "cmakelists"), r"#\[=*\[", r"\]=*\]"),
         ((".py",), r"(?m)^[ \t]*r?\"\"\"", '"""'),
         ((".toml",), r"(?m)^(?:notes|preface|description) ?= ?\"\"\"", '"""'),
+        ((".spec",), r"(?m)^%changelog", r"\Z"),
         ((".ps1", ".psm1"), "<#", "#>"),
         ((".groovy", "jenkins", ".gradle"), r"/\*(?<!\S/\*)", r"\*/"),
     )

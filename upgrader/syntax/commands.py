@@ -9,7 +9,9 @@ _BETWEEN_COMMANDS = ("&&", "|", ";")
 _GOES_ON = ("\\", "`", "^")  # at the end of a line: in sh, PowerShell and cmd
 _FETCHES = re.compile(r"(?i)install(?:-\w+)?|add|upgrade|update|pull|fetch|get|clone|template")
 # The word after any other flag is that flag's value.
-_TAKES_NO_SETTING = re.compile(r"(?i)-+(?:name|id|install|y|yes|g|global|force|locked|quiet|q)")
+_TAKES_NO_SETTING = re.compile(
+    r"(?i)-+(?:name|id|install|y|yes|g|global|force|locked|classic|quiet|q)"
+)
 
 
 def operand_of(document: Document, offset: int) -> str:

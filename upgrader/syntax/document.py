@@ -26,6 +26,7 @@ _SCRIPT_KEY = re.compile(r"run|bash|cmd|commands?|\w*script", re.IGNORECASE)
 _FLAG = re.compile(r"[\"']?--[\w-]+[\"']?")
 _NOT_PROSE = re.compile(r"[,\"'\n$_]")
 _GOES_ON = re.compile(r"\\[ \t\r]*\n")
+_CONTINUED_LIST = re.compile(r"([\w.-]+) *[:?+]?=[\d.\s\\]*")
 _DEEP_LINE = re.compile(rf"\n[ ?:-]{{{MAX_NESTING + 1}}}[ ?:-]*[^\s?:-]")
 
 
@@ -169,7 +170,7 @@ class Document(Text):
 
     def _find_binding(self, offset: int) -> Binding | None:
         line_start, line_end = self.line_span(self.line_of(offset))
-        on_line = lines.binding_on_line(self.text, line_start, offset)
+        on_line = lines.binding_on_line(self.text, line_start, offset) or self._continued(offset)
         in_yaml = self.yaml.binding_at(offset)
         # Azure writes conditions as keys.
         if in_yaml and in_yaml.use is Use.KEY and not (on_line and on_line.use is Use.TEST):
@@ -183,6 +184,14 @@ class Document(Text):
         if shell and (subject := shell.case_subject(offset)) is not None:
             return Binding(subject, start, Use.CASE)
         return self._binding_in_brackets(offset, start) or in_yaml
+
+    def _continued(self, offset: int) -> Binding | None:
+        """A list whose values stand one a line, after `NAME := \\`."""
+        if self.kind is not Kind.LINES or self.before(offset).strip():
+            return None
+        start = self.statement_at(offset)[0]
+        found = _CONTINUED_LIST.fullmatch(self.text, start, offset)
+        return Binding(found[1], offset, name_start=found.start(1)) if found else None
 
     def _binding_in_brackets(self, offset: int, start: int) -> Binding | None:
         """An item of a list, or the argument of a call, belongs to whatever holds the brackets."""

@@ -28,7 +28,7 @@ class Holder(NamedTuple):
 SUBJECT_KEYS = (
     *("uses", "task", "repo", "repository", "git_repository", "git_url", "git", "remote", "url"),
     *("newname", "image", "artifactid", "package", "chart", "modulename", "include"),
-    *("compiler", "tool", "name", "id"),
+    *("compiler", "tool", "name", "id", "project"),
 )
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")
@@ -59,8 +59,9 @@ def holders(document: Document, binding: Binding) -> Iterator[Holder]:
         yield from _around_node(node, binding)
     for scope in document.scopes_at(binding.start) if document.blocks else ():
         if scope.kind == "section" or document.text.startswith("<", binding.name_start - 1):
+            attributes = document.text[scope.start : scope.header_end].split()
             lines = document.text[scope.header_end : scope.end].split("\n")
-            yield from _subjects(_fields(lines))
+            yield from _subjects(_fields(attributes + lines))
             yield from (Holder(Tie.KEY, part) for part in reversed(scope.name.split(".")) if part)
 
 

@@ -35,7 +35,7 @@ _EXTENSIONS = {
     Kind.YAML: "yml yaml",
     Kind.SHELL: "sh bash zsh ksh slurm sbatch pbs lsf envrc",
     Kind.LINES: "ps1 psm1 bat cmd groovy gradle jenkins jenkinsfile mk cmake bazel bzl bazelrc "
-    "hcl tf tfvars kts env toml ini cfg def nix ac spec sbt csproj props targets",
+    "hcl tf tfvars kts env toml ini cfg def nix ac spec wrap sbt csproj props targets",
     Kind.SOURCE: "py go js cjs mjs jsx ts tsx mts rs java kt scala rb lua jl r pl php cs swift",
     Kind.DOCS: "md mdx rst adoc markdown rmd qmd",
     # These are data, generated or not text.
@@ -52,8 +52,8 @@ _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
     r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
     r"|\.env)([._-].*)?|build|(cmakelists|conanfile)\.txt|cmake\w*presets\.json|pipfile|gemfile|gradle.*\.properties|pom\.xml|meson\.build|"
-    r"go\.(mod|work)|\.nvmrc|\.[\w-]+-versions?"
-    r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix|global)"
+    r"go\.(mod|work)|global\.json|\.nvmrc|\.[\w-]+-versions?"
+    r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"
 )
 _PROSE = re.compile(r"(readme|install|contributing|building)([._-]\w+)?(\.txt)?")
@@ -69,7 +69,7 @@ _HISTORY = re.compile(
 )
 _NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
 _COPIED = re.compile(
-    r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv|testdata|issue_template"
+    r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv/(bin|lib|scripts)|testdata|issue_template"
     r"|discussion_template|\.github/upgrades)/"
 )
 # A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
