@@ -35,6 +35,7 @@ def numbers(version: str) -> tuple[int, ...]:
     return order(version).release
 
 
+@cache
 def major(version: str) -> int:
     return numbers(version)[0]
 
@@ -44,6 +45,7 @@ def cut(version: str, precision: int) -> str:
     return ".".join(parts(version)[:precision])
 
 
+@cache
 def series(version: str) -> str:
     return cut(version, 2)
 

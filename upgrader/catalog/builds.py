@@ -7,11 +7,13 @@ for each of them lists them under `indexes`.
 from itertools import chain
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.stack import Fit, Use, fit_if
 
 
+@cached_on_first_argument
 def build_fit(catalog: Catalog, library: str, version: str, base: str) -> Fit:
     """The lists have gaps, so NO is sure only of a release that is far from that major in time."""
     majors = {

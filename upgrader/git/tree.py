@@ -113,20 +113,21 @@ class FolderTree:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes | Unreadable]:
         files: dict[str, bytes | Unreadable] = {}
+        root = str(self.root)  # pathlib would take as long as the reading
 
         @cache
         def is_plain(folder: str) -> bool:
             """Not reached through a symlink."""
             parent = folder.rpartition("/")[0]
-            return not folder or (is_plain(parent) and not (self.root / folder).is_symlink())
+            return not folder or (is_plain(parent) and not os.path.islink(f"{root}/{folder}"))  # noqa: PTH114
 
         for path in (path for path in paths if is_plain(path.rpartition("/")[0])):
             try:
-                status = os.lstat(name := f"{self.root}/{path}")
+                status = os.lstat(name := f"{root}/{path}")
                 if status.st_size > MAX_FILE_BYTES:
                     files[path] = Unreadable(_TOO_LARGE)
                 elif stat.S_ISREG(status.st_mode):
-                    with open(name, "rb", buffering=0) as stream:  # noqa: PTH123 (twice as fast)
+                    with open(name, "rb", buffering=0) as stream:  # noqa: PTH123
                         files[path] = stream.read()
             except FileNotFoundError, NotADirectoryError:
                 if path in self.sparse:  # any other was deleted, and that is not yet committed

@@ -71,7 +71,7 @@ _REQUIREMENT = re.compile(
     r"(?<![\w$.+/-])(?P<name>@?[a-zA-Z][\w.+/-]*)(?:\[[\w, -]*\])?(?P<gap> *)\(?"
     r"(?:[<>=!~]=? ?[\w.*]+, ?)*(?P<operator>===?|[<>!~]=|[<>=]|@[=^~]?) ?$"
 )
-_IMAGE = re.compile(r"(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")
+_IMAGE = re.compile(r"(?<!\w)(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")
 HOSTED = re.compile(  # a host, and not the folder `.github`
     r"(?:git(?:hub|lab)(?:\w*\.[\w.]+|(?=:))|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)"
 )
@@ -102,7 +102,7 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     ):
         return tuple(_requirement(found))
     word = _TRANSPORT.sub("", _BREAK.split(before)[-1]).replace("\\", "/")
-    if "://" not in word and after[:1] != "/" and (found := _IMAGE.search(word)):
+    if "://" not in word and after[:1] != "/" and ":" in word and (found := _IMAGE.search(word)):
         return tuple(_image(found["image"], found["tag"]))
     if word.endswith("@") and (hosted := HOSTED.search(word)):
         named = (Claim(Basis.REQUIREMENT, name) for name in _DIRECT_REFERENCE.findall(before))

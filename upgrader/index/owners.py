@@ -65,6 +65,13 @@ class Owners:
     def weigh(
         self, document: Document, start: int, before: str, after: str, version: str
     ) -> Finding | Claim:
+        # Each value of a variable asks about each use, and only an image's tag needs the value.
+        return self._weigh(document, start, before, after, version if ":" in before else "")
+
+    @cached_on_first_argument
+    def _weigh(
+        self, document: Document, start: int, before: str, after: str, version: str
+    ) -> Finding | Claim:
         def settled(claim: Claim) -> Claim:
             """`rust` in `chef:rust-1.74` owns the number, since Rust has such a version."""
             is_owner = claim.basis is Basis.VARIANT and self.is_known(claim.name, version)

@@ -25,7 +25,7 @@ MOST_EXPANSIONS = 200
 _START = attrgetter("start")
 _MAY_REFER = re.compile(r"[$%{<*]")
 _ALIAS = re.compile(r"\*(?<![^\s\[,]\*)([\w-]{1,80})")
-_SOURCES = re.compile(r"(?:source|include|\.)[ (][^\n]*")
+_SOURCES = re.compile(r"(?:source|include|\.)[ (]")
 _NAME = re.compile(r"[\w-]+")
 _BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
 _VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
@@ -195,8 +195,13 @@ class Variables:
 
     def _sourced_by(self, document: Document) -> list[Document]:
         paths = self._links.used_by(document.path)
-        commands = "\n".join(_SOURCES.findall(document.text)) if paths else ""
-        return [self._project.document(p) for p in paths if p.rpartition("/")[2] in commands]
+
+        def is_sourced(path: str) -> bool:
+            name = path.rpartition("/")[2].lower()
+            lines = (document.lowered[start:end] for start, end in document.lines_holding(name))
+            return any(_SOURCES.search(line.rpartition(name)[0]) for line in lines)
+
+        return [self._project.document(path) for path in paths if is_sourced(path)]
 
 
 def _references(document: Document) -> list[Reference]:
@@ -243,7 +248,7 @@ def _definition(document: Document, start: int, end: int) -> Definition | None:
         return Definition((Piece(document, *block.span(1)),), start, (), is_default=True)
     elif (
         (gap := _BEFORE_VALUE.match(document.text, end))
-        and (binding := document.binding_at(gap.end()))
+        and (binding := document.named_binding_at(gap.end()))
         and binding.use is Use.VALUE
         and plain_name(binding.name) == plain_name(document.text[start:end])
     ):

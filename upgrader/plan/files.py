@@ -109,7 +109,8 @@ class Files:
     def _references(self, unit: Unit) -> list[Mention]:
         project, name = self._request.project, unit.path[unit.name_start :]
         words, own = self._selection.target.toolkit.search_words, [name.lower()]
-        shared = [words] if any(word in own[0] for word in words) else []
+        # The search for the toolkit's name is made once, and leaves few files for this one.
+        shared = [[word] for word in sorted(words, key=len) if word in own[0]][-1:]
         documents = [*project.holding(own), *project.texts_holding(own, *shared)]
         offset = unit.named.start - unit.name_start
         return list(occurrences(self._selection, unit.named, name, offset, documents))

@@ -43,7 +43,7 @@ class Stacks:
         self._index, self._catalog, self._added = index, catalog, added
         self._workflows = Workflows(index.project.documents)
         self._rows, self.cell = cache(self._rows_of), cache(self._cell_of)
-        self._arrivals = cache(self._arrivals_of)
+        self._arrivals, self._contexts = cache(self._arrivals_of), cache(self._contexts_at)
         self.mentions = {
             site_of(mention): mention
             for name in sorted(paths)
@@ -96,7 +96,7 @@ class Stacks:
             pins = (each for each in own if each.mention.role is not Role.SELECTOR)
             commands = grouped(pins, lambda each: each.document.statement_at(each.offset))
             for command in (c for c in commands.values() if len({o.use.toolkit for o in c}) > 1):
-                uses = [replace(each.use, artifact=_package(each)) for each in command]
+                uses = [_in_package(each) for each in command]
                 text = self.text_at(document, command[0].offset)
                 yield from self._split(uses[0].site, uses, text, is_sure=True)
 
@@ -124,7 +124,8 @@ class Stacks:
         for context in self._contexts(document, offset):
             own = [o for o in self._own.get(context, ()) if o.mention.role is not Role.BUILD]
             for name in {each.use.toolkit for each in own} - visible.keys():
-                visible[name] = [o.use for o in own if o.use.toolkit == name and _holds(o)]
+                uses = (o.use for o in own if o.use.toolkit == name and _holds(o))
+                visible[name] = list(dict.fromkeys(uses))
         return visible
 
     def _arrivals_of(self, inner: Document) -> list[tuple[dict[str, list[Use]], str]]:
@@ -153,7 +154,7 @@ class Stacks:
             found[str(name)] = [Use(m.toolkit, m.version, site_of(m)) for m in pins]
         return found
 
-    def _contexts(self, document: Document, offset: int) -> list[Context]:
+    def _contexts_at(self, document: Document, offset: int) -> list[Context]:
         """Nearest first. Steps share their job, unless they run only on a condition."""
         if document.path.endswith(".toml"):  # its tables describe one project
             return [(document, None)]
@@ -272,10 +273,10 @@ def _choices(uses: list[Use]) -> dict[str, list[list[Use]]]:
     return choices
 
 
-def _package(occurrence: Occurrence) -> str:
-    """The requirement or file name that it stands in, such as `nvidia-cudnn-cu12==9.1.0.70`."""
+def _in_package(occurrence: Occurrence) -> Use:
+    """With the requirement that it stands in, such as `nvidia-cudnn-cu12==9.1.0.70`."""
     document, offset = occurrence.document, occurrence.offset
     span = document.line_span(document.line_of(offset))
     words = re.compile(r"[^\s,\"']+").finditer(document.text, *span)
     word = next((each[0] for each in words if offset < each.end()), "")
-    return word if "=" in word else ""
+    return replace(occurrence.use, artifact=word) if "=" in word else occurrence.use

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from upgrader import vendor
 from upgrader.caching import cached_on_first_argument
@@ -25,8 +27,7 @@ _APT_PACKAGE = re.compile(r"\bapt(?:-get)? (?:[^\n;&|]|\\\r?\n)*\s[a-z][a-z+-]*\
 _PLAIN_SPELLING = "spelling "
 
 
-@dataclass(frozen=True)
-class Occurrence:
+class Occurrence(NamedTuple):
     """A version where it is written, or where the variable that holds it is used."""
 
     use: Use
@@ -57,11 +58,8 @@ def occurrences(index: Index, mention: Mention) -> list[Occurrence]:
     places = [(index.project.document(mention.path), mention.start)]
     if mention.sets_version and mention.toolkit not in vendor.LISTED:
         places += [(f.reference.document, f.reference.start) for f in index.flows(mention)]
-    use = Use(mention.toolkit, mention.version, site_of(mention))
-    return [
-        Occurrence(replace(use, kind=_kind(index, mention, *place)), mention, *place)
-        for place in places
-    ]
+    use = partial(Use, mention.toolkit, mention.version, site_of(mention))
+    return [Occurrence(use(_kind(index, mention, *place)), mention, *place) for place in places]
 
 
 def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
@@ -82,6 +80,11 @@ def _is_in_image(index: Index, mention: Mention) -> bool:
     return may_be and any(images_of(index, mention))
 
 
+@cached_on_first_argument
+def _is_apt_package(document: Document, offset: int) -> bool:
+    return bool(_APT_PACKAGE.search(document.lowered, document.statement_at(offset)[0], offset))
+
+
 def _kind(index: Index, mention: Mention, document: Document, offset: int) -> str:
     """What a table's `where` can name. Failing all else, that is the spelling itself."""
     node = document.yaml.at(offset)
@@ -93,7 +96,7 @@ def _kind(index: Index, mention: Mention, document: Document, offset: int) -> st
     word = word_at(document, offset).text
     if (":" in word or not mention.is_spelled) and _is_in_image(index, mention):
         return IMAGE_SUFFIX
-    if _APT_PACKAGE.search(document.lowered, document.statement_at(offset)[0], offset):
+    if _is_apt_package(document, offset):
         return "apt package"
     is_plain = mention.found_by.startswith(_PLAIN_SPELLING)
     return mention.found_by.removeprefix(_PLAIN_SPELLING) if is_plain else ""

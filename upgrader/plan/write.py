@@ -3,8 +3,10 @@
 import re
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.index import notation
 from upgrader.index.model import Mention, Role
+from upgrader.index.project import Project
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import Change, Objection, Request, Target, ask, keep
 from upgrader.syntax.document import Document
@@ -141,8 +143,8 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         mention.form == "{version}"
         and not target.toolkit.has_file
         and (shown > 2 or is_exact)
-        and not _is_shortened(request, mention)
         and shown < len(versions.parts(to))
+        and not _is_shortened(request, mention)
     ):
         return to  # it names one release, and cut short it would name another
     if shown <= len(versions.parts(to)):
@@ -168,11 +170,13 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
 
 def _is_shortened(request: Request, mention: Mention) -> bool:
     """The project writes this release, or the toolkit's others, with more numbers elsewhere."""
-    longer = re.compile(rf"{re.escape(mention.version)}\.\d")
-    others = request.index.mentions(mention.toolkit)
-    if any(other.version.count(".") > mention.version.count(".") > 1 for other in others):
-        return True
-    return any(longer.search(each.text) for each in request.project.holding([mention.version]))
+    return _has_longer(request.project, mention.version)
+
+
+@cached_on_first_argument
+def _has_longer(project: Project, version: str) -> bool:
+    longer = re.compile(rf"{re.escape(version)}\.\d")
+    return any(longer.search(document.text) for document in project.documents.values())
 
 
 def _with_or_without_zero(mention: Mention, to: str) -> str:

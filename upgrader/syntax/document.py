@@ -108,6 +108,12 @@ class Document(Text):
             self._bindings[offset] = self._find_binding(offset)
         return self._bindings[offset]
 
+    def named_binding_at(self, offset: int) -> Binding | None:
+        """Only if a name stands in front on the line, which spares a search through brackets."""
+        line_start = self.line_span(self.line_of(offset))[0]
+        is_named = lines.binding_on_line(self.text, line_start, offset)
+        return self.binding_at(offset) if is_named or self.kind is not Kind.SHELL else None
+
     def scopes_at(self, offset: int) -> list[Scope]:
         """The scopes that hold a byte, nearest first. The line and the file are not among them."""
         if offset not in self._scopes:

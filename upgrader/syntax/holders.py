@@ -47,11 +47,11 @@ def holders(document: Document, binding: Binding) -> Iterator[Holder]:
     line_start = document.line_span(document.line_of(binding.start))[0]
     outer: Binding | None = binding
     # In `cuda=${version:-11.8}` the value is the default of one variable, and so another's value.
-    while (
-        outer and (at := len(document.text[: max(outer.name_start, 0)].rstrip("${ "))) > line_start
+    while outer and document.text.endswith(
+        ("${", "${{ "), line_start + 1, max(outer.name_start, 0)
     ):
-        is_inside = "$" in document.text[at : outer.name_start]
-        if outer := binding_on_line(document.text, line_start, at) if is_inside else None:
+        at = line_start + len(document.text[line_start : outer.name_start].rstrip("${ "))
+        if outer := binding_on_line(document.text, line_start, at):
             yield Holder(Tie.KEY, outer.name)
     for bracket in document.brackets_at(binding.start):
         yield from _around_bracket(document, bracket)

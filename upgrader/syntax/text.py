@@ -13,7 +13,6 @@ HASH = re.compile(
     r"(?<![0-9a-z])(?:[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z])"
     r"|\bsha(?:256|384|512)-[a-z\d+/]{43,}"
 )
-_BASE64_HASHES = ("sha256-", "sha384-", "sha512-")
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 _EXCERPT_WIDTH = 160
 _WORD_REACH = 200
@@ -55,9 +54,10 @@ class Text:
     @cached_property
     def hashes(self) -> list[re.Match[str]]:
         """The commits, checksums and digests."""
-        # Most files have none, and a plain search says so far sooner than the pattern does.
-        has_any = b"0" * 32 in as_bytes(self.lowered).translate(_HEX_AS_ZERO)
-        return list(HASH.finditer(self.lowered)) if has_any or self.holds(_BASE64_HASHES) else []
+        # A plain search finds the lines that may have one far sooner than the pattern does.
+        text, zeroed = self.lowered, as_text(as_bytes(self.lowered).translate(_HEX_AS_ZERO))
+        lines = {*_lines_holding(zeroed, "0" * 32), *_lines_holding(text, "sha")}
+        return [found for line in sorted(lines) for found in HASH.finditer(text, *line)]
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -104,17 +104,20 @@ class Text:
 
     def lines_holding(self, word: str) -> list[Span]:
         """The lines with this lower-case word in them."""
-        text, spans = self.lowered, []
-        at = text.find(word)
-        while at >= 0:
-            end = text.find("\n", at)
-            end = len(text) if end < 0 else end
-            spans.append((text.rfind("\n", 0, at) + 1, end))
-            at = text.find(word, end)
-        return spans
+        return _lines_holding(self.lowered, word)
 
     def newline_at(self, offset: int) -> str:
         """The line end in use at a place, for lines that are added there."""
         end = self.text.find("\n", offset)
         end = self.text.rfind("\n") if end < 0 else end
         return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
+
+
+def _lines_holding(text: str, word: str) -> list[Span]:
+    spans, at = [], text.find(word)
+    while at >= 0:
+        end = text.find("\n", at)
+        end = len(text) if end < 0 else end
+        spans.append((text.rfind("\n", 0, at) + 1, end))
+        at = text.find(word, end)
+    return spans
