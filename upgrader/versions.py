@@ -7,7 +7,9 @@ from functools import cache
 from packaging.version import Version
 
 # 12.4.1, or 15-intel: numbers, then a variant that takes no part in ordering.
-_VERSION = re.compile(r"(\d{1,9}(?:\.\d{1,9}){0,4})(-[a-z][a-z0-9-]*)?", re.ASCII)
+_VERSION = re.compile(
+    r"(\d{1,9}(?:\.\d{1,9}){0,4})(-[a-z][a-z0-9-]*(?:\.\d{1,9})?|(?<=\.\d)-\d{1,9})?", re.ASCII
+)
 _CLAUSE = re.compile(r"(>=|<=|==|!=|>|<) ?v?(\d{1,9}(?:\.\d{1,9}){0,4})", re.ASCII)
 
 

@@ -9,7 +9,7 @@ spellings:
   - {text: "debian:{version}", kind: image}
   - {text: "debian:{codename}", kind: image}
   - "debian(/| |/ |-|_version=){codename}"
-  - " {codename}(|-updates|-security|-backports) (main|stable|contrib)"
+  - " {codename}(|-*) (main|stable|contrib)"
   - "(toolchain|apt.llvm.org)(-|/){codename}"
   - ":(|*-){codename}"
   - "(dist|distro|distribution|codename|suite)(: |=)(|\"|'){codename}"

@@ -10,6 +10,7 @@ short-versions: newest
 spellings:
   - {text: "(eclipse-temurin|openjdk|amazoncorretto):{version}", kind: image}
   - "javalanguageversion.of({major}"
+  - "jvmtoolchain({major}"
   - 'javaversion.toversion("{major}'
 examples:
   - {text: "apt install openjdk-17-jdk", finds: 17}

@@ -12,7 +12,7 @@ spellings:
   - {text: "ubuntu:{codename}", kind: image}
   - {text: "machine-learning/repos/ubuntu{compact}", until: 20.04}
   - "ubuntu(/| |/ |-){codename}"
-  - " {codename}(|-updates|-security|-backports) (main|stable|universe|contrib)"
+  - " {codename}(|-*) (main|stable|universe|contrib)"
   - "(toolchain|apt.llvm.org)(-|/){codename}"
   - ":*-{codename}"
   - "(dist|distro|distribution|codename|suite)(: |=)(|\"|'){codename}"

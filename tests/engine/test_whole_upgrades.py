@@ -48,6 +48,33 @@ EDITS = {
     "a list over several lines of Make": ("python@3.13", {"Makefile": "PYTHONS := \\\n\t3.11 \\\n\t«3.12|3.13»\n"}),
     "three of four numbers": ("zork@2.0.1.9", {"a.sh": "ZORK_VERSION=«1.2.3|2.0.1»\nget zork-«1.2.3.4|2.0.1.9».tgz\n"}),
     "a script in a folder called venv": ("python@3.12", {"venv/make.sh": "python«3.11|3.12» -m venv a\n", "venv/bin/a.sh": "python3.11\n"}),
+    "a package with a longer name": ("zork@7.1.0..7.2.2", {"Gemfile": "gem 'zork', '«7.1.0|7.2.2»'\ngem 'rspec-zork', '7.1.0'\ngem 'zork-i18n', '7.1.0'\n"}),
+    "a package named after an image": ("zork@6.0..7.0", {"a.yml": "image: zork:«6.0|7.0»\n", "package.json": '{"dependencies": {"connect-zork": "~6.0.0"}}\n'}),
+    "an abbreviation of something else": ("terraform@1.5.0..1.9.0", {".terraform-version": "«1.5.0|1.9.0»\n", "a.sh": "TF_VERSION=1.5.0\npip install tensorflow==$TF_VERSION\n"}),
+    "another product in a sentence": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "It uses Zork «1.2|2.0» and Grue 1.2.\n"}),
+    "what was new in a version": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "This is new in Zork 1.2.\n"}),
+    "a page named for a day": ("zork@1.2.3..2.0.1", ZORK | {"docs/2023-04-02-outage.md": "It ran Zork 1.2.3.\n"}),
+    "a dated line in another script": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "- 2023-05-01\uff1a支持 Zork 1.2.3\n"}),
+    "a key under its name in the docs": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "```\n- repo: https://a.io/zork\n  rev: v«1.2.3|2.0.1»\n- repo: https://a.io/grue\n  rev: v1.2.3\n```\n"}),
+    "an example that cannot change whole": ("cuda@12.1..12.4", {"Dockerfile": CUDA, "a.md": "```\nCuda tools, release 12.1, V12.1.66\nexport PATH=/usr/local/cuda-12.1/bin\n```\n"}),
+    "a row of a table of majors": ("zork@16..17", {"a.tf": 'zork_version = "«16|17»"\nfamily = {\n  "16" = "zork16"\n  "17" = "zork17"\n}\n'}),
+    "a schema's enum": ("zork@18..19", {"a.yml": 'zork:\n  version:\n    enum: ["17", "18"«|, "19"»]\n'}),
+    "a step for a version that stays": ("cuda@13.1", {"a.yml": "jobs:\n  b:\n    strategy: {matrix: {cuda: [«12.4|13.1», 11.8]}}\n    steps:\n      - if: matrix.cuda == '11.8'\n        run: echo CUDA_PATH_V11_8=$D >> $GITHUB_ENV\n"}),
+    "a dotted pre-release": ("zork@8.0.1", {"Gemfile": 'gem "zork", "«8.0.0.rc2|8.0.1»"\n'}),
+    "a numbered suffix": ("zork@4.1-p3", {"a.yml": "image: a.io/zork:«4.1-p2|4.1-p3»\n"}),
+    "a build's number": ("zork@26.9.0-0", {"a.sh": "ZORK_VERSION=«26.7.2-1|26.9.0-0»\n"}),
+    "a move to a pre-release": ("zork@2.0.0-rc1", {"a.sh": "ZORK_VERSION=«1.2.3|2.0.0-rc1»\n"}),
+    "an interval in a coordinate": ("zork@4.12.0", {"build.gradle": 'implementation "a.b:zork:[«4.9.0,4.10|4.12.0,4.13»)"\n'}),
+    "a tag with underscores": ("zork@2.7.1", {"a.sh": "curl -O https://a.io/download/R_«2_6_4|2_7_1»/zork-«2.6.4|2.7.1».tar.xz\n"}),
+    "a file's name in a variable": ("zork@2.0.1", {"a.sh": "ZIP=zork-«1.2.3|2.0.1».zip\ncurl -O https://github.com/a/grue/releases/download/v«1.2.3|2.0.1»/$ZIP\n"}),
+    "a number in Jsonnet": ("python@3.10", {"a.jsonnet": 'local python_version = «3.9|"3.10"»;\n'}),
+    "a code name with a suffix": ("ubuntu@24.04", {"a.sh": 'echo "deb http://a.io/apt «jammy|noble»-pgdg main" > a.list\n'}),
+    "a script's own dependencies": ("zork@2.0.1", {"tools/sync.py": '# /// script\n# dependencies = ["zork==«1.2.3|2.0.1»"]\n# ///\n# zork==1.2.3\n'}),
+    "an element's attributes": ("zork.core@2.0.1", {"a.props": '<PackageVersion Include="Zork.Core" Version="«1.2.3|2.0.1»" />\n<PackageVersion Include="Grue" Version="1.2.3" />\n'}),
+    "a vendor's package": ("acme/zork@7.2", {"composer.json": '{"require": {"acme/zork": "«6.4|7.2».*", "acme/grue": "^6.4"}}\n'}),
+    "a Go module's path": ("github.com/acme/zork/v5@5.2.0", {"go.mod": "require github.com/acme/zork/v5 v«5.0.1|5.2.0»\n"}),
+    "a flag in the same section": ("zork@0.15.0", {"pyproject.toml": '[tool.zork]\nrequired-version = "~=«0.14.0|0.15.0»"\npackage = false\n'}),
+    "a dropped factor of tox": ("drop:zork@3.2", {"tox.ini": "[tox]\nenvlist = zork{«32,|»42}\n", "a.yml": 'zork: [«"3.2", |»"4.2"]\n'}),
 }  # fmt: skip
 # Nothing may change until the question is answered.
 QUESTIONS = {
@@ -60,6 +87,8 @@ QUESTIONS = {
     "a function that an old row calls": ("identifier", "cuda@12.1..12.4", {"a.sh": 'install_121() { apt install cuda-toolkit-12-1; }\ncase "$1" in\n  12.1) install_121 ;;\n  13.0) other ;;\nesac\n'}),
     "a build for a much older major": ("no-build", "nccl@2.30.7", {"a.sh": "wget https://a.io/nccl_2.15.5-1+cuda11.8_x86_64.txz\n"}),
     "a file name with a build number": ("unknown-release", "zork@2026.0", {"a.sh": "run zork-2025.3.0.372_offline.exe\n"}),
+    "a test of a pin that waits": ("checksum", "zork@2.0.1", {"a.sh": f"wget https://a.io/zork-1.2.3.tgz && echo '{SUM} zork.tgz' | sha256sum -c\n", "lib.py": 'LIBS = ["libzork.so.1.2.3"]\n'}),
+    "a version file in its folder": ("unclear", "zork@1.2.3..2.0.1", {"zork/TAG": "1.2.3.1\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 
@@ -88,3 +117,11 @@ def test_another_variable_that_is_passed_for_the_toolkit_is_a_question():
 def test_a_sibling_package_at_the_same_release_is_a_question():
     text = '{"dependencies": {\n"zork": "18.3.1",\n"zork-dom": "18.3.1"}}\n'
     assert upgrade({"package.json": text}, "zork@19.0.0").asked == [("unclear", 3)]
+
+
+def test_a_file_named_for_a_code_name_is_renamed():
+    files = {"bookworm.Dockerfile": "FROM debian:bookworm\n", "a.sh": "b bookworm.Dockerfile\n"}
+    assert upgrade(files, "debian@12..13").files == {
+        "trixie.Dockerfile": "FROM debian:trixie\n",
+        "a.sh": "b trixie.Dockerfile\n",
+    }

@@ -31,6 +31,7 @@ from upgrader.syntax.model import Span
 _WHOLE_VALUE = re.compile(
     r"[=:\[,(-][ \t]*[\"']?[=~^]*v?$|^[\s\xef\xbb\xbf]*v?$|^\s*(?:arg|env) \w+ +v?$"
 )
+_AFTER_KEY = re.compile(r'" ?[:=] ')
 _ROLES = {"floor": Role.BOUND, "support": Role.SUPPORT, "test": Role.SELECTOR}
 
 
@@ -64,9 +65,7 @@ class Attribution:
         ):
             infer(numbered_headers(document))
         for mention in [each for each in found.values() if each.grade >= Grade.LIKELY]:
-            for echo in (
-                each for each in echoes.in_address(document, mention) if each.start not in taken
-            ):
+            for echo in (each for each in self._in_addresses(mention) if each.start not in taken):
                 found[echo.start] = max(found.get(echo.start, echo), echo, key=lambda m: m.grade)
             found |= {part.start: part for part in self._parts(mention)}
         found |= {echo.start: echo for echo in echoes.in_headers(document, list(found.values()))}
@@ -76,6 +75,14 @@ class Attribution:
     def _sources(self) -> set[Span]:
         variables = self._variables
         return sources_of(variables, self._toolkit, self._document) if variables else set()
+
+    def _in_addresses(self, mention: Mention) -> Iterator[Mention]:
+        variables, document = self._variables, self._document
+        yield from echoes.in_address(document, mention, mention.start)
+        if variables and mention.is_spelled and mention.name:  # `ZIP=zork-1.2.zip`
+            for flow in flows_from(variables, document, mention.start, mention.end):
+                if flow.reference.document is document:
+                    yield from echoes.in_address(document, mention, flow.reference.start)
 
     def _parts(self, mention: Mention) -> list[Mention]:
         variables, document = self._variables, self._document
@@ -158,14 +165,16 @@ class Attribution:
         own = self._owners.weigh(self._document, site.start, before, after, version)
         is_spelled = any(c.is_firm and not says_nothing(c) for c in claims_in_word(before, after))
         reach = None if is_spelled else self._reach(site, version, own)
-        if isinstance(own, Claim) and reach is None:
+        # Whatever a table is called, its keys may repeat the versions in their rows.
+        is_key = before.endswith('"') and _AFTER_KEY.match(after) is not None
+        if isinstance(own, Claim) and reach is None and (own.is_firm or not is_key):
             return None
         grade, claim = own if isinstance(own, Finding) else (Grade.UNOWNED, None)
         if claim and self._has_own_number(claim, version):
             return None
         if claim and not site.is_dotted and not self._may_be_version(site, claim):
             grade = Grade.UNOWNED
-        if grade <= Grade.UNOWNED and "." not in version and reach is None:
+        if grade <= Grade.UNOWNED and "." not in version and reach is None and not is_key:
             return None  # counts and ports are everywhere
         kind = claim.kind if claim else ""
         if "://" in before.rpartition(" ")[2] and not (kind or self._toolkit.has_file):
@@ -179,7 +188,14 @@ class Attribution:
             )
         owner = claim.name if claim else ""
         mention = self._mention(site, version, form, owner, bool(claim and claim.is_artifact))
-        return replace(mention, kind=kind, grade=grade, found_by=evidence, is_spelled=is_spelled)
+        return replace(
+            mention,
+            kind=kind,
+            grade=grade,
+            found_by=evidence,
+            is_spelled=is_spelled,
+            package=owner if claim and claim.may_be_package else "",
+        )
 
     def _reach(self, site: Site, version: str, own: Finding | Claim) -> Reach | None:
         """What the uses of the number's variable say, if any is for this toolkit."""

@@ -48,6 +48,12 @@ class Claim(NamedTuple):
         return self.basis in _FIRM or (self.basis is Basis.KEY and says_version(self.name))
 
     @property
+    def may_be_package(self) -> bool:
+        """Manifests write one as a key, an argument or a record's name."""
+        is_variable = says_version(self.name) or self.name.isupper()
+        return self.basis in _OF_PACKAGES and not is_variable
+
+    @property
     def kind(self) -> str:
         """What a version with this owner is the version of."""
         kinds = {Basis.IMAGE: "image", Basis.PACKAGE: "requirement", Basis.REPOSITORY: "download"}
@@ -62,6 +68,7 @@ _FIRM = (
     *(Basis.DECLARED, Basis.IMAGE, Basis.PACKAGE, Basis.ACTION),
     *(Basis.REPOSITORY, Basis.PREFIX, Basis.GLUED, Basis.MODULE, Basis.SUBJECT, Basis.OPERAND),
 )
+_OF_PACKAGES = (Basis.PACKAGE, Basis.NAMESPACE, Basis.KEY, Basis.WORD, Basis.SUBJECT)
 # The owner of the `530.30` in `cuda_12.1.0_530.30` is not written anywhere.
 UNNAMED = Claim(Basis.PREFIX, "unnamed")
 
@@ -75,7 +82,7 @@ _IMAGE = re.compile(r"(?<!\w)(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag
 HOSTED = re.compile(  # a host, and not the folder `.github`
     r"(?:git(?:hub|lab)(?:\w*\.[\w.]+|(?=:))|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)"
 )
-_TRANSPORT = re.compile(r"^docker(?:-image)?://")
+_TRANSPORT = re.compile(r"^(?:docker|docker-image|registry|oci)://")
 _DIRECT_REFERENCE = re.compile(r"([a-zA-Z][\w.-]*)(?:\[[\w, -]*\])? @ git\+\S*$")
 _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")

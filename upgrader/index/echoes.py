@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from upgrader import versions
+from upgrader.index import notation
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.roles import role_at
 from upgrader.index.sites import sites
@@ -16,19 +17,25 @@ _NAME_THEN_VERSION = re.compile(r"[a-zA-Z][a-zA-Z_-]{2,}\d[\d.]*$")
 _NOT_OF_THE_HEADER = re.compile(r"[\d\s.]|\bel(?:se ?)?|\}")
 
 
-def in_address(document: Document, mention: Mention) -> Iterator[Mention]:
+def in_address(document: Document, mention: Mention, offset: int) -> Iterator[Mention]:
     """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`.
 
-    So it is wherever the file names that download again, as in `unzip protoc-21.1.zip`.
+    `offset` is that of the mention, or of its variable in the address. The file may name the
+    download again, as in `unzip protoc-21.1.zip`.
     """
-    if "." not in mention.version or "://" not in document.before(mention.start):
+    if "." not in mention.version or "://" not in document.before(offset):
         return
-    for address in _ADDRESS.finditer(document.text, *document.line_span(mention.line)):
-        is_ours = address.start() <= mention.start < address.end()
+    line = document.line_of(offset)
+    for address in _ADDRESS.finditer(document.text, *document.line_span(line)):
+        is_ours = address.start() <= offset < address.end()
         for start, end, text, _ in sites(document, *address.span()) if is_ours else ():
-            if "." in text and versions.is_version(text) and versions.within(mention.version, text):
-                echo = replace(mention, start=start, end=end, version=text, form="{version}")
-                yield echo
+            version, form = notation.separated(text) if not text.isdigit() else ("", "")
+            if version and versions.within(mention.version, version):
+                yield (
+                    echo := replace(
+                        mention, line=line, start=start, end=end, version=version, form=form
+                    )
+                )
                 yield from _named_again(document, echo)
 
 
@@ -49,11 +56,13 @@ def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]
 
     So are the headers beside it that differ only in their number.
     """
-    weak = (m for m in mentions if m.grade < Grade.SURE and "." in m.version)
+    weak = (
+        m
+        for m in mentions
+        if m.grade < Grade.SURE and ("." in m.version or m.role is Role.SELECTOR)
+    )
     headers = {mention: span for mention in weak if (span := _headed(document, mention))}
-    sure = [
-        m for m in mentions if m.grade is Grade.SURE and "." in m.version and not m.only_describes
-    ]
+    sure = [m for m in mentions if m.grade is Grade.SURE and not m.only_describes]
 
     def lead(mention: Mention) -> str:
         return _NOT_OF_THE_HEADER.sub("", document.before(mention.start))
@@ -62,7 +71,10 @@ def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]
         lead(header)
         for header, (start, end) in headers.items()
         if any(
-            start <= m.start < end and not versions.compare(m.version, header.version) for m in sure
+            start <= m.start < end
+            and not versions.compare(m.version, header.version)
+            and ("." in m.version or "." not in header.version)
+            for m in sure
         )
     }
     for header in (each for each in headers if lead(each) in echoing):

@@ -53,7 +53,8 @@ class Family:
     @cached_property
     def is_table(self) -> bool:
         """Its members are looked up by their version, as the arms of a `case` are."""
-        return any(member.key.role is Role.SELECTOR for member in self.members)
+        is_schema = self.listing.name == "enum"  # what exists already must stay valid
+        return is_schema or any(member.key.role is Role.SELECTOR for member in self.members)
 
     @cached_property
     def is_list(self) -> bool:

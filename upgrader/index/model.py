@@ -44,6 +44,7 @@ class Mention:
     kind: str = ""  # what it is the version of, such as `image`, `download` or a spelling's `kind`
     name: str = ""  # the variable, key or flag that holds or tests it
     found_by: str = ""  # the evidence that it is this toolkit's version
+    package: str = ""  # the name that it stands beside, if that may be a package's
     until: str = ""  # the last version that is published under this spelling
     grade: Grade = Grade.SURE
     operator: str = ""  # of a bound, or of a selector that compares by order

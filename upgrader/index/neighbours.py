@@ -33,7 +33,7 @@ _VERSION_FLAG = re.compile(
 )
 _SCRIPT = re.compile(r"([\w-]+\.(?:sh|py|ps1)) [^;&|]*$")  # `build_zork.sh --version 1.2`
 _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
-_SCOPED_PACKAGE = re.compile(r"\"@([\w-]+)/[\w.-]+\": *\"[~^]?$")  # `"@zork/client": "1.2"`
+_SCOPED_PACKAGE = re.compile(r"\"@?(([\w-]+)/[\w.-]+)\": *\"[~^]?$")  # `"@zork/client": "1.2"`
 _EARLIER_VERSIONS = re.compile(r"(?: \d+\.[\d.]+)+ $")  # `zork install 1.1 1.2 1.3`
 _IN_CLONE = re.compile(r"\bgit\b.* (?:checkout|reset|switch|fetch) ")
 _FULL = re.compile(r"\d+\.\d+\.\d")
@@ -93,7 +93,7 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         yield from [Claim(Basis.COMMENT, comment)] if is_variable or is_bare else ()
     yield from _of_command(document, start, before, binding)
     if scoped := _SCOPED_PACKAGE.search(before):
-        yield Claim(Basis.NAMESPACE, scoped[1])
+        yield Claim(Basis.NAMESPACE, scoped[2], scoped[1])
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
     else:
@@ -102,6 +102,8 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         while words and is_generic(words[-1]):
             yield Claim(Basis.WORD, words.pop())
         yield from (Claim(Basis.WORD, word.rstrip(".")) for word in words[-1:])
+        if document.kind is Kind.DOCS and words and words[-1][0].isupper():
+            yield UNNAMED  # in a sentence, a capital marks the name of a product
     yield from [Claim(Basis.COMMENT, comment)] if comment else ()
     folder, _, file = document.path.rpartition("/")
     is_version_file = re.fullmatch(r"[\s\xef\xbb\xbfvV]*[\w.-]+\s*", line[: comment_start(line)])
@@ -112,9 +114,11 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
     # The earlier commands of one statement: `git clone zork && cd zork && git checkout v1.2.3`.
     earlier = document.text[document.statement_at(start)[0] : start].splitlines()[:-1]
     yield from (Claim(Basis.NEARBY, each[:300]) for each in earlier[:-3:-1])
+    if document.kind is Kind.DOCS and is_generic(before) and (above := document.line_of(start) - 1):
+        yield Claim(Basis.NEARBY, document.line_text(above)[:300])  # a wrapped sentence, or a key
     for scope in document.scopes_at(start):
         yield Claim(Basis.SCOPE, scope.name or document.text[scope.start : scope.header_end][:300])
-    yield Claim(Basis.NEARBY, folder.rpartition("/")[2])
+    yield Claim(Basis.NEARBY, folder.rstrip("0123456789./").rpartition("/")[2])
 
 
 def _own_entry(document: Document, offset: int) -> str:

@@ -38,12 +38,17 @@ def read_number(toolkit: Toolkit, number: str) -> tuple[str, str] | None:
     """For a number that no spelling describes: `11.8`, `11-8`, `5_7_1` or `118`."""
     if number.isdigit():
         return _read_compact(toolkit, number) if toolkit.has_file else (number, "{major}")
+    version, form = separated(number)
+    return (version, form) if is_possible(toolkit, version) else None
+
+
+def separated(number: str) -> tuple[str, str]:
+    """The version and form of a number with dots, dashes or underscores."""
     separator = next(sign for sign in ("\\.", ".", "-", "_") if sign in number)
-    numbers = re.split(r"\D+", number)
     if separator == ".":
-        return read(toolkit, "{version}", {"version": number})
-    fields = dict(zip(_NUMBERED, numbers, strict=False))
-    return read(toolkit, separator.join(f"{{{name}}}" for name in fields), fields)
+        return number, "{version}"
+    fields = dict(zip(_NUMBERED, re.split(r"\D+", number), strict=False))
+    return ".".join(fields.values()), separator.join(f"{{{name}}}" for name in fields)
 
 
 def _read_compact(toolkit: Toolkit, digits: str) -> tuple[str, str] | None:

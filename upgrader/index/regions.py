@@ -19,6 +19,7 @@ _SUBJECT = re.compile(
     r"|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
     r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
 )
+_LONGEST_VERSION = 20
 # The lines after it belong to it although they are not indented.
 _HEADING = re.compile(r"\s*\[|.*\bin\s*$|.*renovate:")
 _HEADER = re.compile(
@@ -49,7 +50,9 @@ def named_lines(document: Document, toolkit: Toolkit) -> list[Span]:
 @cached_on_first_argument
 def regions(document: Document, toolkit: Toolkit) -> list[Span]:
     """The lines that name a toolkit, each with the lines that it is the key or subject of."""
-    if is_in_path(document.path.rpartition("/")[2], toolkit):
+    # A file that holds only a version, such as `zork/VERSION`, may be named by its folder.
+    is_one_word = len(document.text) < _LONGEST_VERSION
+    if is_in_path(document.path if is_one_word else document.path.rpartition("/")[2], toolkit):
         return [(0, len(document.text))]
     found: list[Span] = []
     for start, end in named_lines(document, toolkit):

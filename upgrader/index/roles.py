@@ -38,7 +38,7 @@ _OR_NEWER = re.compile(
     r"|greater))"
 )
 # NuGet and Maven write `[3.1,3.2)`.
-_INTERVAL = re.compile(r"[\">]\[(?:[\d.]+, ?)?$")
+_INTERVAL = re.compile(r"[\">:]\[(?:[\d.]+, ?)?$")
 _INTERVAL_END = re.compile(r"(?:, ?[\d.]*)?\)[\"<]")
 _FLOOR_WORDS = {"min", "minimum", "oldest", "require", "requires", "required", "least"}
 _CEILING_WORDS = {"max", "maximum"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from upgrader.syntax.document import Document
 
 _PRERELEASE = (
-    r"(?:(?:a|b|rc|alpha|beta|\.dev|\.post|-m)\d+|-(?:rc|alpha|beta|preview|snapshot)(?:\.?\d+)*+)"
+    r"(?:(?:a|b|rc|alpha|beta|\.(?:dev|post|rc|alpha|beta)|-m)\d+|-(?:rc|alpha|beta|preview|snapshot)(?:\.?\d+)*+)"
     r"(?![\da-z]|\.\d)"
 )
 # It starts with a digit, so that the search can skip ahead; what stands before is checked after.

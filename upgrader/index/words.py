@@ -40,7 +40,7 @@ GENERIC_WORDS = PACKAGING_WORDS | _set(
     intel google apache microsoft ms global activate add load module update upgrade run dep deps
     dependency dependencies extra final variant variants vars var matrix include exclude skip
     script scripts workflow project b steps job compat wanted recommended constraint constraints
-    standard cpp
+    standard cpp exact revision label labels annotations metadata
     """
 )
 

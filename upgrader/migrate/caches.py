@@ -17,6 +17,7 @@ _SAFE_PATH = re.compile(
     r"|ccache|conda_pkgs|/pkgs|go-build|pkg/mod|buildx|bazel|wheel"
     r"|huggingface|download|data|model|\$\{\{"
 )
+_OF_A_PROGRAM = re.compile(r"~/\.(?:cache|local/share)/.")
 _MAY_HOLD_THE_VERSION = re.compile(r"\b(steps|env|matrix|inputs|needs)[.\[)]")
 _NEW_EACH_TIME = re.compile(r"github\.(sha|run_)")
 
@@ -71,4 +72,10 @@ def _stale_path(toolkit: Toolkit, run: StepRun) -> str | None:
     paths = run.input("path").replace("${{ github.workspace }}/", "").splitlines()
     cached = (path for path in paths if not path.startswith(("!", "#")))
     built = (path for path in cached if not toolkit.caches or has_pattern(toolkit.caches, path))
-    return next((path for path in built if not _SAFE_PATH.search(path)), None)
+    # What lies in the home folder under another program's name is that program's.
+    own = (
+        p
+        for p in built
+        if not _OF_A_PROGRAM.match(p) or toolkit.has_file or toolkit.name in p.lower()
+    )
+    return next((path for path in own if not _SAFE_PATH.search(path)), None)

@@ -22,7 +22,7 @@ def families_of(request: Request, selection: Selection) -> Iterator[Family]:
         # A number of weak grade is selected only if it is old, but its like holds other versions.
         signs = {mention.name or mention.found_by for mention in ours.values()}
         is_build_file = path in request.project.documents
-        found = request.index.candidates(selection.target.name, path) if is_build_file else []
+        found = selection.candidates[path] if is_build_file else []
         alike = (m for m in found if m.grade >= Grade.HINTED and (m.name or m.found_by) in signs)
         keys = (mention for _, mention in sorted(({m.start: m for m in alike} | ours).items()))
         keys = (m for m in keys if not (m.only_describes or m.operator or m.role is Role.BUILD))

@@ -70,22 +70,27 @@ class Belonging:
             return True
         if _is_bare_digits(mention):
             return False
+        if not self.agrees(mention) or self._is_another_package(mention):
+            return False
         if mention.grade >= Grade.LIKELY:
-            return self.agrees(mention) and not self._has_exact_name(mention)
+            return True
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
         least = least if mention.is_spelled else Grade.HINTED
-        return mention.grade >= least and mention.version in self.olds and _is_full(mention)
+        is_exact = mention.grade >= least and mention.version in self.olds and _is_full(mention)
+        return is_exact and not self.request.index.is_anothers(mention)
 
-    def _has_exact_name(self, mention: Mention) -> bool:
-        """Beside `requests`, `types-requests` is another package. `clang-tools` is Clang's."""
-        if mention.kind != "requirement" or mention.grade is Grade.SURE:
+    def _is_another_package(self, mention: Mention) -> bool:
+        """Where `rails` itself is pinned, `rspec-rails` is something else."""
+        toolkit, words = self.target.toolkit, words_of(mention.package)
+        run = find_name(words, toolkit.names)
+        if run is None or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
             return False
-        words = words_of(mention.found_by.rpartition(" ")[2])
-        run = find_name(words, self.target.toolkit.names)
-        others = self.request.index.in_file(mention.toolkit, mention.path)
-        has_prefix = bool(run and product_words(words[: run[0]]))
-        return has_prefix and any(other.kind == "requirement" for other in others)
+        is_longer = product_words((*words[: run[0]], *words[run[1] :]))
+        pins = (m for m in self.request.index.mentions(toolkit.name) if m.sets_version)
+        return bool(is_longer) and any(
+            pin.kind == "image" or (pin.package and pin.path == mention.path) for pin in pins
+        )
 
     def objection(self, mention: Mention, old: list[Mention]) -> Objection | None:
         """Why a weakly named number is kept or asked about. None for a label that can move."""

@@ -135,6 +135,10 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
         places = [(document, mention.start)]
         places += [(f.reference.document, f.reference.start) for f in request.index.flows(mention)]
         words.setdefault(word_at(document, mention.start), []).append(mention)
+        if mention.is_spelled and mention.version.count(".") > 1:  # fetched, then unpacked
+            name = document.text[document.word_at(mention.start)[0] : mention.end]
+            if name[:2].isalpha():
+                words.setdefault((mention.path, name), []).append(mention)
         if (
             not mention.is_spelled
             and "." in mention.version

@@ -207,11 +207,18 @@ def _name_is(unit: Unit, fault: str) -> tuple[str, str]:
 def _units(request: Request, selection: Selection) -> Iterator[Unit]:
     index, toolkit = request.index, selection.target.toolkit
     units: dict[str, tuple[Mention, list[str]]] = {}
-    for path in filter(re.compile(r"\d").search, request.project.tree.paths):
+    coded = {name: version for version, name in toolkit.codenames.items()}
+    code_name = re.compile(rf"(?<![a-z])(?:{'|'.join(coded) or '$^'})(?![a-z])(?=[^/]*$)")
+    for path in filter(re.compile("|".join([r"\d", *coded])).search, request.project.tree.paths):
         is_named = any(word in path.lower() for word in toolkit.search_words)
         named = index.in_path(toolkit.name, path) if is_named else []
         if not named and (found := _BARE.search(path)):
             named = [Mention(path, 1, *found.span(1), toolkit.name, found[1], grade=Grade.UNOWNED)]
+        if not named and (found := code_name.search(path)) and not path.endswith(f"/{found[0]}"):
+            at = path, 1, *found.span()
+            named = [
+                Mention(*at, toolkit.name, coded[found[0]], form="{codename}", grade=Grade.UNOWNED)
+            ]
         # Of a toolkit without a file, the 2 of `psycopg2/` is no version.
         if first := next((m for m in named if "." in m.version or toolkit.has_file), None):
             unit = path[: (path + "/").index("/", first.end)]

@@ -154,7 +154,7 @@ class Followers:
         if mention.role is Role.COMMENT and here and self._names_target(document, mention):
             reason = f"This comment speaks of {self._target.to} too, and may warn against it."
             return hazard(mention, "comment", reason, "Read it, and correct it by hand.")
-        if compares(self._request, self._selection, mention):
+        if compares(document, mention, self._selection):
             return keep(mention, "it names other versions too")
         if mention.role is Role.COMMENT:
             following = self._selection.within(document, *commented(document, mention))
@@ -261,7 +261,14 @@ def is_guarded_by(document: Document, selector: Mention, mention: Mention) -> bo
         for s in document.scopes_at(selector.start)[:1]
         if s.is_branch and selector.start < s.header_end
     )
-    return mention.path == selector.path and any(scope.holds(mention.start) for scope in branches)
+    node = document.yaml.at(selector.start)
+    steps = (s for s in document.scopes_at(selector.start)[:1] if s.kind == "step")
+    guarded = (
+        steps
+        if node and node.name == "if" and not node.start <= mention.start < node.end
+        else branches
+    )
+    return mention.path == selector.path and any(scope.holds(mention.start) for scope in guarded)
 
 
 def _alike(mentions: list[Mention], other: Mention) -> list[Mention]:

@@ -17,6 +17,7 @@ from upgrader.plan.breakage import find_breakage, find_runner_packages, mend_bre
 from upgrader.plan.builds import name_builds
 from upgrader.plan.computed import compute_checksums
 from upgrader.plan.conflicts import Conflicts
+from upgrader.plan.examples import check_examples
 from upgrader.plan.exclusions import exclusions
 from upgrader.plan.finish import finish
 from upgrader.plan.globs import with_names
@@ -65,6 +66,7 @@ CHECKS: tuple[Step, ...] = (
     checks.check_releases,
     checks.check_places,
     check_bases,
+    check_examples,
     checksums.check_checksums,
     checks.check_names,
     checks.find_groups,

@@ -1,6 +1,7 @@
 """One toolkit's part of a plan: select its old mentions, and let the mode decide on each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from upgrader import versions
 from upgrader.index.model import Mention, Role
@@ -42,7 +43,7 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
         goal = target_for(request, target.toolkit, target.source, version) if version else None
     outcomes = [*selection.objections, *Files(request, selection).decide(goal)]
     modes = Modes(request, selection, unreached | _decided(outcomes))
-    outcomes += modes.decide(goal)
+    outcomes += _after_the_build(request, list(modes.decide(goal)))
     outcomes += [Listed(m.key) for f in modes.lists for m in f.members if m.key.role is Role.PIN]
     kept = {
         o.mention: o.reason
@@ -54,6 +55,19 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
     followers = Followers(request, selection, goal or target, _in_place(outcomes))
     followed = list(followers.decide([mention for mention in modes.open if mention not in decided]))
     return [*outcomes, *followed, *_spare_branches(request, selection, followed)]
+
+
+def _after_the_build(request: Request, outcomes: list[Outcome]) -> list[Outcome]:
+    """A pin in program source or in a test changes only if one in the build files does."""
+    changes = [each for each in outcomes if isinstance(each, Change) and each.to]
+    in_source = {c.mention for c in changes if not request.document(c.mention).kind.builds}
+    pins = tuple(c.mention for c in changes if c.mention not in in_source)
+    return [
+        replace(each, follows=pins)
+        if isinstance(each, Change) and each.mention in in_source
+        else each
+        for each in outcomes
+    ]
 
 
 def _decided(outcomes: list[Outcome]) -> set[Mention]:

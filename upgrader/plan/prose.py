@@ -3,8 +3,8 @@
 import re
 
 from upgrader import versions
+from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention
-from upgrader.plan.proposal import Request
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
@@ -16,7 +16,7 @@ _HISTORICAL = re.compile(
     r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
     r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
     r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
-    r"|measured|benchmarked|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
+    r"|new in|measured|benchmarked|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(
@@ -26,7 +26,7 @@ _HEADING = re.compile(r"(?m)^(##+) (.*)")
 _NEWS = re.compile(
     r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
 )
-_DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?[]:)* ]")
+_DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?(?![\w.])")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})+")
 _BEGINS_BLOCK = re.compile(r"\s*(?:[-*+|#$>]|\d+\. )")
@@ -66,18 +66,22 @@ def _is_list_of_the_build(selection: Selection, others: set[str]) -> bool:
         return False
     old = set(selection.old)
     return any(
-        others <= {m.version for m in selection.by_path[path] if m.sets_version and m not in old}
+        others <= _staying(selection.by_path[path], old)
         for path in {m.path for m in old if m.sets_version}
     )
 
 
-def compares(request: Request, selection: Selection, mention: Mention) -> bool:
+def _staying(mentions: list[Mention], old: set[Mention]) -> set[str]:
+    pins = [m.version for m in mentions if m.sets_version and m not in old]
+    return {*pins, *map(versions.series, pins)}
+
+
+def compares(document: Document, mention: Mention, selection: Selection) -> bool:
     """Its line, or a line like it next to it, has another version: a list or a table."""
-    document = request.document(mention)
     line = document.line_span(mention.line)
     beside = selection.within(document, *line)
     if document.kind is Kind.DOCS:
-        found = request.index.on_lines(mention.toolkit, document, [line])
+        found = between(selection.candidates.get(mention.path, []), *line)
         beside = [m for m in found if m.grade is Grade.SURE and m.form == mention.form]
     others = {m.version for m in beside}
     if document.kind is Kind.DOCS and "." in mention.version and not mention.kind:

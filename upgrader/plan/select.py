@@ -11,6 +11,7 @@ from upgrader.index.model import Grade, Mention
 from upgrader.index.regions import named_lines
 from upgrader.plan.belonging import Belonging, is_plain_pin, is_sure
 from upgrader.plan.proposal import Objection, Request, Target
+from upgrader.plan.write import suffix_end
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
@@ -23,6 +24,7 @@ class Selection:
 
     target: Target
     by_path: dict[str, list[Mention]] = field(default_factory=dict)  # of every version
+    candidates: dict[str, list[Mention]] = field(default_factory=dict)  # of every grade too
     old: list[Mention] = field(default_factory=list)  # those that the rule is to move or drop
     objections: list[Objection] = field(default_factory=list)  # to numbers of unclear owner
 
@@ -65,9 +67,11 @@ def select(request: Request, target: Target) -> Selection:
     )
     least = Grade.HINTED if is_named or target.toolkit.has_file else Grade.DOUBTFUL
     selection, belonging = Selection(target), Belonging(request, target, olds, least)
+    in_use = olds | {mention.version for mention in sure}
     for path, candidates in found.items():
         document = request.project.document(path)
-        candidates = [_compact(target, m, olds) for m in candidates if _was_released(request, m)]
+        candidates = [_compact(target, m, in_use) for m in candidates if _was_released(request, m)]
+        selection.candidates[path] = candidates
         ours = belonging.ours(document, candidates)
         old = [m for m in ours if is_old(request, target, m)]
         for mention in sorted(set(candidates).difference(ours), key=lambda m: m.start):
@@ -126,6 +130,10 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
         return True
     if mention.form != "{version}" or request.rule.mode is not Mode.REPLACE:
         return False
+    if "-" in to and mention.kind != "file":
+        document = request.document(mention)
+        end = suffix_end(document, mention, to)
+        return end is not None and document.lowered[mention.start : end] != to
     if mention.end - mention.start > len(mention.version):
         return True
     if not 2 <= shown < len(versions.parts(to)):
@@ -156,14 +164,15 @@ def _numbered_otherwise(target: Target, sure: list[Mention]) -> set[Mention]:
     goal = versions.major(target.to)
     major = min((versions.major(pin.version) for pin in pins), key=lambda each: abs(goal - each))
     kinds = {pin.kind for pin in pins if versions.major(pin.version) == major}
-    return {pin for pin in pins if versions.major(pin.version) != major and pin.kind not in kinds}
+    ours = {pin.version for pin in pins if pin.kind in kinds}
+    return {pin for pin in pins if pin.version not in ours}
 
 
-def _compact(target: Target, mention: Mention, olds: set[str]) -> Mention:
+def _compact(target: Target, mention: Mention, in_use: set[str]) -> Mention:
     """Without a range of versions, `121` can be read as 12.1 only because 12.1 is in use."""
     if target.toolkit.has_file or mention.form != "{major}" or mention.grade < Grade.LIKELY:
         return mention
-    series = (versions.series(old) for old in olds if "." in old)
+    series = (versions.series(each) for each in sorted(in_use) if "." in each)
     version = next((each for each in series if each.replace(".", "") == mention.version), None)
     return replace(mention, version=version, form="{major}{minor}") if version else mention
 

@@ -15,16 +15,8 @@ from upgrader.syntax.lines import quote_around
 
 # In these languages a number without quotes is a number, so 3.10 would be read as 3.1.
 _TYPED = (
-    ".json",
-    ".toml",
-    ".ps1",
-    ".psm1",
-    ".hcl",
-    ".tf",
-    ".tfvars",
-    ".groovy",
-    ".gradle",
-    "jenkinsfile",
+    *(".json", ".jsonnet", ".libsonnet", ".toml", ".ps1", ".psm1", ".hcl", ".tf", ".tfvars"),
+    *(".groovy", ".gradle", ".kts", ".bzl", ".star", ".nix", "jenkinsfile"),
 )
 _STAYS_A_NUMBER = re.compile(r"\d+|\d+\.\d*[1-9]")
 _IS_NUMBER = re.compile(r"\btype *[:=] *[\"']?number\b")
@@ -48,7 +40,25 @@ def move(
         return ask(mention, "runner-variant", question)
     whole = max(to, version, key=len)
     reason = reason or target.reason or f"{toolkit.title} {mention.version} becomes {version}"
+    if (end := suffix_end(request.document(mention), mention, to)) is not None:
+        edit = Edit(mention.path, mention.start, end, to)
+        return Change(mention, (edit,), f"{toolkit.title} becomes {to}", to)
     return rewrite(request, mention, text, reason, whole)
+
+
+def suffix_end(document: Document, mention: Mention, to: str) -> int | None:
+    """Where a version ends that takes the numbered suffix of `4.1-p3` or `2.0.0-rc1`, if it does.
+
+    A suffix of the same shape is replaced. A pre-release's is added to any whole version.
+    """
+    suffix = to.removeprefix(to.partition("-")[0])
+    if mention.form != "{version}" or mention.operator or not suffix[-1:].isdigit():
+        return None
+    alike = re.compile(re.sub(r"\d+", r"\\d+", re.escape(suffix)) + r"(?!\w)")
+    if found := alike.match(document.lowered, mention.start + len(mention.version)):
+        return found.end()
+    is_whole = len(versions.parts(mention.version)) == len(versions.parts(to))
+    return mention.end if is_whole and suffix.startswith(("-rc", "-alpha", "-beta")) else None
 
 
 def rewrite(

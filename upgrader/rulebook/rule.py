@@ -27,6 +27,7 @@ Canonical = Callable[[str], str]  # gives a toolkit's own name for any of its na
 _NAME = re.compile(r"[a-z][\w.+-]{0,79}|@[\w.-]+/[\w.-]+", re.ASCII)
 _ACTION = re.compile(r"[\w-]+/[\w.-]+(/[\w./-]+)?", re.ASCII)
 _ACTIONS = re.compile(r"(?=[^*]*(?:\*[^*]*){1,4}$)[\w*-]+/[\w.*-]+", re.ASCII)  # `actions/*`
+_MODULE = re.compile(r"[\w-]+\.[\w.]+/([\w-]+/[\w.-]+)(?:/v\d+)?", re.ASCII)  # as Go names one
 _IMAGE = re.compile(r"image:\w[\w./:-]*", re.ASCII)
 
 
@@ -239,6 +240,8 @@ def _toolkit(entry: Entry, toolkits: Canonical) -> str:
     name = entry.key.lower()
     if _NAME.fullmatch(name) or _IMAGE.fullmatch(name):
         return toolkits(name)
+    if module := _MODULE.fullmatch(name):
+        return module[1]
     if _ACTIONS.fullmatch(name):
         return name
     if _ACTION.fullmatch(name):  # sub-paths share their repository's releases

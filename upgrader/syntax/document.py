@@ -79,12 +79,20 @@ class Document(Text):
     def _block_comments(self) -> list[Span]:
         return [] if self.kind in _PARSED else block_comments(self.path, self.text)
 
+    @cached_property
+    def _script_metadata(self) -> range:
+        """A Python script may list its dependencies in a comment (PEP 723)."""
+        start = self.text.find("# /// script") if self.kind.is_code else -1
+        return range(start, self.text.find("# ///", start + 1)) if start >= 0 else range(0)
+
     def in_comment(self, offset: int) -> bool:
         if self.kind is Kind.DOCS:
             return False
         opened = bisect_right(self._block_comments, (offset, offset))
         if opened and offset < self._block_comments[opened - 1][1]:
             return True
+        if offset in self._script_metadata:
+            return False
         line = self.line_of(offset)
         if line not in self._comments:
             self._comments[line] = lines.comment_start(self.line_text(line))

@@ -30,6 +30,7 @@ SUBJECT_KEYS = (
     *("newname", "image", "artifactid", "package", "chart", "modulename", "include"),
     *("compiler", "tool", "name", "id", "project"),
 )
+_FLAGS = ("true", "false")
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
 _VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")
 _BLOCK_LABEL = re.compile(
@@ -53,6 +54,8 @@ def holders(document: Document, binding: Binding) -> Iterator[Holder]:
         at = line_start + len(document.text[line_start : outer.name_start].rstrip("${ "))
         if outer := binding_on_line(document.text, line_start, at):
             yield Holder(Tie.KEY, outer.name)
+    if (line := document.line_at(binding.start)).lstrip().startswith("<"):
+        yield from _subjects(_fields(line.split()))  # the attributes of an element
     for bracket in document.brackets_at(binding.start):
         yield from _around_bracket(document, bracket)
     if node := document.yaml.at(binding.start):
@@ -109,7 +112,7 @@ def _fields(items: list[str]) -> dict[str, str]:
 
 def _subjects(fields: dict[str, str]) -> list[Holder]:
     """An `owner/name` or address says most. Without one, a `source` is only an index's name."""
-    named = [fields[key] for key in SUBJECT_KEYS if key in fields]
+    named = [fields[key] for key in SUBJECT_KEYS if fields.get(key, "true") not in _FLAGS]
     exact = [name for name in (*named, fields.get("source", "")) if "/" in name]
     return [Holder(Tie.SUBJECT, name) for name in (exact or named)[:1]]
 

@@ -52,7 +52,7 @@ _DOCKERFILE = re.compile(r"(^|[._-])(docker|container)file([._-]|$)")
 _BUILDS = re.compile(
     r"(jenkinsfile\w*|\.jenkins|vagrantfile|(gnu)?makefile|make(?=\.)|justfile|earthfile|workspace"
     r"|\.env)([._-].*)?|build|(cmakelists|conanfile)\.txt|cmake\w*presets\.json|pipfile|gemfile|gradle.*\.properties|pom\.xml|meson\.build|"
-    r"go\.(mod|work)|global\.json|\.nvmrc|\.[\w-]+-versions?"
+    r"go\.(mod|work)|global\.json|runtime\.txt|\.nvmrc|\.[\w-]+-versions?"
     r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"
 )
@@ -64,7 +64,7 @@ _GENERATED = re.compile(
 )
 _HISTORY = re.compile(
     r"change(log|s)|(^|[/_.-])(news|history|blogs?|_?posts|whats.?new|migrat\w+|upgrading"
-    r"|versioned.docs|proposals|rfcs?|keps?|adrs?)([/_.-]|$)|rel(ease)?.?notes|(^|/)releases[/.]"
+    r"|versioned.docs|proposals|rfcs?|keps?|adrs?|metainfo|appdata|20\d\d-\d\d-\d\d)([/_.-]|$)|rel(ease)?.?notes|(^|/)releases[/.]"
     r"|(^|/)v?\d+\.\d+[\w.]*(/|\.\w+$)"
 )
 _NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
@@ -75,7 +75,9 @@ _COPIED = re.compile(
 # A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
 _THIRD_PARTY = re.compile(r"(^|/)(third[_-]?party|3rd[_-]?party|extern|external)/[^/]+/")
 _BUILD_FOLDER = re.compile(r"(^|/)(\.?ci|\.github|\.buildkite|\.circleci|cmake|docker|packaging)/")
-_BUILD_PROGRAM = re.compile(r"(^|/)(setup|noxfile|conanfile|\w*build\w*|install\w*)\.\w+$")
+_BUILD_PROGRAM = re.compile(
+    r"(^|/)(setup|noxfile|conanfile|\w*build\w*|install\w*)\.\w+$|package\.swift$"
+)
 _TESTS = re.compile(r"(^|/)(tests?|fixtures|__tests__)/|(^|/)test_[^/]*\.py$|[_.](test|spec)\.\w+$")
 _RUNS_TESTS = re.compile(
     r"docker|compose|conda|env|workflow|pipeline|build|require|(\b|_)ci(\b|_)|^\."

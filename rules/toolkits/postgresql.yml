@@ -1,7 +1,7 @@
-toolkit: postgres
+toolkit: postgresql
 title: PostgreSQL
 versions: ">=9,<30"
-aliases: [postgresql]
+aliases: [postgres]
 series: 1
 names: [postgres, postgresql, pgsql, pg]
 short-versions: newest
