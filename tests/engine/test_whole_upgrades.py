@@ -75,6 +75,10 @@ EDITS = {
     "a Go module's path": ("github.com/acme/zork/v5@5.2.0", {"go.mod": "require github.com/acme/zork/v5 v«5.0.1|5.2.0»\n"}),
     "a flag in the same section": ("zork@0.15.0", {"pyproject.toml": '[tool.zork]\nrequired-version = "~=«0.14.0|0.15.0»"\npackage = false\n'}),
     "a dropped factor of tox": ("drop:zork@3.2", {"tox.ini": "[tox]\nenvlist = zork{«32,|»42}\n", "a.yml": 'zork: [«"3.2", |»"4.2"]\n'}),
+    "an element whose version has a v": ("zork@2.0.1", {"pom.xml": "<zork.version>v«1.2.3|2.0.1»</zork.version>\n"}),
+    "the images of one publisher": ("zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:«1.2.3|2.0.1»\n---\nimage: acme/queue:1.2.3\n"}),
+    "a program of a Go module": ("zork-kit@2.0.1", {"a.sh": "go install a.io/zork-kit/cmd/grue@v«1.2.3|2.0.1»\n"}),
+    "an own image in the docs": ("zork@1.2.3..2.0.1", {"Dockerfile": "FROM a/zork:«1.2.3|2.0.1»_cu124-slim\n", "a.md": "On Zork, use `a/app:«1.2.3|2.0.1»_cu124-latest`.\n\nOr `a/db:1.2.3-slim`.\n"}),
 }  # fmt: skip
 # Nothing may change until the question is answered.
 QUESTIONS = {
@@ -89,6 +93,7 @@ QUESTIONS = {
     "a file name with a build number": ("unknown-release", "zork@2026.0", {"a.sh": "run zork-2025.3.0.372_offline.exe\n"}),
     "a test of a pin that waits": ("checksum", "zork@2.0.1", {"a.sh": f"wget https://a.io/zork-1.2.3.tgz && echo '{SUM} zork.tgz' | sha256sum -c\n", "lib.py": 'LIBS = ["libzork.so.1.2.3"]\n'}),
     "a version file in its folder": ("unclear", "zork@1.2.3..2.0.1", {"zork/TAG": "1.2.3.1\n"}),
+    "a command that has the release twice": ("unknown-release", "zork@1.17", {"a.sh": "# Zork v1.16.1\nexport D=zork-1.16.1 && git clone -b 1.16.1 https://github.com/a/zork.git $D\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 

@@ -128,6 +128,8 @@ def _requirement(found: re.Match[str]) -> Iterator[Claim]:
     name, operator = found["name"], found["operator"]
     if operator[0] == "@" and "/" in name and name[0] != "@":
         owner, repository, *_ = name.split("/")
+        if "/cmd/" in name:  # a Go program has the version of its module
+            yield Claim(Basis.REQUIREMENT, name.partition("/cmd/")[0].rpartition("/")[2])
         yield (
             _module(name)
             if "." in owner or found.string.endswith("gh:", 0, found.start())

@@ -185,8 +185,9 @@ def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
     if toolkit.has_file or not (claim.basis in _IN_A_NAME or claim.is_firm):
         return False
     name, own = toolkit.names[0], claim.name.lower()
-    is_longer = len(name) > 4 and own.startswith(name)
-    return is_longer or name in words_of(claim.path.rpartition("/")[0]) or own == f"py{name}"
+    publisher = words_of(claim.path.rpartition("/")[0])
+    is_longer = len(name) > 4 and any(each.startswith(name) for each in (own, *publisher))
+    return is_longer or name in publisher or own == f"py{name}"
 
 
 def _is_short_form(toolkit: Toolkit, claim: Claim) -> bool:

@@ -48,7 +48,7 @@ _DEFINES = re.compile(r"(?i)\( ?\)|\b(?:function|def|void|macro|as)\b|^:")
 def operator_at(document: Document, start: int, end: int, name: str) -> str:
     """Such as `>=`, however it is said; empty if the version is no bound. `name` is its owner."""
     before, binding = document.before(start), document.binding_at(start)
-    is_element = re.search(r"<[\w.-]+>$", before)
+    is_element = re.search(r"<[\w.-]+>v?$", before)
     if not is_element and (found := _OPERATOR.search(before)):
         return found[1] or found[2]
     if before.rstrip().endswith(("==", "~=", "~>", "~", "^")):

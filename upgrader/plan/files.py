@@ -108,11 +108,10 @@ class Files:
 
     def _references(self, unit: Unit) -> list[Mention]:
         project, name = self._request.project, unit.path[unit.name_start :]
-        words, own = self._selection.target.toolkit.search_words, [name.lower()]
-        # The search for the toolkit's name is made once, and leaves few files for this one.
-        shared = [[word] for word in sorted(words, key=len) if word in own[0]][-1:]
-        documents = [*project.holding(own), *project.texts_holding(own, *shared)]
-        offset = unit.named.start - unit.name_start
+        own, offset = [name.lower()], unit.named.start - unit.name_start
+        # Sibling files begin alike. That search is made once, and leaves few files for this one.
+        texts = project.texts_holding(own, [own[0][:offset]])
+        documents = [*project.holding(own), *texts]
         return list(occurrences(self._selection, unit.named, name, offset, documents))
 
     def _new_path(self, path: str, unit: Unit, target: Target) -> str | None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from upgrader import versions
-from upgrader.index.model import Mention, Role
+from upgrader.grouping import grouped
+from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.files import Files
 from upgrader.plan.follow import Followers, is_guarded_by
 from upgrader.plan.identifiers import follow_identifiers
@@ -13,6 +14,7 @@ from upgrader.plan.proposal import (
     Change,
     Copy,
     FileMove,
+    Group,
     Listed,
     Note,
     Objection,
@@ -44,6 +46,7 @@ def propose(request: Request, selection: Selection, unreached: set[Mention]) -> 
     outcomes = [*selection.objections, *Files(request, selection).decide(goal)]
     modes = Modes(request, selection, unreached | _decided(outcomes))
     outcomes += _after_the_build(request, list(modes.decide(goal)))
+    outcomes += _lines_of(selection)
     outcomes += [Listed(m.key) for f in modes.lists for m in f.members if m.key.role is Role.PIN]
     kept = {
         o.mention: o.reason
@@ -68,6 +71,13 @@ def _after_the_build(request: Request, outcomes: list[Outcome]) -> list[Outcome]
         else each
         for each in outcomes
     ]
+
+
+def _lines_of(selection: Selection) -> Iterator[Group]:
+    """One command that writes the same release twice gets the new one in both places or neither."""
+    sure = (m for m in selection.old if m.sets_version and m.grade is Grade.SURE)
+    lines = grouped(sure, lambda mention: (mention.path, mention.line, mention.version))
+    return (Group(tuple(each)) for each in lines.values() if len(each) > 1)
 
 
 def _decided(outcomes: list[Outcome]) -> set[Mention]:

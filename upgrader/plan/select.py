@@ -1,5 +1,6 @@
 """Which numbers a rule is about. A weak name counts if its number is the old version's."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,7 @@ from upgrader import versions
 from upgrader.index.actions import action_mentions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
-from upgrader.index.model import Grade, Mention
+from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.regions import named_lines
 from upgrader.plan.belonging import Belonging, is_plain_pin, is_sure
 from upgrader.plan.proposal import Objection, Request, Target
@@ -16,6 +17,8 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.model import Span
+
+_TELLING_TAG = re.compile(r":(\d[\d.]*)[_-][a-z]+\d[\d.]*")
 
 
 @dataclass
@@ -52,6 +55,7 @@ def select(request: Request, target: Target) -> Selection:
     olds |= {m.version for m in refs if "." in m.version and is_old(request, target, m)}
     if not (olds or sure or refs or target.toolkit.has_file):
         olds = _pinned_in_source(request, target)
+    tags = _telling_tags(request, [m for m in sure if m.version in olds])
     for document, lines in _elsewhere(request, target, olds):
         builds = document.kind.builds
         more = (
@@ -59,6 +63,7 @@ def select(request: Request, target: Target) -> Selection:
             if builds
             else index.on_lines(name, document, lines)
         )
+        more = [*_in_same_tags(document, tags), *more]
         known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
         found[document.path] = [known[start] for start in sorted(known)]
     # `flashinfer@0.4.1..0.5` means `flashinfer-cubin==0.4.1` where nothing fits the name better.
@@ -190,6 +195,24 @@ def _pinned_in_source(request: Request, target: Target) -> set[str]:
         and is_plain_pin(each, mention)
         and is_old(request, target, mention)
     }
+
+
+def _telling_tags(request: Request, pins: list[Mention]) -> dict[str, Mention]:
+    """A whole version with another one's mark, as in `:2.5.1_cu124`, is no coincidence."""
+    images = (m for m in pins if m.kind == "image" and m.version.count(".") > 1)
+    found = ((_TELLING_TAG.match(request.document(m).text, m.start - 1), m) for m in images)
+    return {tag[0]: mention for tag, mention in found if tag}
+
+
+def _in_same_tags(document: Document, tags: dict[str, Mention]) -> Iterator[Mention]:
+    """The docs name the project's own images, which are tagged like the image under them."""
+    for found in _TELLING_TAG.finditer(document.text) if document.kind is Kind.DOCS else ():
+        if pin := tags.get(found[0]):
+            place = document.path, document.line_of(found.start()), *found.span(1)
+            evidence = f"the tag at {pin.path}:{pin.line}"
+            yield Mention(
+                *place, pin.toolkit, pin.version, Role.DOCS, kind="image", found_by=evidence
+            )
 
 
 def _elsewhere(
