@@ -29,6 +29,7 @@ spellings:
   - text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|nvml|cccl|libraries|compiler|tools|command-line-tools|minimal-build|profiler-api|cuobjdump)(|-dev|-static)(=|==| ==| =){dotted}"
     kind: component
   - {text: "cuda-(nvcc|nvtx|cupti|cudart|nvrtc|libraries|compat)(|-dev|-devel)-{major}-", kind: package}
+  - {text: "cudatoolkit(=|==){dotted}", until: 11.8}
   - {text: "cuda(|gl):{dotted}", kind: tag}
   - "/usr/local/cuda-{major}.{minor}"
   - "cuda(|_sdk)(\\|\\\\|/)v{major}.{minor}"

@@ -152,7 +152,7 @@ def test_history_locks_and_vendored_code_are_never_read(path):
         "Make": ("Makefile", "CUDA_VERSION ?= 11.8"),
         "CMake": ("CMakeLists.txt", 'set(CUDA_VERSION "11.8")'),
         "Bazel": ("WORKSPACE", 'path = "/usr/local/cuda-11.8",'),
-        "conda": ("environment.yml", "dependencies:\n- cudatoolkit=11.8"),
+        "conda": ("environment.yml", "dependencies:\n- cuda-version=11.8"),
         "JSON with comments": (
             ".devcontainer/devcontainer.json",
             '{"args": {"CUDA": "11.8"}} // a comment',

@@ -29,8 +29,6 @@ EDITS = {
     "a folder of a series on Windows": ("rocm@6.2.4", {"a.bat": 'set P="C:\\Program Files\\AMD\\ROCm\\«6.1|6.2»\\bin"\n'}),
     "a removal from the base image": ("cuda@12.4", {"Dockerfile": CUDA + "RUN apt-get purge -y cuda-compat-«12-1|12-4»\nRUN rm -rf /usr/local/cuda-11.8\n"}),
     "a download that is named again": ("zork@2.0.1", {"a.sh": "wget https://github.com/a/zork/releases/download/v«1.2.3|2.0.1»/grue-«1.2.3|2.0.1».zip\nunzip grue-«1.2.3|2.0.1».zip\ncat my-grue-1.2.3\n"}),
-    "an abbreviation": ("onnxruntime@1.2.3..2.0.1", {"a.sh": "ORT_VERSION=«1.2.3|2.0.1»\nONNX_VERSION=1.2.3\npip install onnxruntime==«1.2.3|2.0.1»\n"}),
-    "a rule that abbreviates": ("ort@1.2.3..2.0.1", {"requirements.txt": "onnxruntime==«1.2.3|2.0.1»\nortools==1.2.3\n", "a.sh": "ORT_VERSION=«1.2.3|2.0.1»\n"}),
     "packages that alone bear the name": ("zork@1.2.3..2.0.1", {"requirements.txt": "zork-cubin==«1.2.3|2.0.1»\nzork-cache==«1.2.3|2.0.1»\nzork-lint==0.4.0\n"}),
     "a rule in compact notation": ("python@310..312", {"a.yml": "pyver: py«310|312»\n"}),
     "a direct reference": ("zork@2.0.1", {"requirements.txt": "zork[all] @ git+https://github.com/a/fork.git@v«1.2.3|2.0.1»\n"}),
@@ -47,7 +45,6 @@ EDITS = {
     "a Terraform variable": ("zork@3.2.1", {"variables.tf": 'variable "proxy_tag" {\n  default = "v«2.11.0|3.2.1»"\n}\n', "main.tf": 'image = "zork:${var.proxy_tag}"\n'}),
     "a list over several lines of Make": ("python@3.13", {"Makefile": "PYTHONS := \\\n\t3.11 \\\n\t«3.12|3.13»\n"}),
     "three of four numbers": ("zork@2.0.1.9", {"a.sh": "ZORK_VERSION=«1.2.3|2.0.1»\nget zork-«1.2.3.4|2.0.1.9».tgz\n"}),
-    "a script in a folder called venv": ("python@3.12", {"venv/make.sh": "python«3.11|3.12» -m venv a\n", "venv/bin/a.sh": "python3.11\n"}),
     "a package with a longer name": ("zork@7.1.0..7.2.2", {"Gemfile": "gem 'zork', '«7.1.0|7.2.2»'\ngem 'rspec-zork', '7.1.0'\ngem 'zork-i18n', '7.1.0'\n"}),
     "a package named after an image": ("zork@6.0..7.0", {"a.yml": "image: zork:«6.0|7.0»\n", "package.json": '{"dependencies": {"connect-zork": "~6.0.0"}}\n'}),
     "an abbreviation of something else": ("terraform@1.5.0..1.9.0", {".terraform-version": "«1.5.0|1.9.0»\n", "a.sh": "TF_VERSION=1.5.0\npip install tensorflow==$TF_VERSION\n"}),
@@ -79,6 +76,27 @@ EDITS = {
     "the images of one publisher": ("zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:«1.2.3|2.0.1»\n---\nimage: acme/queue:1.2.3\n"}),
     "a program of a Go module": ("zork-kit@2.0.1", {"a.sh": "go install a.io/zork-kit/cmd/grue@v«1.2.3|2.0.1»\n"}),
     "an own image in the docs": ("zork@1.2.3..2.0.1", {"Dockerfile": "FROM a/zork:«1.2.3|2.0.1»_cu124-slim\n", "a.md": "On Zork, use `a/app:«1.2.3|2.0.1»_cu124-latest`.\n\nOr `a/db:1.2.3-slim`.\n"}),
+    "initials that match by chance": ("requests@2.31.0..2.32.3", {"requirements.txt": "requests==«2.31.0|2.32.3»\nrq==2.31.0\n"}),
+    "a floor of the package itself": ("zork@3.0.0..3.1.0", {"requirements.txt": "zork>=2\nzork-cors==3.0.0\n"}),
+    "a longer number of something else": ("zork@1.26..2.1.3", {"requirements.txt": "zork==«1.26|2.1.3»\ngrue==1.26.18\n"}),
+    "a range in the docs": ("zork@3.9..3.13", {"a.yml": 'zork: ["«3.9|3.13»", "3.12"]\n', "a.md": "It supports Zork 3.9 - Zork 3.12.\nOr Zork 3.9 to 3.12.\n"}),
+    "a later suffix": ("zork@4.1-p3", {"a.yml": "image: zork:4.1-p5\n"}),
+    "a release after its candidate": ("zork@2.0.0-rc1", {"a.sh": "ZORK_VERSION=2.0.0\n"}),
+    "another project's download": ("zork@2.0.1", {"a.sh": "get https://a.io/zork/v«1.2.3|2.0.1»/release-«1.2.3|2.0.1».zip\nget https://github.com/a/grue/archive/release-1.2.3.zip\n"}),
+    "a project that is no repository": ("zork@2.0.1", {"a.yml": "zork:\n  project: prod\n  version: «1.2.3|2.0.1»\n"}),
+    "a sentence under a heading": ("zork@2.0.1", ZORK | {"a.md": "## Before you start\nInstall Zork «1.2.3|2.0.1».\n"}),
+    "a page's number": ("node@18..20", {".nvmrc": "«18|20»\n", "a.sh": "get https://a.io/node/18/edit\n"}),
+    "the majors that a program knows": ("node@18..20", {".nvmrc": "«18|20»\n", "a.py": "NODE_VERSIONS = ['16', '18', '20']\n"}),
+    "a size": ("cuda@12.1..12.4", {"Dockerfile": CUDA, "a.md": "- CUDA «12.1|12.4»\n- 12.1 GB of disk\n"}),
+    "a module that is unloaded": ("gcc@13.2.0", {"a.sh": "module unload gcc/11.2.0\nmodule load gcc/13.2.0\n"}),
+    "a removal beside a setting": ("python@3.12", {"a.yml": 'steps:\n  - run: rm -rf /opt/Python/3.11*\n  - with: {python-version: "«3.11|3.12»"}\n'}),
+    "one of several choices in an example": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "```\npip install zork==1.2.3\n# or\npip install zork==2.0.1\n```\n"}),
+    "quoted output": ("zork@1.2.3..2.0.1", ZORK | {"a.md": "You may see this error:\n\n```\nzork 1.2.3: no such file\n```\n"}),
+    "Gradle's newest patch": ("zork@4.12.0", {"build.gradle": "implementation 'a.b:zork:«4.10|4.12».+'\n"}),
+    "an engine's version": ("zork@16.3", {"a.tf": 'resource "db" "a" {\n  engine         = "zork"\n  engine_version = "«15.4|16.3»"\n}\n'}),
+    "a clone in a folder of another name": ("zork@2.0.1", {"a.sh": "git clone https://github.com/a/zork.git /tmp/g && cd /tmp/g && git checkout v«1.2.3|2.0.1»\n"}),
+    "the parts of one install": ("zork@15..16", {"a.sh": "apt install zork-«15|16» zork-client-«15|16» grue-15\n"}),
+    "a matrix that reaches a service's image": ("add:postgres@17", {"a.yml": "jobs:\n  t:\n    strategy:\n      matrix:\n        pg: [15, 16«|, 17»]\n    services:\n      db:\n        image: postgres:${{ matrix.pg }}\n"}),
 }  # fmt: skip
 # Nothing may change until the question is answered.
 QUESTIONS = {
@@ -94,6 +112,11 @@ QUESTIONS = {
     "a test of a pin that waits": ("checksum", "zork@2.0.1", {"a.sh": f"wget https://a.io/zork-1.2.3.tgz && echo '{SUM} zork.tgz' | sha256sum -c\n", "lib.py": 'LIBS = ["libzork.so.1.2.3"]\n'}),
     "a version file in its folder": ("unclear", "zork@1.2.3..2.0.1", {"zork/TAG": "1.2.3.1\n"}),
     "a command that has the release twice": ("unknown-release", "zork@1.17", {"a.sh": "# Zork v1.16.1\nexport D=zork-1.16.1 && git clone -b 1.16.1 https://github.com/a/zork.git $D\n"}),
+    "a checksum that a later line compares": ("checksum", "zork@2.0.1", {"a.ps1": f'$expected = "{SUM}"\nget https://a.io/zork-1.2.3.zip\nif ((Get-FileHash z.zip).Hash -ne $expected) {{ throw }}\n'}),
+    "the new version in another table": ("checksum", "zork@1.2.3..2.0.1", {"a.sh": f"ZORK_VERSION=1.2.3\ncase $ZORK_VERSION in\n 1.2.3) ZORK_SHA256={SUM};;\nesac\ncase $GRUE in\n 2.0.1) GRUE_SHA256={SUM[::-1]};;\nesac\n"}),
+    "a branch's name": ("outside-resource", "python@3.12", {"a.yml": "on:\n  push:\n    branches: [main, python-3.11]\n"}),
+    "an own runner in a matrix": ("outside-resource", "ubuntu@24.04", {".github/workflows/a.yml": 'jobs:\n  t:\n    strategy:\n      matrix:\n        os: [ubuntu-22.04]\n    runs-on: [self-hosted, "${{ matrix.os }}"]\n'}),
+    "a package that ended": ("retired-name", "cuda@12.4", {"environment.yml": "dependencies:\n  - cudatoolkit=11.8\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 
@@ -130,3 +153,8 @@ def test_a_file_named_for_a_code_name_is_renamed():
         "trixie.Dockerfile": "FROM debian:trixie\n",
         "a.sh": "b trixie.Dockerfile\n",
     }
+
+
+def test_an_abbreviation_with_the_old_version_is_a_question():
+    text = "ORT_VERSION=1.2.3\nGRUE_VERSION=1.2.3\npip install onnxruntime==1.2.3\n"
+    assert upgrade({"a.sh": text}, "onnxruntime@2.0.1").asked == [("unclear", 1)]

@@ -39,8 +39,8 @@ _PREFIXED_TAG = re.compile(
 )
 # `# v4.1.1`, `# tag=v3`, `# pin@v2`, `# 4.1.1`; not the versions of `# until v5 is out`.
 _COMMENTED_VERSION = re.compile(
-    r"#\s*(?:(?:renovate|tag|version|release|pin|frozen):? )?(?:\S*[=@/-])?(?:v|(?=\d+\.\d))"
-    r"(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)",
+    r"#\s*(?:(?:renovate|tag|version|release|pin|frozen|\S+/\S+):? )?(?:\S*[=@/-])?"
+    r"(?:v|(?=\d+\.\d))(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)",
     re.ASCII | re.IGNORECASE,
 )
 

@@ -64,10 +64,12 @@ class Attribution:
             and (any("." in m.version for m in found.values()) or (named and "[$" in document.text))
         ):
             infer(numbered_headers(document))
-        for mention in [each for each in found.values() if each.grade >= Grade.LIKELY]:
-            for echo in (each for each in self._in_addresses(mention) if each.start not in taken):
+        likely = [each for each in found.values() if each.grade >= Grade.LIKELY]
+        downloads = [echo for mention in likely for echo in self._in_addresses(mention)]
+        for echo in (*downloads, *echoes.named_again(document, downloads)):
+            if echo.start not in taken:
                 found[echo.start] = max(found.get(echo.start, echo), echo, key=lambda m: m.grade)
-            found |= {part.start: part for part in self._parts(mention)}
+        found |= {part.start: part for mention in likely for part in self._parts(mention)}
         found |= {echo.start: echo for echo in echoes.in_headers(document, list(found.values()))}
         return [found[start] for start in sorted(found)]
 
@@ -255,7 +257,9 @@ class Attribution:
         if claim.basis in (Basis.KEY, Basis.FOLDER):  # `node: 20`, `/usr/lib/node/20/`
             names = (*self._toolkit.names, *self._toolkit.maybe_names)
             is_name = squeezed(claim.name).replace(".", "") in map(squeezed, names)
-            return is_name or (claim.basis is Basis.KEY and says_version(claim.name))
+            if claim.basis is Basis.FOLDER:  # in an address it is as often a page's number
+                return is_name and "://" not in self._document.before(site.start)
+            return is_name or says_version(claim.name)
         if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
             binding = self._document.binding_at(site.start)
             return binding is None or is_generic(binding.name)

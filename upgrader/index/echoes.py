@@ -20,8 +20,7 @@ _NOT_OF_THE_HEADER = re.compile(r"[\d\s.]|\bel(?:se ?)?|\}")
 def in_address(document: Document, mention: Mention, offset: int) -> Iterator[Mention]:
     """In one address the same number is the same version: `protobuf/v21.1/protoc-21.1.zip`.
 
-    `offset` is that of the mention, or of its variable in the address. The file may name the
-    download again, as in `unzip protoc-21.1.zip`.
+    `offset` is that of the mention, or of its variable in the address.
     """
     if "." not in mention.version or "://" not in document.before(offset):
         return
@@ -31,24 +30,22 @@ def in_address(document: Document, mention: Mention, offset: int) -> Iterator[Me
         for start, end, text, _ in sites(document, *address.span()) if is_ours else ():
             version, form = notation.separated(text) if not text.isdigit() else ("", "")
             if version and versions.within(mention.version, version):
-                yield (
-                    echo := replace(
-                        mention, line=line, start=start, end=end, version=version, form=form
-                    )
+                yield replace(mention, line=line, start=start, end=end, version=version, form=form)
+
+
+def named_again(document: Document, downloads: list[Mention]) -> Iterator[Mention]:
+    """What a file has fetched it may name again, outside any address: `unzip protoc-21.1.zip`."""
+    by_name = {document.text[document.word_at(m.start)[0] : m.end]: m for m in downloads}
+    for name, download in (item for item in by_name.items() if _NAME_THEN_VERSION.match(item[0])):
+        for found in re.finditer(rf"{re.escape(name)}(?!\.?\d)", document.text):
+            start, end = found.end() - len(download.version), found.end()
+            is_in_address = "://" in document.before(start).rpartition(" ")[2]
+            if not is_in_address and document.word_at(start)[0] == found.start():
+                line, role = document.line_of(start), role_at(document, start, "", is_artifact=True)
+                evidence = f"the download on line {download.line}"
+                yield replace(
+                    download, line=line, start=start, end=end, role=role, found_by=evidence
                 )
-                yield from _named_again(document, echo)
-
-
-def _named_again(document: Document, download: Mention) -> Iterator[Mention]:
-    name = document.text[document.word_at(download.start)[0] : download.end]
-    if not _NAME_THEN_VERSION.match(name):
-        return
-    for found in re.finditer(rf"{re.escape(name)}(?!\.?\d)", document.text):
-        start, end = found.end() - len(download.version), found.end()
-        if start != download.start and document.word_at(start)[0] == found.start():
-            line, role = document.line_of(start), role_at(document, start, "", is_artifact=True)
-            evidence = f"the download on line {download.line}"
-            yield replace(download, line=line, start=start, end=end, role=role, found_by=evidence)
 
 
 def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]:

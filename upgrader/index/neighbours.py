@@ -36,6 +36,7 @@ _ONLY_A_NAME = re.compile(r"[a-zA-Z][\w+-]*(?: version)?")
 _SCOPED_PACKAGE = re.compile(r"\"@?(([\w-]+)/[\w.-]+)\": *\"[~^]?$")  # `"@zork/client": "1.2"`
 _EARLIER_VERSIONS = re.compile(r"(?: \d+\.[\d.]+)+ $")  # `zork install 1.1 1.2 1.3`
 _IN_CLONE = re.compile(r"\bgit\b.* (?:checkout|reset|switch|fetch) ")
+_MANIFESTS = ("pyproject.toml", "Cargo.toml", "package.json", "CMakeLists.txt")
 _FULL = re.compile(r"\d+\.\d+\.\d")
 _NAME_AND_VERSION = re.compile(r"(?: *- )?([a-z][\w-]*) +v?")
 
@@ -153,7 +154,8 @@ def repository_of_command(document: Document, offset: int) -> list[Claim]:
     if not named and _IN_CLONE.search(own):
         named = set(map(repository_claim, HOSTED.finditer(" ".join(earlier))))
         folders = re.findall(r"\bcd +\S+/([\w.-]+)", " ".join(earlier))[-1:]
-        named = {claim for claim in named if folders in ([], [claim.name])}
+        is_clones = " ".join(earlier).count(f"/{''.join(folders)} ") > 1  # `clone URL /x && cd /x`
+        named = {claim for claim in named if is_clones or folders in ([], [claim.name])}
     return list(named) if len(named) == 1 else []
 
 
@@ -180,6 +182,7 @@ def _headings(document: Document, start: int, before: str) -> Iterator[Claim]:
 
 def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
     basis = Basis.KEY
+    is_own = binding.name.lower() == "version" and document.path.endswith(_MANIFESTS)
     for tie, name in holders(document, binding):
         if tie is Tie.KEY:
             # A job called `cuda` does not own every version in its matrix or its steps.
@@ -191,13 +194,8 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
             yield Claim(Basis.NEARBY, name)
         elif hosted := HOSTED.search(name):
             yield repository_claim(hosted)
-        elif (
-            binding.name.lower() == "version" != name.lower()
-            and name.isalpha()
-            and is_generic(name)
-        ):
-            # `name = "core"` beside `version` is a package. In YAML it may be a step or a row.
-            yield from [UNNAMED] if document.kind is not Kind.YAML else ()
+        elif is_own and name.isalpha() and is_generic(name) and not says_version(name):
+            yield UNNAMED  # the project itself, however bland its name: `name = "core"`
         else:
             path = re.sub(r"@.*|:[\w.-]*$", "", REFERENCE.sub("$", name))
             path = "/".join(path.split("/")[:2]) if "@" in name else path  # an action's folder

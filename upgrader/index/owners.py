@@ -151,10 +151,8 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if (run := find_name(words, toolkit.names)) is None:
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
-        if _is_short_form(toolkit, claim):
-            return Grade.HINTED
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
-        return Grade.DOUBTFUL if is_akin else None
+        return Grade.DOUBTFUL if is_akin or _is_short_form(toolkit, claim) else None
     if claim.basis in _AFAR:
         return Grade.SURE
     before, name, after = words[: run[0]], "".join(words[run[0] : run[1]]), words[run[1] :]
@@ -193,7 +191,7 @@ def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
 def _is_short_form(toolkit: Toolkit, claim: Claim) -> bool:
     """`ORT_VERSION` for onnxruntime, or the other way round."""
     words = product_words(words_of(claim.name))
-    if len(words) != 1 or not claim.is_firm:
+    if toolkit.has_file or len(words) != 1 or not claim.is_firm:
         return False
     return any(abbreviates(*sorted((words[0], squeezed(name)), key=len)) for name in toolkit.names)
 

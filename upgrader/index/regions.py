@@ -16,7 +16,7 @@ from upgrader.syntax.model import Span
 # `name: zork`, `compiler: gcc`, or the first argument of a call: the lines beside it are about it.
 _SUBJECT = re.compile(
     rf"[\s\"'<{{-]*(?:[\w.]+/)?(?:{'|'.join(SUBJECT_KEYS)}"
-    r"|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
+    r"|project|engine|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
     r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
 )
 _LONGEST_VERSION = 20

@@ -28,14 +28,16 @@ _SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
 # Plain words up to the number's own, with a small word that no command has: "a crash in zork==1".
 _ENDS_IN_PROSE = re.compile(r"^(?:\w+[,.]? )+(?:in|since|the|is|by|of|until) (?:\w+ )*\S*$")
 _WHOLE_SENTENCE = re.compile(r"[A-Z][a-z]* .*[.!?]")
-_REMOVES = re.compile(r"(?:^|\s)(?:remove|purge|uninstall|erase|rm|rmi) [^;&|]*$")
+_REMOVES = re.compile(
+    r"(?:^|\s)(?:remove|purge|uninstall|unload|erase|rm|rmi|rmdir|del|remove-item) [^;&|]*$"
+)
 _CONDITION = re.compile(
     r"\b(?:if|elif|elseif|when|while|assert|and|or|unless)\b|\[\[? |; ?\w+ ?\W+$|\$\{\{"
 )
 _OPERATOR = re.compile(r"(?<![-=<>~])(?<!\w>)(>=?|<=?|!=) ?v?$|\w(>)v?$")
 _OR_NEWER = re.compile(
-    r"(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above|up"
-    r"|greater))"
+    r"(?!\.\+)(?:\.x)?\W{0,2}(?:\+(?![\w$%{])|(?:\(\w+\) )?(?:or|and) (?:newer|later|higher|above"
+    r"|up|greater))"
 )
 # NuGet and Maven write `[3.1,3.2)`.
 _INTERVAL = re.compile(r"[\">:]\[(?:[\d.]+, ?)?$")
@@ -89,7 +91,7 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
     ]
     if not operator and binding.use is Use.VALUE and _names_machine(document, before, keys):
         return Role.OUTSIDE
-    if _STORED_VALUE.search(before):
+    if _STORED_VALUE.search(before) or binding.name in ("branches", "branches-ignore"):
         return Role.OUTSIDE
     if _is_text(document, start, binding) and not (is_artifact and binding.name == "name"):
         return Role.LABEL
@@ -204,6 +206,9 @@ def runner_role(document: Document, label: Mention, variants: tuple[str, ...]) -
     is_whole = end == label.end and document.text[start : label.start].count("-") == 1
     node = document.yaml.at(label.start)
     is_own = node and node.parent and node.parent.is_list and "self-hosted" in node.parent.text
+    jobs = (document.text[s.start : s.end] for s in document.scopes_at(start) if s.kind == "job")
+    picks = rf"runs-on:.*self-hosted.*matrix\.{re.escape(label.name)}\b"
+    is_own = is_own or any(re.search(picks, job) for job in jobs if "self-hosted" in job)
     is_outside_yaml = document.kind is not Kind.YAML and label.role is Role.OUTSIDE
     is_own = is_own or is_outside_yaml or label.name in ("queue", "tags")
     if is_whole and label.version.partition("-")[2] in ("", *variants) and not is_own:

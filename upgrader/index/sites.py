@@ -19,6 +19,7 @@ _SITE = re.compile(
 )
 # Digits that are part of a word, or of a hash.
 _NO_NUMBER = re.compile(r"(?:x|i|arm|amd|aarch|ppc|win|sha|md|utf-?|base|riscv|s|sm_|gfx)$")
+_UNIT = re.compile(r" ?[kmgt]i?b\b|e-\d")
 _PLATFORMS = ("linux-", "win-", "osx-", "x86_", "x86-", "arm", "amd", "aarch")
 _HEX = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
 _ALPHANUMERIC = re.compile(r"[\da-z]*")
@@ -38,6 +39,8 @@ class Site(NamedTuple):
 def sites(document: Document, start: int, end: int) -> Iterator[Site]:
     text = document.lowered
     for found in _SITE.finditer(text, start, end):
+        if _UNIT.match(text, found.end()):
+            continue
         if found["dotted"] or found["early"]:
             suffix = found["pre"] or found["early"] or ""
             number = found[0].removesuffix(suffix)

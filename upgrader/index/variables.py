@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -273,8 +273,9 @@ def _node_values(document: Document, node: Node) -> Iterator[Piece]:
             yield Piece(document, item.start, item.end)
 
 
-def _job(scopes: Iterable[Scope]) -> Scope | None:
-    return next((scope for scope in scopes if scope.kind == "job"), None)
+def _job(scopes: Sequence[Scope]) -> Scope | None:
+    """The outermost, since a service container sees the variables of its job."""
+    return next((scope for scope in reversed(scopes) if scope.kind == "job"), None)
 
 
 def _visible(definitions: list[Definition], reference: Reference) -> list[Definition]:

@@ -72,13 +72,23 @@ class Belonging:
             return False
         if not self.agrees(mention) or self._is_another_package(mention):
             return False
-        if mention.grade >= Grade.LIKELY:
+        if mention.grade >= Grade.LIKELY or self._is_installed_with_it(mention):
             return True
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
         least = least if mention.is_spelled else Grade.HINTED
         is_exact = mention.grade >= least and mention.version in self.olds and _is_full(mention)
         return is_exact and not self.request.index.is_anothers(mention)
+
+    def _is_installed_with_it(self, mention: Mention) -> bool:
+        """As in `apt install zork-15 zork-client-15`."""
+        document = self.request.document(mention)
+        if mention.grade is not Grade.HINTED or not mention.is_spelled or not document.kind.builds:
+            return False
+        pins = self.request.index.within(
+            mention.toolkit, document, *document.statement_at(mention.start)
+        )
+        return not mention.kind and any(p.is_spelled and p.version == mention.version for p in pins)
 
     def _is_another_package(self, mention: Mention) -> bool:
         """Where `rails` itself is pinned, `rspec-rails` is something else."""
@@ -181,7 +191,7 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
     in_test = is_test(document.path.lower())
     if document.kind is Kind.PROGRAM and not in_test:
         return True
-    if len(re.findall(r"[\"']\d+\.[\d.]+[\"']", line)) > 1:
+    if len(re.findall(r"[\"']\d[\d.]*[\"']", line)) > 1:
         return False  # one of several that the program knows of
     # A test's settings are mostly inputs that it made up, unless they are the very release.
     is_made_up = in_test and not _is_full(mention)

@@ -57,7 +57,7 @@ def check_places(proposal: Proposal) -> Iterator[Outcome]:
             question = f"This name exists only up to {title} {mention.until}. What replaces it?"
             yield ask(mention, "retired-name", question, ALSO_ANSWER)
         elif mention.role is Role.OUTSIDE:
-            question = f"This names a machine or a secret. Has someone set one up for {title} {to}?"
+            question = f"This names a machine, secret or branch. Is there one for {title} {to}?"
             answer = "If so, give its name under 'also'; if not, mark the line '# upgrader: keep'."
             yield ask(mention, "outside-resource", question, answer)
         elif document.is_misread:

@@ -19,6 +19,7 @@ from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import holders
+from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Span
 from upgrader.syntax.text import from_user
 
@@ -89,7 +90,10 @@ def _checksums(document: Document) -> Iterator[Piece]:
         if not (is_in_name or document.in_comment(start)):
             binding = document.binding_at(start)
             names = [each.name for each in islice(holders(document, binding), 3)] if binding else []
-            said = " ".join([text[slice(*document.statement_at(start))], *names])
+            uses = document.lines_holding(f"${names[0].lower()}") if names else []
+            said = " ".join(
+                [*(text[a:b] for a, b in (document.statement_at(start), *uses)), *names]
+            )
             yield from [Piece(document, start, end)] if _HASH_WORD.search(said) else ()
 
 
@@ -168,9 +172,10 @@ def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:
 def _table_has_new_row(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> bool:
     """Checksums are looked up by version, and the new one has its own already."""
     document = checksum.document
-    if not _KEYED_BY_VERSION.match(document.line_at(checksum.start)):
+    if not _KEYED_BY_VERSION.match(own := document.before(checksum.start)):
         return False
-    rows = (_KEYED_BY_VERSION.match(document.line_at(each.start())) for each in document.hashes)
+    leads = (document.before(each.start()) for each in document.hashes)
+    rows = (_KEYED_BY_VERSION.match(lead) for lead in leads if shape(lead) == shape(own))
     return {row[1] for row in rows if row} >= set(map(proposal.version_after, moving))
 
 

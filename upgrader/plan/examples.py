@@ -12,6 +12,7 @@ from upgrader.plan.proposal import Outcome, Proposal, keep
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
+_QUOTES_OUTPUT = re.compile(r"\b(?:output|error|traceback)\b.*:$")
 _FENCED = re.compile(r"(?ms)^[ \t]*```.*?^[ \t]*```")
 
 
@@ -21,23 +22,27 @@ def check_examples(proposal: Proposal) -> Iterator[Outcome]:
     docs = (m for m in proposal.moving() if m.role is Role.DOCS)
     blocks = grouped(docs, lambda m: (request.document(m), _block_of(request.document(m), m)))
     for (document, span), mentions in blocks.items():
-        if span and any(_stays_in(proposal, document, span, m) for m in mentions):
-            yield from (keep(m, "another part of its example cannot change") for m in mentions)
+        reasons = (_why_it_stays(proposal, document, span, m) for m in mentions if span)
+        if reason := next(filter(None, reasons), ""):
+            yield from (keep(mention, reason) for mention in mentions)
 
 
-def _stays_in(proposal: Proposal, document: Document, span: Span, mention: Mention) -> bool:
-    """A whole release of the same series stays, on a line that names the toolkit."""
-    series = versions.series(mention.version)
-    if "." not in series or versions.compare(proposal.version_after(mention), series) == 0:
-        return False
-    names, after = (
-        proposal.request.toolkit(mention.toolkit).names,
-        proposal.text_after(document, *span),
-    )
-    staying = (
-        s for s in sites(document, *span) if s.text.startswith(f"{series}.") and s.text in after
-    )
-    return any(name in document.line_at(site.start).lower() for site in staying for name in names)
+def _why_it_stays(proposal: Proposal, document: Document, block: Span, mention: Mention) -> str:
+    introduction = document.lowered[: block[0]].rstrip().rpartition("\n")[2]
+    if _QUOTES_OUTPUT.search(introduction):
+        return "it quotes what a program printed"
+    old, new = versions.series(mention.version), versions.series(proposal.version_after(mention))
+    if "." not in old or old == new:
+        return ""
+    names = proposal.request.toolkit(mention.toolkit).names
+    after = proposal.text_after(document, *block)
+    for site in sites(document, *block):
+        if any(name in document.line_at(site.start).lower() for name in names):
+            if site.text.startswith(f"{old}.") and site.text in after:
+                return "another part of its example cannot change"
+            if versions.series(site.text) == new:
+                return "its example offers the new version too"
+    return ""
 
 
 def _block_of(document: Document, mention: Mention) -> Span | None:

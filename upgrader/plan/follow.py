@@ -138,6 +138,7 @@ class Followers:
             if made := [
                 pin
                 for pin in here
+                if pin.is_spelled
                 if word.startswith(_word(document, pin).rstrip("."))
                 or _word(document, pin).startswith(word)
             ]:

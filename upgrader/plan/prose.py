@@ -29,6 +29,7 @@ _NEWS = re.compile(
 _DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?(?![\w.])")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})+")
+_RANGE = re.compile(r"\d[`* ]*(?:-|\xe2\x80\x93|to|through)[`* ]*(?:\w+ )?v?\d+\.|\bbetween\b")
 _BEGINS_BLOCK = re.compile(r"\s*(?:[-*+|#$>]|\d+\. )")
 _SENTENCE_END = re.compile(r"[.!?] ")
 
@@ -46,7 +47,7 @@ def is_historical(document: Document, mention: Mention) -> bool:
     line_end = document.line_span(mention.line)[1]
     before = document.before(mention.start)
     is_wrapped = document.kind is Kind.DOCS and not (mention.kind or _BEGINS_BLOCK.match(before))
-    if is_wrapped and mention.line > 1:
+    if is_wrapped and mention.line > 1 and not document.line_text(mention.line - 1).startswith("#"):
         before = f"{document.line_text(mention.line - 1).lower()} {before}"
     before = _SENTENCE_END.split(before)[-1]
     after = _SENTENCE_END.split(document.lowered[mention.end : line_end])[0]
@@ -82,13 +83,14 @@ def compares(document: Document, mention: Mention, selection: Selection) -> bool
     beside = selection.within(document, *line)
     if document.kind is Kind.DOCS:
         found = between(selection.candidates.get(mention.path, []), *line)
-        beside = [m for m in found if m.grade is Grade.SURE and m.form == mention.form]
+        beside = [m for m in found if m.grade is Grade.SURE]
     others = {m.version for m in beside}
     if document.kind is Kind.DOCS and "." in mention.version and not mention.kind:
         numbers = _NUMBER.findall(document.text, *line)
         others |= {v for v in numbers if versions.major(v) == versions.major(mention.version)}
     if others := {other for other in others if versions.compare(other, mention.version)}:
-        return not _is_list_of_the_build(selection, others)
+        is_range = _RANGE.search(document.text, *line) is not None
+        return is_range or not _is_list_of_the_build(selection, others)
     if document.kind is not Kind.DOCS:
         return False
     written, own = (

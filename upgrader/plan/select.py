@@ -18,6 +18,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.model import Span
 
+_ASKED_FOR = (Role.PIN, Role.BOUND)
 _TELLING_TAG = re.compile(r":(\d[\d.]*)[_-][a-z]+\d[\d.]*")
 
 
@@ -68,7 +69,7 @@ def select(request: Request, target: Target) -> Selection:
         found[document.path] = [known[start] for start in sorted(known)]
     # `flashinfer@0.4.1..0.5` means `flashinfer-cubin==0.4.1` where nothing fits the name better.
     is_named = refs or any(
-        m.grade >= Grade.LIKELY and m.sets_version for each in found.values() for m in each
+        m.grade >= Grade.LIKELY and m.role in _ASKED_FOR for each in found.values() for m in each
     )
     least = Grade.HINTED if is_named or target.toolkit.has_file else Grade.DOUBTFUL
     selection, belonging = Selection(target), Belonging(request, target, olds, least)
@@ -133,12 +134,10 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
     to, shown = target.to, len(versions.parts(mention.version))
     if "-" in to and mention.version == target.source != to:
         return True
-    if mention.form != "{version}" or request.rule.mode is not Mode.REPLACE:
+    if mention.form not in ("{version}", "{major}") or request.rule.mode is not Mode.REPLACE:
         return False
     if "-" in to and mention.kind != "file":
-        document = request.document(mention)
-        end = suffix_end(document, mention, to)
-        return end is not None and document.lowered[mention.start : end] != to
+        return _has_earlier_suffix(request.document(mention), mention, target)
     if mention.end - mention.start > len(mention.version):
         return True
     if not 2 <= shown < len(versions.parts(to)):
@@ -150,6 +149,15 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
     is_wildcard = request.document(mention).text.startswith((".x", ".*", "*"), mention.end)
     holds_whole_version = bool(mention.kind) or not mention.is_spelled
     return holds_whole_version and target.source == mention.version and not is_wildcard
+
+
+def _has_earlier_suffix(document: Document, mention: Mention, target: Target) -> bool:
+    """`4.1-p2` comes before `4.1-p3`. Plain `2.0.0` comes after any `2.0.0-rc1`."""
+    written = document.lowered[
+        mention.start : suffix_end(document, mention, target.to) or mention.end
+    ]
+    old, new = ([int(n) for n in re.findall(r"\d{1,9}", each)] for each in (written, target.to))
+    return len(old) == len(new) and (old < new or written == target.source)
 
 
 def _was_released(request: Request, mention: Mention) -> bool:

@@ -180,13 +180,18 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
 
 def _is_shortened(request: Request, mention: Mention) -> bool:
     """The project writes this release, or the toolkit's others, with more numbers elsewhere."""
-    return _has_longer(request.project, mention.version)
+    others = [other.version for other in request.index.mentions(mention.toolkit)]
+    if mention.version.count(".") < 2:
+        return any(other.startswith(f"{mention.version}.") for other in others)
+    has_longer = any(other.count(".") > mention.version.count(".") for other in others)
+    return has_longer or _is_continued(request.project, mention.version)
 
 
 @cached_on_first_argument
-def _has_longer(project: Project, version: str) -> bool:
-    longer = re.compile(rf"{re.escape(version)}\.\d")
-    return any(longer.search(document.text) for document in project.documents.values())
+def _is_continued(project: Project, version: str) -> bool:
+    """Three numbers rarely begin a longer version by chance, whatever its name."""
+    longer = re.compile(rf"(?<![\d.]){re.escape(version)}\.\d")
+    return any(longer.search(document.text) for document in project.holding([f"{version}."]))
 
 
 def _with_or_without_zero(mention: Mention, to: str) -> str:

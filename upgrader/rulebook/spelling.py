@@ -69,7 +69,7 @@ class Spelling:
     def pattern(self) -> re.Pattern[str]:
         """For lower-case text. The group `span` holds the version."""
         before, form, after = ("".join(map(_expression, tokens)) for tokens in self._parts)
-        edge = _VERSION_END if form and self.form != "{codename}" else ""
+        edge = _VERSION_END if form else ""
         start = "" if before else r"(?<![\d.])"
         return re.compile(f"{start}{before}(?P<span>{form}){edge}{after}", re.ASCII)
 

@@ -28,7 +28,7 @@ class Holder(NamedTuple):
 SUBJECT_KEYS = (
     *("uses", "task", "repo", "repository", "git_repository", "git_url", "git", "remote", "url"),
     *("newname", "image", "artifactid", "package", "chart", "modulename", "include"),
-    *("compiler", "tool", "name", "id", "project"),
+    *("compiler", "tool", "name", "id"),
 )
 _FLAGS = ("true", "false")
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
@@ -113,7 +113,11 @@ def _fields(items: list[str]) -> dict[str, str]:
 def _subjects(fields: dict[str, str]) -> list[Holder]:
     """An `owner/name` or address says most. Without one, a `source` is only an index's name."""
     named = [fields[key] for key in SUBJECT_KEYS if fields.get(key, "true") not in _FLAGS]
-    exact = [name for name in (*named, fields.get("source", "")) if "/" in name]
+    exact = [
+        name
+        for name in (*named, fields.get("source", ""), fields.get("project", ""))
+        if "/" in name
+    ]
     return [Holder(Tie.SUBJECT, name) for name in (exact or named)[:1]]
 
 
@@ -127,7 +131,7 @@ def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
     start, end = (record.start, record.end) if record else (0, len(document.text))
     sibling = (
         rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type"
-        r"|name))?\"? ?[:=] *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+        r"|name))?\"? *[:=] *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
     )
     if (record or "." in binding.name) and (found := re.search(sibling, document.text[start:end])):
         yield Holder(Tie.KEY, found[1])

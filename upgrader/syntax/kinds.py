@@ -69,7 +69,7 @@ _HISTORY = re.compile(
 )
 _NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
 _COPIED = re.compile(
-    r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv/(bin|lib|scripts)|testdata|issue_template"
+    r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv|testdata|issue_template"
     r"|discussion_template|\.github/upgrades)/"
 )
 # A project's own recipes for its dependencies lie in such a folder; copies of them lie deeper.
