@@ -10,6 +10,7 @@ from upgrader.index import notation
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.identifiers import occurrences, variables_giving
 from upgrader.plan.model import Edit
+from upgrader.plan.old_versions import is_old
 from upgrader.plan.proposal import (
     Change,
     FileMove,
@@ -22,7 +23,7 @@ from upgrader.plan.proposal import (
     keep,
 )
 from upgrader.plan.reach import covers, kept_by
-from upgrader.plan.select import Selection, is_old
+from upgrader.plan.select import Selection
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.kinds import Kind

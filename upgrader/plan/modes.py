@@ -9,8 +9,9 @@ from upgrader.index.families import Family, Member, lockstep
 from upgrader.index.index import between
 from upgrader.index.model import Mention, Role
 from upgrader.plan import alternatives, bounds, members, twins
+from upgrader.plan.old_versions import other_owner
 from upgrader.plan.proposal import Change, Note, Objection, Outcome, Request, Target, ask, keep
-from upgrader.plan.select import Selection, other_owner
+from upgrader.plan.select import Selection
 from upgrader.plan.write import move
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.model import Layout

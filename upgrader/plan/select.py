@@ -1,25 +1,20 @@
 """Which numbers a rule is about. A weak name counts if its number is the old version's."""
 
-import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from upgrader import versions
 from upgrader.index.actions import action_mentions
-from upgrader.index.evidence import version_evidence
 from upgrader.index.index import between
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.regions import named_lines
 from upgrader.plan.belonging import Belonging, is_plain_pin, is_sure
+from upgrader.plan.elsewhere import candidates_elsewhere
+from upgrader.plan.old_versions import is_old
 from upgrader.plan.proposal import Objection, Request, Target
-from upgrader.plan.write import suffix_end
-from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
-from upgrader.syntax.kinds import Kind, is_test
-from upgrader.syntax.model import Span
+from upgrader.syntax.kinds import is_test
 
 _ASKED_FOR = (Role.PIN, Role.BOUND)
-_TELLING_TAG = re.compile(r":(\d[\d.]*)[_-][a-z]+\d[\d.]*")
 
 
 @dataclass
@@ -56,15 +51,7 @@ def select(request: Request, target: Target) -> Selection:
     olds |= {m.version for m in refs if "." in m.version and is_old(request, target, m)}
     if not (olds or sure or refs or target.toolkit.has_file):
         olds = _pinned_in_source(request, target)
-    tags = _telling_tags(request, [m for m in sure if m.version in olds])
-    for document, lines in _elsewhere(request, target, olds):
-        builds = document.kind.builds
-        more = (
-            index.candidates(name, document.path, *lines)
-            if builds
-            else index.on_lines(name, document, lines)
-        )
-        more = [*_in_same_tags(document, tags), *more]
+    for document, more in candidates_elsewhere(request, target, olds, sure):
         known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
         found[document.path] = [known[start] for start in sorted(known)]
     # `flashinfer@0.4.1..0.5` means `flashinfer-cubin==0.4.1` where nothing fits the name better.
@@ -97,67 +84,6 @@ def select(request: Request, target: Target) -> Selection:
         selection.old += sorted(old, key=lambda mention: mention.start)
         selection.objections += [belonging.question(m) for m in old if m in strays]
     return selection
-
-
-def is_old(request: Request, target: Target, mention: Mention) -> bool:
-    source, to, version = target.source, target.to, mention.version
-    if source is not None and not versions.matches(version, source):
-        return False
-    if not to:
-        return "." in version or "." not in (source or "")  # `cuda12` outlives CUDA 12.1
-    if (sign := versions.compare(version, to)) == 0:
-        return _changes_within_series(request, target, mention)
-    return sign < 0 or (source is not None and not versions.matches(to, source))
-
-
-def other_owner(request: Request, target: Target, mention: Mention) -> str:
-    """`cu11` may stand for 11.8, but not beside CUDA 11.7. Gives that other version, if any."""
-    source, shown = target.source or "", len(versions.parts(mention.version))
-    if not versions.is_version(source) or shown >= len(versions.parts(source)):
-        return ""
-
-    def says_more(other: Mention) -> bool:
-        longer = len(versions.parts(other.version)) > shown
-        return longer and versions.within(other.version, mention.version)
-
-    is_build_file = request.document(mention).kind.builds
-    evidence = (
-        version_evidence(request.index, target.name, mention, says_more) if is_build_file else None
-    )
-    if evidence is None or any(versions.matches(m.version, source) for m in evidence.mentions):
-        return ""
-    return evidence.mentions[0].version
-
-
-def _changes_within_series(request: Request, target: Target, mention: Mention) -> bool:
-    """`macos-15` to `macos-15-intel`, `3.13.0rc2` to `3.13.0`, and `6.0` to `6.0.2`."""
-    to, shown = target.to, len(versions.parts(mention.version))
-    if "-" in to and mention.version == target.source != to:
-        return True
-    if mention.form not in ("{version}", "{major}") or request.rule.mode is not Mode.REPLACE:
-        return False
-    if "-" in to and mention.kind != "file":
-        return _has_earlier_suffix(request.document(mention), mention, target)
-    if mention.end - mention.start > len(mention.version):
-        return True
-    if not 2 <= shown < len(versions.parts(to)):
-        return False
-    if target.toolkit.short_versions == "zero":
-        return versions.order(mention.version) != versions.order(to)
-    if mention.kind == "file":  # its offsets are within a path
-        return False
-    is_wildcard = request.document(mention).text.startswith((".x", ".*", "*"), mention.end)
-    holds_whole_version = bool(mention.kind) or not mention.is_spelled
-    return holds_whole_version and target.source == mention.version and not is_wildcard
-
-
-def _has_earlier_suffix(document: Document, mention: Mention, target: Target) -> bool:
-    """`4.1-p2` comes before `4.1-p3`. Plain `2.0.0` comes after any `2.0.0-rc1`."""
-    written = document.lowered[
-        mention.start : suffix_end(document, mention, target.to) or mention.end
-    ]
-    old, new = ([int(n) for n in re.findall(r"\d{1,9}", each)] for each in (written, target.to))
-    return len(old) == len(new) and (old < new or written == target.source)
 
 
 def _was_released(request: Request, mention: Mention) -> bool:
@@ -203,58 +129,3 @@ def _pinned_in_source(request: Request, target: Target) -> set[str]:
         and is_plain_pin(each, mention)
         and is_old(request, target, mention)
     }
-
-
-def _telling_tags(request: Request, pins: list[Mention]) -> dict[str, Mention]:
-    """A whole version with another one's mark, as in `:2.5.1_cu124`, is no coincidence."""
-    images = (m for m in pins if m.kind == "image" and m.version.count(".") > 1)
-    found = ((_TELLING_TAG.match(request.document(m).text, m.start - 1), m) for m in images)
-    return {tag[0]: mention for tag, mention in found if tag}
-
-
-def _in_same_tags(document: Document, tags: dict[str, Mention]) -> Iterator[Mention]:
-    """The docs name the project's own images, which are tagged like the image under them."""
-    for found in _TELLING_TAG.finditer(document.text) if document.kind is Kind.DOCS else ():
-        if pin := tags.get(found[0]):
-            place = document.path, document.line_of(found.start()), *found.span(1)
-            evidence = f"the tag at {pin.path}:{pin.line}"
-            yield Mention(
-                *place, pin.toolkit, pin.version, Role.DOCS, kind="image", found_by=evidence
-            )
-
-
-def _elsewhere(
-    request: Request, target: Target, olds: set[str]
-) -> Iterator[tuple[Document, list[Span]]]:
-    """The lines that hold an old version's number: in docs, in source, and far from any name."""
-    project, index = request.project, request.index
-    series = {versions.series(old) for old in olds if "." in old}
-    # A full version is worth a look even in a build file that does not name the toolkit.
-    full = [old for old in olds if old.count(".") > 1]
-    for document in project.holding(series) if request.rule.mode is not Mode.ADD else ():
-        is_named = document.path in index.paths_of(target.name)
-        if document.kind is not Kind.OTHER and (
-            lines := _lines(document, series if is_named else full)
-        ):
-            yield document, lines
-    words = {each.replace(".", sign) for each in series for sign in (".", "-", "_", "")}
-    words |= {name for v, name in target.toolkit.codenames.items() if _agrees_with(v, olds)}
-    words |= {old for old in olds if "." not in old}
-    if not olds or request.rule.mode is Mode.ADD:
-        return
-    for document in project.texts_holding(words, target.toolkit.search_words):
-        named = named_lines(document, target.toolkit)
-        spans = {(a, b) for a, b in named if any(map(document.lowered[a:b].__contains__, words))}
-        # Programs are full of decimals. A version in one is in a string, or has a third number.
-        forms = ('"{}', "'{}", "v{}", "{}.") if document.kind.is_code else ("{}",)
-        spans.update(_lines(document, (f.format(s) for f in forms for s in series if named)))
-        if spans:
-            yield document, sorted(spans)
-
-
-def _lines(document: Document, words: Iterable[str]) -> list[Span]:
-    return sorted({span for word in words for span in document.lines_holding(word)})
-
-
-def _agrees_with(version: str, olds: set[str]) -> bool:
-    return any(versions.compare(version, old) == 0 for old in olds)
