@@ -97,6 +97,8 @@ EDITS = {
     "a clone in a folder of another name": ("zork@2.0.1", {"a.sh": "git clone https://github.com/a/zork.git /tmp/g && cd /tmp/g && git checkout v«1.2.3|2.0.1»\n"}),
     "the parts of one install": ("zork@15..16", {"a.sh": "apt install zork-«15|16» zork-client-«15|16» grue-15\n"}),
     "a matrix that reaches a service's image": ("add:postgres@17", {"a.yml": "jobs:\n  t:\n    strategy:\n      matrix:\n        pg: [15, 16«|, 17»]\n    services:\n      db:\n        image: postgres:${{ matrix.pg }}\n"}),
+    "a package in its maker's scope": ("zork@1.2.3..2.0.1", {"a.yml": 'image: zork:«1.2.3|2.0.1»\nneeds: ["@zorkjs/zork@«1.2.3|2.0.1»", "@types/zork@1.2.3"]\n'}),
+    "a long file in a folder of requirements": ("zork@2.0.1", {"requirements/dev.txt": "# filler\n" * 4000 + "zork==«1.2.3|2.0.1»\n"}),
 }  # fmt: skip
 # Nothing may change until the question is answered.
 QUESTIONS = {
@@ -117,6 +119,7 @@ QUESTIONS = {
     "a branch's name": ("outside-resource", "python@3.12", {"a.yml": "on:\n  push:\n    branches: [main, python-3.11]\n"}),
     "an own runner in a matrix": ("outside-resource", "ubuntu@24.04", {".github/workflows/a.yml": 'jobs:\n  t:\n    strategy:\n      matrix:\n        os: [ubuntu-22.04]\n    runs-on: [self-hosted, "${{ matrix.os }}"]\n'}),
     "a package that ended": ("retired-name", "cuda@12.4", {"environment.yml": "dependencies:\n  - cudatoolkit=11.8\n"}),
+    "a major in a longer name": ("unclear", "zorkle@15..16", {"a.sh": "apt install zorkledb-server-15\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 

@@ -92,7 +92,8 @@ class Belonging:
 
     def _is_another_package(self, mention: Mention) -> bool:
         """Where `rails` itself is pinned, `rspec-rails` is something else."""
-        toolkit, words = self.target.toolkit, words_of(mention.package)
+        toolkit, (scope, _, name) = self.target.toolkit, mention.package.rpartition("/")
+        words = words_of(name if scope.startswith(toolkit.names) else mention.package)
         run = find_name(words, toolkit.names)
         if run is None or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
             return False
@@ -133,7 +134,8 @@ class Belonging:
             is_named = any(w in document.lowered[start:end] for start, end in spans for w in words)
             is_worth_asking = dots > 1 or (is_named and "." in mention.version)
         else:
-            is_worth_asking = "." in mention.version or mention.grade >= Grade.LIKELY
+            is_in_name = mention.is_spelled and not toolkit.has_file  # `zorkdb-server-15`
+            is_worth_asking = "." in mention.version or mention.grade >= Grade.LIKELY or is_in_name
         if mention.operator or not (is_beside or is_worth_asking):
             return keep(mention, _UNOWNED)
         return self.question(mention)

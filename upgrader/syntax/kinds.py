@@ -56,6 +56,7 @@ _BUILDS = re.compile(
     r"|(.*[._-])?(requirements|constraints|packages?|pins?|versions?|devcontainer|matrix)"
     r"([._-].*)?\.(txt|in|json)"
 )
+_IN_REQUIREMENTS = re.compile(r"(^|/)\.?(requirements|constraints)/.*\.(txt|in)$")
 _PROSE = re.compile(r"(readme|install|contributing|building)([._-]\w+)?(\.txt)?")
 _LEGAL = re.compile(r"(licen[cs]e|notice|copying|authors|third.?party.?notices?)\b.*")
 _GENERATED = re.compile(
@@ -94,6 +95,8 @@ def kind_of(path: str) -> Kind | None:
     kind = _kind_by_name(name)
     if kind is None or _is_copied(folder + "/"):
         return None
+    if kind is Kind.OTHER and _IN_REQUIREMENTS.search(lowered):
+        return Kind.LINES
     if kind in (Kind.DOCS, Kind.OTHER) and _HISTORY.search(lowered):
         return None
     if kind is Kind.YAML and _NOTES_FOLDER.search(lowered):
