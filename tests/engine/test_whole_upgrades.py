@@ -99,6 +99,8 @@ EDITS = {
     "a matrix that reaches a service's image": ("add:postgres@17", {"a.yml": "jobs:\n  t:\n    strategy:\n      matrix:\n        pg: [15, 16«|, 17»]\n    services:\n      db:\n        image: postgres:${{ matrix.pg }}\n"}),
     "a package in its maker's scope": ("zork@1.2.3..2.0.1", {"a.yml": 'image: zork:«1.2.3|2.0.1»\nneeds: ["@zorkjs/zork@«1.2.3|2.0.1»", "@types/zork@1.2.3"]\n'}),
     "a long file in a folder of requirements": ("zork@2.0.1", {"requirements/dev.txt": "# filler\n" * 4000 + "zork==«1.2.3|2.0.1»\n"}),
+    "the application of a chart": ("zork@2.0.1", ZORK | {"a/Chart.yaml": "name: zork\nappVersion: «1.2.3|2.0.1»\n", "b/Chart.yaml": "name: grue\nappVersion: 1.2.3\n"}),
+    "docs of an image that the rule names in full": ("image:zork@2.0.1", {"Dockerfile": "FROM zork:«1.2.3|2.0.1»\n", "a.md": "It runs zork «1.2.3|2.0.1».\n"}),
 }  # fmt: skip
 # Nothing may change until the question is answered.
 QUESTIONS = {

@@ -184,6 +184,8 @@ def _holders(document: Document, binding: Binding) -> Iterator[Claim]:
     basis = Basis.KEY
     is_own = binding.name.lower() == "version" and document.path.endswith(_MANIFESTS)
     for tie, name in holders(document, binding):
+        if name == "appVersion" and document.path.endswith("Chart.yaml"):
+            continue  # Helm's word for the version of what the chart is named for
         if tie is Tie.KEY:
             # A job called `cuda` does not own every version in its matrix or its steps.
             yield Claim(basis, _DOMAIN.sub("-", name))

@@ -112,7 +112,7 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
 def is_own_version(document: Document, start: int) -> bool:
     """At the top of a manifest, `version` is the project's own and no dependency's."""
     indent = "" if document.kind is Kind.YAML else r" {0,2}\{?"
-    return re.match(rf"{indent}\"?version\b", document.before(start)) is not None
+    return re.match(rf"{indent}\"?(?:app)?version\b", document.before(start)) is not None
 
 
 def _names_machine(document: Document, before: str, keys: list[str]) -> bool:

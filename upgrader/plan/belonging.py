@@ -125,7 +125,9 @@ class Belonging:
         )
         dots = document.text.count(".", mention.start, mention.end)
         if mention.only_describes:
-            is_named = mention.grade >= Grade.HINTED and mention.role is Role.DOCS
+            # The docs call the image `acme/zork` just Zork.
+            least = Grade.DOUBTFUL if toolkit.path and dots > 1 else Grade.HINTED
+            is_named = mention.grade >= least and mention.role is Role.DOCS
             return None if dots and (is_beside or is_named) else keep(mention, _UNOWNED)
         if mention.grade is Grade.UNOWNED:
             if mention.name == "version" and is_own_version(document, mention.start):
