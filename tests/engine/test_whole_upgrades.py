@@ -130,9 +130,14 @@ def side(files, which):
     return {path: re.sub(r"«(.*?)\|(.*?)»", which, text) for path, text in files.items()}
 
 
+@pytest.mark.parametrize(
+    ("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")], ids=["LF", "Windows"]
+)
 @pytest.mark.parametrize(("rule", "files"), EDITS.values(), ids=EDITS)
-def test_exactly_the_marked_text_changes(rule, files):
-    assert upgrade(side(files, r"\1"), rule).files == side(files, r"\2")
+def test_exactly_the_marked_text_changes(rule, files, mark, newline):
+    files = {path: mark + text.replace("\n", newline) for path, text in files.items()}
+    before = {path: text.encode() for path, text in side(files, r"\1").items()}
+    assert upgrade(before, rule).files == side(files, r"\2")
 
 
 @pytest.mark.parametrize(("code", "rule", "files"), QUESTIONS.values(), ids=QUESTIONS)

@@ -12,6 +12,7 @@ from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import SUBJECT_KEYS
 from upgrader.syntax.model import Span
+from upgrader.syntax.parsing import BOM
 
 # `name: zork`, `compiler: gcc`, or the first argument of a call: the lines beside it are about it.
 _SUBJECT = re.compile(
@@ -77,7 +78,7 @@ def merged(spans: list[Span]) -> list[Span]:
 
 
 def _region(document: Document, start: int, end: int) -> Span:
-    text, line = document.text, document.lowered[start:end]
+    text, line = document.text, document.lowered[start:end].removeprefix(BOM)
     is_subject, is_heading = _SUBJECT.match(line[:300]), _HEADING.match(line[:300])
     own = _indent(line.replace("- ", "  ", 1) if is_subject else line)
     is_key = line.rstrip().endswith(":")

@@ -13,7 +13,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
 _QUOTES_OUTPUT = re.compile(r"\b(?:output|error|traceback)\b.*:$")
-_FENCED = re.compile(r"(?ms)^[ \t]*```.*?^[ \t]*```")
+_FENCED = re.compile(r"(?ms)^[ \t\xef\xbb\xbf]*```.*?^[ \t]*```")
 
 
 def check_examples(proposal: Proposal) -> Iterator[Outcome]:

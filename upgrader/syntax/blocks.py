@@ -3,6 +3,7 @@
 import re
 
 from upgrader.syntax.model import Scope, Span
+from upgrader.syntax.parsing import BOM
 
 _CONDITION = re.compile(r"(?i)[\s})]*(?:else ?)?(?:if|ifn?eq|when|case)\b")
 _FUNCTION = re.compile(r"(?i)\s*(?:def |function[ (]|macro ?\(|void )\s*([\w-]+)")
@@ -26,8 +27,8 @@ def blocks(text: str) -> list[Scope]:
     """Each line that others are indented under, with those lines; in the order of their ends."""
     scopes: list[Scope] = []
     opened: list[tuple[int, int, str]] = []  # indentation, offset and text of each header
-    offset = 0
-    for line in [*text.split("\n"), ":end"]:
+    offset = len(BOM) if text.startswith(BOM) else 0
+    for line in [*text[offset:].split("\n"), ":end"]:
         if line.strip():
             is_heading = _LABEL.match(line) or _SECTION.match(line)
             indent = -1 if is_heading else len(line) - len(line.lstrip())
