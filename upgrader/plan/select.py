@@ -54,7 +54,7 @@ def select(request: Request, target: Target) -> Selection:
     for document, more in candidates_elsewhere(request, target, olds, sure):
         known = {mention.start: mention for mention in (*more, *found.get(document.path, ()))}
         found[document.path] = [known[start] for start in sorted(known)]
-    # `flashinfer@0.4.1..0.5` means `flashinfer-cubin==0.4.1` where nothing fits the name better.
+    # `zork@0.4.1..0.5` means `zork-kernels==0.4.1` where nothing fits the name better.
     is_named = refs or any(
         m.grade >= Grade.LIKELY and m.role in _ASKED_FOR for each in found.values() for m in each
     )
