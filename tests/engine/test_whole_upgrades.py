@@ -73,7 +73,6 @@ EDITS = {
     "a flag in the same section": ("zork@0.15.0", {"pyproject.toml": '[tool.zork]\nrequired-version = "~=«0.14.0|0.15.0»"\npackage = false\n'}),
     "a dropped factor of tox": ("drop:zork@3.2", {"tox.ini": "[tox]\nenvlist = zork{«32,|»42}\n", "a.yml": 'zork: [«"3.2", |»"4.2"]\n'}),
     "an element whose version has a v": ("zork@2.0.1", {"pom.xml": "<zork.version>v«1.2.3|2.0.1»</zork.version>\n"}),
-    "the images of one publisher": ("zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:«1.2.3|2.0.1»\n---\nimage: acme/queue:1.2.3\n"}),
     "a program of a Go module": ("zork-kit@2.0.1", {"a.sh": "go install a.io/zork-kit/cmd/grue@v«1.2.3|2.0.1»\n"}),
     "an own image in the docs": ("zork@1.2.3..2.0.1", {"Dockerfile": "FROM a/zork:«1.2.3|2.0.1»_cu124-slim\n", "a.md": "On Zork, use `a/app:«1.2.3|2.0.1»_cu124-latest`.\n\nOr `a/db:1.2.3-slim`.\n"}),
     "initials that match by chance": ("requests@2.31.0..2.32.3", {"requirements.txt": "requests==«2.31.0|2.32.3»\nrq==2.31.0\n"}),
@@ -122,6 +121,7 @@ QUESTIONS = {
     "an own runner in a matrix": ("outside-resource", "ubuntu@24.04", {".github/workflows/a.yml": 'jobs:\n  t:\n    strategy:\n      matrix:\n        os: [ubuntu-22.04]\n    runs-on: [self-hosted, "${{ matrix.os }}"]\n'}),
     "a package that ended": ("retired-name", "cuda@12.4", {"environment.yml": "dependencies:\n  - cudatoolkit=11.8\n"}),
     "a major in a longer name": ("unclear", "zorkle@15..16", {"a.sh": "apt install zorkledb-server-15\n"}),
+    "another image of the publisher": ("unclear", "zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:1.2.3\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 

@@ -76,7 +76,8 @@ class Belonging:
             return True
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
-        least = least if mention.is_spelled else Grade.HINTED
+        # A publisher's images, such as `zork/grue`, may each have versions of their own.
+        least = least if mention.is_spelled and mention.kind != "image" else Grade.HINTED
         is_exact = mention.grade >= least and mention.version in self.olds and _is_full(mention)
         return is_exact and not self.request.index.is_anothers(mention)
 
