@@ -35,9 +35,8 @@ def _is_in_path(document: Document, mention: Mention) -> bool:
 
 def _fixed_base(proposal: Proposal, document: Document, mention: Mention) -> str:
     """The image under a mention's stage, if its tag has a number and the plan leaves it."""
-    if (stage := document.dockerfile.stage_at(mention.start)) is None:
+    if (first := document.dockerfile.first_stage_under(mention.start)) is None:
         return ""
-    first = document.dockerfile.lineage(stage)[-1]
     image = document.dockerfile.source_of(first)
     is_fixed = "$" not in image and any(map(str.isdigit, image.partition(":")[2]))
     stays = not proposal.moving_within(document, first.start, first.header_end)

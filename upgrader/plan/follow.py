@@ -173,9 +173,10 @@ class Followers:
 
     def _in_base_image(self, document: Document, at: Mention, pins: list[Mention]) -> list[Mention]:
         """The pins that are in the FROM line under a place."""
-        stage = document.dockerfile.stage_at(at.start) if document.kind is Kind.DOCKERFILE else None
-        bases = document.dockerfile.lineage(stage)[-1:] if stage else []
-        return [pin for base in bases for pin in pins if base.start <= pin.start < base.header_end]
+        if document.kind is not Kind.DOCKERFILE:
+            return []
+        first = document.dockerfile.first_stage_under(at.start)
+        return [pin for pin in pins if first and first.start <= pin.start < first.header_end]
 
     def _names_target(self, document: Document, comment: Mention) -> bool:
         """As in "22.04 instead of 24.04"."""

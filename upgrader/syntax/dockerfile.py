@@ -67,6 +67,11 @@ class Dockerfile:
             stages.append(base)
         return stages
 
+    def first_stage_under(self, offset: int) -> Scope | None:
+        """The stage whose FROM line names the image that a byte is built on."""
+        stage = self.stage_at(offset)
+        return self.lineage(stage)[-1] if stage else None
+
     def instruction_at(self, offset: int) -> Instruction | None:
         index = bisect_right(self.instructions, offset, key=lambda each: each.start) - 1
         inside = index >= 0 and offset < self.instructions[index].end
