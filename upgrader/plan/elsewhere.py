@@ -39,7 +39,9 @@ def _telling_tags(request: Request, pins: list[Mention]) -> dict[str, Mention]:
 
 def _in_same_tags(document: Document, tags: dict[str, Mention]) -> Iterator[Mention]:
     """The docs name the project's own images, which are tagged like the image under them."""
-    for found in _TELLING_TAG.finditer(document.text) if document.kind is Kind.DOCS else ():
+    if not tags or document.kind is not Kind.DOCS:
+        return
+    for found in _TELLING_TAG.finditer(document.text):
         if pin := tags.get(found[0]):
             place = document.path, document.line_of(found.start()), *found.span(1)
             evidence = f"the tag at {pin.path}:{pin.line}"
