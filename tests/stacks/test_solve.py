@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from tests.cases import cases
@@ -142,8 +140,7 @@ def test_each_series_gets_its_own_patch():
 
 
 def test_the_release_is_one_that_every_place_can_have():
-    image = replace(
-        Use("python", "3.11", "Dockerfile:1"),
+    image = Use("python", "3.11", "Dockerfile:1")._replace(
         can_have=lambda version: fit_if(version.startswith(("3.11", "3.13"))),
     )
     assert solved([stack(image, "python 3.11")], {"python": "latest"}).releases == {

@@ -137,7 +137,7 @@ class Knowledge:
     def _ask(self, pair: Pair, version: str, other: str) -> Fit:
         table = pair.table
         if table.built_in and not any(_is_surely(version, row.versions) for row in table.rows):
-            moved = replace(pair.own, version=version), replace(pair.other, version=other)
+            moved = pair.own._replace(version=version), pair.other._replace(version=other)
             return _built_in(self.catalog, table.built_in, *moved)
         if table.is_follower and not (table.rows or table.fact):
             return fit_if(versions.compare(version, other) == 0)

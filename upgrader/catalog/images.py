@@ -12,6 +12,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from upgrader import versions
+from upgrader.caching import cached_on_first_argument
 from upgrader.catalog.catalog import Catalog, Release
 from upgrader.catalog.queries import Query, Source
 from upgrader.catalog.releases import image_has
@@ -141,6 +142,7 @@ def image_fit(catalog: Catalog, image: str, version: str, system: str = "") -> F
     return fit_if(not wanted.isdisjoint(answer["tags"])) if answer else Fit.UNKNOWN
 
 
+@cached_on_first_argument  # equal uses must get the same function, to stay equal
 def image_can_have(catalog: Catalog, use: Use) -> Callable[[str], Fit] | None:
     """None where a table relates the image to its system, so that both can move."""
     tags = tags_of(catalog, use.artifact.rpartition(":")[0])

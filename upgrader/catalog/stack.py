@@ -1,8 +1,9 @@
 """The versions that are in use together, as the solver and `check` describe them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 
 class Fit(Enum):
@@ -15,9 +16,8 @@ def fit_if(works: bool) -> Fit:
     return Fit.YES if works else Fit.NO
 
 
-@dataclass(frozen=True)
-class Use:
-    """One version of one toolkit, written in one place."""
+class Use(NamedTuple):
+    """One version of one toolkit, written in one place. A tuple, since the solver hashes many."""
 
     toolkit: str
     version: str
@@ -26,10 +26,7 @@ class Use:
     artifact: str = ""  # the image or requirement that it is part of, with variables expanded
     movable: bool = True  # False if the rule does not select it, or keeps it
     # Whether this place can have a release, where that is not true of every release.
-    can_have: Callable[[str], Fit] | None = field(default=None, compare=False)
-
-    def __hash__(self) -> int:
-        return hash(self.site)
+    can_have: Callable[[str], Fit] | None = None
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ COMMANDS = {
 
 def start() -> int:
     """The process's entry point. Nearly all that a command builds lives until its end."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(2_000_000)
     status = main()
     gc.freeze()  # or Python spends a sixth of a plan's time collecting it at exit
     return status

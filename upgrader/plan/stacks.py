@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache
 
 from upgrader import vendor, versions
@@ -87,7 +86,7 @@ class Stacks:
         for mention in dict.fromkeys(found):
             for key, use in images_of(self._index, mention):
                 can_have = image_can_have(self._catalog, use) if use.kind == IMAGE else None
-                images.setdefault(key, []).append(replace(use, can_have=can_have))
+                images.setdefault(key, []).append(use._replace(can_have=can_have))
         for uses in images.values():
             yield from self._split(uses[0].artifact, uses, "", is_sure=True)
 
@@ -279,4 +278,4 @@ def _in_package(occurrence: Occurrence) -> Use:
     span = document.line_span(document.line_of(offset))
     words = re.compile(r"[^\s,\"']+").finditer(document.text, *span)
     word = next((each[0] for each in words if offset < each.end()), "")
-    return replace(occurrence.use, artifact=word) if "=" in word else occurrence.use
+    return occurrence.use._replace(artifact=word) if "=" in word else occurrence.use

@@ -117,11 +117,11 @@ class _Places:
     def marked(self, stacks: list[Stack], targets: Collection[str]) -> list[Stack]:
         """A member that is copied is there twice: as it stays, and as its copy."""
         new = {
-            use: replace(use, movable=self._may_move(use, targets))
+            use: use._replace(movable=self._may_move(use, targets))
             for use in {use for stack in stacks for use in stack.uses}
             if not self._is_swapped(self.stacks.mentions[use.site])
         }
-        old = {u: replace(u, movable=False) for u in new if self._is_copied(u)}
+        old = {u: u._replace(movable=False) for u in new if self._is_copied(u)}
         copied = [stack for stack in stacks if not old.keys().isdisjoint(stack.uses)]
         return [
             replace(stack, uses=tuple(uses[use] for use in stack.uses if use in uses))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -68,7 +67,7 @@ def images_of(index: Index, mention: Mention) -> Iterator[tuple[object, Use]]:
         if image := image_of(artifact):
             kind = mention.kind or IMAGE_SUFFIX
             use = Use(mention.toolkit, mention.version, site_of(mention), kind)
-            yield artifact, replace(use, artifact=f"{image.repository}:{image.tag}")
+            yield artifact, use._replace(artifact=f"{image.repository}:{image.tag}")
 
 
 @cached_on_first_argument
