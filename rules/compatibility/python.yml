@@ -1,3 +1,16 @@
+fits:
+  # The folders in the history of docker-library/python@89e9db24
+  - with: debian
+    code: no-image
+    where: {python: image}
+    same-artifact: true
+    other-versions:
+      9: "<=3.7"
+      10: "<=3.11"
+      11: ">=3.6,<=3.13"
+      12: ">=3.7"
+      13: ">=3.9"
+    says: There is no image of Python {version} on Debian {other}.
 hazards:
   # https://github.com/Volue-Public/energy-mesh-python/pull/528
   - code: distutils

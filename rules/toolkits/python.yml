@@ -9,14 +9,15 @@ tuples: [version_info]
 short-versions: newest
 folder: /usr/local/lib/python
 spellings:
-  - {text: "(py-api|py_limited_api|py-limited-api)(=| = |: )(\"|'|)cp{compact}", role: floor}
+  - {text: "(py-api|py_limited_api|py-limited-api)(=| = |: |\": |': )(\"|'|)cp{compact}", role: floor}
   - {text: "cp{compact}-abi3", role: floor}
+  - {text: "(\"|')cp{compact}(\"|')", role: floor, file: "*.py", near: abi3}
   - {text: "python :: {dotted}", role: support}
-  - {text: "target(-|_)version(| )(=| )(| )(|\"|')py{compact}", role: floor}
-  - {text: "py-version = (|\"){dotted}", role: floor}
-  - {text: "--py{compact}-plus", role: floor}
+  - {text: "target(-|_)version(| )(=| )(| )(|\"|')py{compact}", role: floor, kind: setting}
+  - {text: "py-version = (|\"){dotted}", role: floor, kind: setting}
+  - {text: "--py{compact}-plus", role: floor, kind: setting}
   - {text: "python = \"^{dotted}", role: floor}
-  - {text: "python_version = (|\"|'){dotted}", role: floor, near: mypy}
+  - {text: "python_version = (|\"|'){dotted}", role: floor, kind: setting, near: mypy}
   - {text: "pypy(|-){major}.{minor}", role: support, kind: pypy, until: 3.11}
   - {text: "py{compact}(|-*): ", role: test, file: tox.ini}
   - {text: "{major}.{minor}: py", role: test, file: tox.ini}

@@ -120,8 +120,8 @@ QUESTIONS = {
     "a branch's name": ("outside-resource", "python@3.12", {"a.yml": "on:\n  push:\n    branches: [main, python-3.11]\n"}),
     "an own runner in a matrix": ("outside-resource", "ubuntu@24.04", {".github/workflows/a.yml": 'jobs:\n  t:\n    strategy:\n      matrix:\n        os: [ubuntu-22.04]\n    runs-on: [self-hosted, "${{ matrix.os }}"]\n'}),
     "a package that ended": ("retired-name", "cuda@12.4", {"environment.yml": "dependencies:\n  - cudatoolkit=11.8\n"}),
-    "a major in a longer name": ("unclear", "zorkle@15..16", {"a.sh": "apt install zorkledb-server-15\n"}),
-    "another image of the publisher": ("unclear", "zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:1.2.3\n"}),
+    "a major of one digit in a longer name": ("unclear", "zorkle@5..6", {"a.sh": "apt install zorkledb-server-5\n"}),
+    "another image of the publisher": ("unclear", "zorkle@1.2.3..2.0.1", {"a.yml": "image: zorkleinc/queue:1.2.3\n", "b.yml": "image: zorkle:2.0.1\n"}),
     "an image under the name": ("unclear", "zork@1.23.2", {"a.yml": "image: a.io/zork-project/executor:v1.14.0\n"}),
 }  # fmt: skip
 

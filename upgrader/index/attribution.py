@@ -24,7 +24,7 @@ from upgrader.index.roles import operator_at, role_at, runner_role
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import Spelled, spelled_in
 from upgrader.index.variables import MOST_LINKS, Variables
-from upgrader.index.words import is_generic, says_version, squeezed
+from upgrader.index.words import is_generic, says_version, squeezed, words_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
@@ -69,6 +69,7 @@ class Attribution:
         for echo in (*downloads, *echoes.named_again(document, downloads)):
             if echo.start not in taken:
                 found[echo.start] = max(found.get(echo.start, echo), echo, key=lambda m: m.grade)
+        found |= {e.start: e for e in echoes.code_names(document, likely) if e.start not in taken}
         found |= {part.start: part for mention in likely for part in self._parts(mention)}
         found |= {echo.start: echo for echo in echoes.in_headers(document, list(found.values()))}
         return [found[start] for start in sorted(found)]
@@ -256,10 +257,13 @@ class Attribution:
             return True
         if claim.basis in (Basis.KEY, Basis.FOLDER):  # `node: 20`, `/usr/lib/node/20/`
             names = (*self._toolkit.names, *self._toolkit.maybe_names)
-            is_name = squeezed(claim.name).replace(".", "") in map(squeezed, names)
+            plain = squeezed(claim.name).replace(".", "")
             if claim.basis is Basis.FOLDER:  # in an address it is as often a page's number
-                return is_name and "://" not in self._document.before(site.start)
-            return is_name or says_version(claim.name)
+                is_name = plain.startswith(names) and len(words_of(claim.name)) == 1
+                return (
+                    is_name or plain in map(squeezed, names)
+                ) and "://" not in self._document.before(site.start)
+            return plain in map(squeezed, names) or says_version(claim.name)
         if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
             binding = self._document.binding_at(site.start)
             return binding is None or is_generic(binding.name)
@@ -276,7 +280,7 @@ class Attribution:
         end = site.end + (0 if operator else len(site.suffix))
         return Mention(
             *(document.path, document.line_of(site.start), site.start, end, self._toolkit.name),
-            *(version, role, form),
+            *(version, role, "{version}" if site.suffix and form == "{major}" else form),
             name=binding.name.lstrip("-") if binding else "",
             operator=operator,
         )

@@ -46,6 +46,7 @@ _MAY_BE_ANYTHING = (
     Basis.NAMESPACE,
     Basis.REQUIREMENT,
 )
+_TELLING_LETTERS = 5  # a shorter name is often part of another word by chance
 _MODULES = re.compile(r"module|conan|\bml ")
 _REGISTRY = re.compile(r"^(?:.*\$/|\$|docker\.io/|index\.docker\.io/)?(?:(?:.*/)?library/)?")
 
@@ -149,6 +150,9 @@ def fit(toolkit: Toolkit, claim: Claim) -> Grade | None:
 def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     words = words_of(claim.name)
     if (run := find_name(words, toolkit.names)) is None:
+        if longer := _longer_form(toolkit, claim):
+            grade = _fit_words(toolkit, claim._replace(name=longer))
+            return min(grade, Grade.LIKELY) if grade else grade
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
@@ -175,17 +179,26 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if product_words(before):
         return _with_beginning(toolkit, claim, name)
     is_other_package = claim.is_artifact and product_words((*before, *after), PACKAGING_WORDS)
+    if is_other_package and len(name) <= 2:
+        return Grade.NAMESAKE  # `go-tool` is written in Go, and is not Go
     return Grade.LIKELY if is_other_package else Grade.SURE
 
 
+def _longer_form(toolkit: Toolkit, claim: Claim) -> str:
+    """`postgresql` is `postgres` with an ending. Gives the claim's name without that ending."""
+    if toolkit.has_file or len(name := toolkit.names[0]) < _TELLING_LETTERS or claim.basis in _AFAR:
+        return ""
+    plain, count = re.subn(rf"(?i)({re.escape(name)})[a-z]{{1,3}}(?![a-z])", r"\1", claim.name)
+    return plain if count and find_name(words_of(plain), toolkit.names) else ""
+
+
 def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
-    """`postgresql` may be `postgres`, `pyarrow` may be `arrow`, and `cypress/included` Cypress."""
+    """`pyarrow` may be `arrow`, and `cypress/included` may be Cypress."""
     if toolkit.has_file or not (claim.basis in _IN_A_NAME or claim.is_firm):
         return False
-    name, own = toolkit.names[0], claim.name.lower()
-    publisher = words_of(claim.path.rpartition("/")[0])
-    is_longer = len(name) > 4 and any(each.startswith(name) for each in (own, *publisher))
-    return is_longer or name in publisher or own == f"py{name}"
+    name, publisher = toolkit.names[0], claim.path.rpartition("/")[0]
+    is_inside = len(name) >= _TELLING_LETTERS and name in f"{publisher} {claim.name}".lower()
+    return is_inside or name in words_of(publisher) or claim.name.lower() == f"py{name}"
 
 
 def _is_short_form(toolkit: Toolkit, claim: Claim) -> bool:

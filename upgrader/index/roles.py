@@ -22,7 +22,8 @@ _IMAGE = re.compile(r"[\w.-]+/[\w./-]+:[\w.-]+")
 _PRINTS = re.compile(
     r"(?i)[\s@&|>2-]*(?:run:? )?(?:echo|printf?|println|message|write-\w+|label|stage|raise"
     r"|log\w*)\b"
-    r"(?!.*[^2\s]\s*[>|])(?! +\S+\s*$)"  # not into a file or pipe, and no lone word
+    r"(?!(?:[^\"]|\"[^\"]*\")*?(?<![2\s])\s*[>|])"  # not into a file or pipe
+    r"(?! +\S+\s*$)"  # and no lone word
 )
 _SENTENCE = re.compile(r"(?:\b[A-Za-z_]+[,.:]? ){4}")
 # Plain words up to the number's own, with a small word that no command has: "a crash in zork==1".
@@ -42,6 +43,7 @@ _OR_NEWER = re.compile(
 # NuGet and Maven write `[3.1,3.2)`.
 _INTERVAL = re.compile(r"[\">:]\[(?:[\d.]+, ?)?$")
 _INTERVAL_END = re.compile(r"(?:, ?[\d.]*)?\)[\"<]")
+_CHOICE_OF_RANGES = re.compile(r"[~^]?\d[\w.]* \|\| [~^>=]*\d")
 _FLOOR_WORDS = {"min", "minimum", "oldest", "require", "requires", "required", "least"}
 _CEILING_WORDS = {"max", "maximum"}
 _DEFINES = re.compile(r"(?i)\( ?\)|\b(?:function|def|void|macro|as)\b|^:")
@@ -104,6 +106,10 @@ def role_at(document: Document, start: int, operator: str, is_artifact: bool) ->
         return Role.IDENTIFIER
     if any(map(_LEAVES_OUT.search, keys[:3])):
         return Role.EXCEPTION
+    if "||" in (line := document.line_at(start)) and _CHOICE_OF_RANGES.match(
+        line, before.rfind('"') + 1
+    ):
+        return Role.SUPPORT
     is_value = binding.use is Use.VALUE and binding.name != "select"
     is_value = is_value and not _is_row_condition(document, start)
     return Role.PIN if is_value else Role.SELECTOR

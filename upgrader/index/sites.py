@@ -51,6 +51,8 @@ def sites(document: Document, start: int, end: int) -> Iterator[Site]:
 
 def _is_inside_word(text: str, start: int, end: int) -> bool:
     """`cu118`, `12x` and `cu118torch2` hold a version; `x86`, `8gb` and a commit's hash do not."""
+    if text.endswith(("$", "${"), 0, start):  # a script's argument
+        return True
     if text[start:end] in ("32", "64") and text.endswith(_PLATFORMS, 0, start):
         return True
     if not (text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()):

@@ -26,6 +26,7 @@ _START = attrgetter("start")
 _MAY_REFER = re.compile(r"[$%{<*]")
 _ALIAS = re.compile(r"\*(?<![^\s\[,]\*)([\w-]{1,80})")
 _SOURCES = re.compile(r"(?:source|include|\.)[ (]")
+_POWERSHELL_ASSIGNS = re.compile(r" += ")
 _NAME = re.compile(r"[\w-]+")
 _BEFORE_VALUE = re.compile(r"[\"']?(?:[ \t]*(?::-|[:?+]?=|:)[ \t]*|[ \t]+in +|[ \t]+)[\"'(]?")
 _VALUE = re.compile(rf"(?:{REFERENCE.pattern}|[^\s\"'`;,()\[\]{{}}\\])*")
@@ -222,7 +223,8 @@ def _definitions(document: Document, name: str) -> list[Definition]:
         at = -1
         while (at := text.find(written, at + 1)) >= 0:
             lead = text[at - 1 : at]
-            if lead != "$" and not (
+            is_use = lead == "$" and not _POWERSHELL_ASSIGNS.match(text, at + len(name))
+            if not is_use and not (
                 _NAME.match(text, at + len(name)) or _NAME.match(lead.strip("d-"))
             ):
                 starts.add(at)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from upgrader.caching import cached_on_first_argument
-from upgrader.index.artifacts import word_at
+from upgrader.index.artifacts import artifacts_at, word_at
 from upgrader.index.model import Mention
 from upgrader.plan.proposal import Outcome, Proposal, ask
 from upgrader.syntax.document import Document
@@ -37,10 +37,13 @@ def _fixed_base(proposal: Proposal, document: Document, mention: Mention) -> str
     """The image under a mention's stage, if its tag has a number and the plan leaves it."""
     if (first := document.dockerfile.first_stage_under(mention.start)) is None:
         return ""
-    image = document.dockerfile.source_of(first)
-    is_fixed = "$" not in image and any(map(str.isdigit, image.partition(":")[2]))
-    stays = not proposal.moving_within(document, first.start, first.header_end)
-    return image if is_fixed and stays else ""
+    index, written = proposal.request.index, document.dockerfile.source_of(first)
+    images = artifacts_at(index, document, document.text.index(written, first.start))
+    is_fixed = all(
+        "$" not in each.text and any(map(str.isdigit, each.text.partition(":")[2]))
+        for each in images
+    )
+    return images[0].text if is_fixed and not any(map(proposal.moving_in, images)) else ""
 
 
 @cached_on_first_argument

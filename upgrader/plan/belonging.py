@@ -11,6 +11,7 @@ from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.roles import is_own_version
 from upgrader.index.words import find_name, product_words, says_version, words_of
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
+from upgrader.plan.write import ceiling_of
 from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
@@ -62,7 +63,7 @@ class Belonging:
         if is_test(document.path.lower()) and (
             any(m.role is not Role.COMMENT for m in others) or _repeats_bare(document, pins)
         ):
-            return [mention for mention in pins if _is_constant(mention)]
+            return [m for m in pins if _is_constant(m) and not any(document.brackets_at(m.start))]
         return pins
 
     def _is_ours(self, mention: Mention) -> bool:
@@ -72,20 +73,21 @@ class Belonging:
             return False
         if not self.agrees(mention) or self._is_another_package(mention):
             return False
-        if mention.grade >= Grade.LIKELY or self._is_installed_with_it(mention):
+        if mention.grade >= Grade.LIKELY or self._is_in_name_of_part(mention):
             return True
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
-        # A publisher's images, such as `zork/grue`, may each have versions of their own.
-        least = least if mention.is_spelled and mention.kind != "image" else Grade.HINTED
+        least = least if mention.is_spelled else Grade.HINTED  # a variable may have two owners
         is_exact = mention.grade >= least and mention.version in self.olds and _is_full(mention)
         return is_exact and not self.request.index.is_anothers(mention)
 
-    def _is_installed_with_it(self, mention: Mention) -> bool:
-        """As in `apt install zork-15 zork-client-15`."""
+    def _is_in_name_of_part(self, mention: Mention) -> bool:
+        """As in `zork-client-15`. One digit, or a dotted number, needs `zork-1` beside it."""
         document = self.request.document(mention)
         if mention.grade is not Grade.HINTED or not mention.is_spelled or not document.kind.builds:
             return False
+        if mention.version.isdigit() and len(mention.version) > 1 and not mention.kind:
+            return True
         pins = self.request.index.within(
             mention.toolkit, document, *document.statement_at(mention.start)
         )
@@ -95,10 +97,11 @@ class Belonging:
         """Where `rails` itself is pinned, `rspec-rails` is something else."""
         toolkit, (scope, _, name) = self.target.toolkit, mention.package.rpartition("/")
         words = words_of(name if scope.startswith(toolkit.names) else mention.package)
-        run = find_name(words, toolkit.names)
-        if run is None or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
+        if not words or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
             return False
-        is_longer = product_words((*words[: run[0]], *words[run[1] :]))
+        start, end = find_name(words, toolkit.names) or (0, 0)
+        has_name = mention.grade >= Grade.LIKELY or start < end
+        is_longer = has_name and product_words((*words[:start], *words[end:]))
         pins = (m for m in self.request.index.mentions(toolkit.name) if m.sets_version)
         return bool(is_longer) and any(
             pin.kind == "image" or (pin.package and pin.path == mention.path) for pin in pins
@@ -139,7 +142,8 @@ class Belonging:
         else:
             is_in_name = mention.is_spelled and not toolkit.has_file  # `zorkdb-server-15`
             is_worth_asking = "." in mention.version or mention.grade >= Grade.LIKELY or is_in_name
-        if mention.operator or not (is_beside or is_worth_asking):
+        is_open = mention.operator and not ceiling_of(document, mention)
+        if is_open or not (is_beside or is_worth_asking):
             return keep(mention, _UNOWNED)
         return self.question(mention)
 
@@ -202,7 +206,9 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
     is_made_up = in_test and not _is_full(mention)
     is_artifact &= not in_test or _RUNS.search(line) is not None
     is_setting = not (mention.is_spelled or is_made_up) and says_version(mention.name)
-    is_named = mention.grade is Grade.SURE or _is_full(mention)
+    # `SMEM_ZORK_VERSION = "1.2"` is more often where a feature begins than what is installed.
+    is_only_name = len(product_words(words_of(mention.name))) < 2 or is_artifact
+    is_named = (mention.grade is Grade.SURE and is_only_name) or _is_full(mention)
     return is_named and (is_artifact or is_setting or _is_constant(mention))
 
 

@@ -14,6 +14,7 @@ from upgrader.rulebook.rule import Mode
 from upgrader.syntax.kinds import Kind
 
 _STAYS = "a bound, which says what is supported and not what is used"
+_SETTING = "setting"  # the `kind` of a spelling
 _FLOOR = (Role.BOUND, ">=")
 _TUPLE_TEST = r"(?:\[:\d\])? *([<>]=?|[=!]=) *\((\d{1,9}), *(\d{1,9})"
 _STOPS = re.compile(r"\bexit\b|fatal")
@@ -24,7 +25,7 @@ def replace_bounds(
 ) -> Iterator[Outcome]:
     """A range of one series is a pin. An open floor stays, unless `from` can mean nothing else."""
     target = selection.target
-    windows = [bound for bound in old if _is_window(request, target, bound)]
+    windows = [bound for bound in old if is_window(request, target, bound)]
     in_use = (m.version for m in selection.mentions if m.sets_version)
     is_meant = (
         target.source
@@ -34,6 +35,7 @@ def replace_bounds(
         )
     )
     moved = windows or [bound for bound in old if is_meant and bound.operator[0] == ">"]
+    moved += _settings_left_behind(selection, old, [*pins, *moved])
     ends = set()
     for floor in moved:
         yield from raise_floors(request, target, [floor])
@@ -118,6 +120,17 @@ def _decided_tests(request: Request, selection: Selection, oldest: str) -> Itera
             yield keep(test, f"a test that always gives the same answer from {oldest} on")
 
 
+def _settings_left_behind(
+    selection: Selection, bounds: list[Mention], moving: list[Mention]
+) -> list[Mention]:
+    """The version that a linter assumes is a floor only while something else stays at it."""
+    settings = [bound for bound in bounds if bound.kind == _SETTING and bound not in moving]
+    others = set(selection.mentions).difference(settings, moving) if settings else ()
+    staying = {versions.series(m.version) for m in others if not m.only_describes}
+    leaving = {versions.series(m.version) for m in moving} - staying
+    return [setting for setting in settings if setting.version in leaving]
+
+
 def _ask_about_bound(bound: Mention, target: Target) -> Objection:
     name = f"{target.toolkit.title} {target.to}"
     return ask(
@@ -125,14 +138,15 @@ def _ask_about_bound(bound: Mention, target: Target) -> Objection:
     )
 
 
-def _is_window(request: Request, target: Target, floor: Mention) -> bool:
+def is_window(request: Request, target: Target, floor: Mention) -> bool:
     """`>=4.6.1,<4.7` holds one series. So does `>=8.5.0,<9`, as `^8.5.0` does, for a library."""
     if (ceiling := ceiling_of(request.document(floor), floor)) is None:
         return False
     major, minor, *rest = (*versions.numbers(floor.version), -1)
     limit = (*versions.numbers(ceiling[1]), 0)[:2]
     is_library = not target.toolkit.has_file and len(rest) > 1 and target.source is not None
-    return limit == (major, minor + 1) or (limit == (major + 1, 0) and is_library)
+    is_one_major = limit == (major + 1, 0) and (is_library or target.toolkit.series_numbers == 1)
+    return limit == (major, minor + 1) or is_one_major
 
 
 def _shuts_out(request: Request, bound: Mention, to: str, in_use: set[str]) -> bool:

@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterator
 
 from upgrader import versions
+from upgrader.grouping import grouped
 from upgrader.index import notation
 from upgrader.index.artifacts import Artifact, artifacts_of, image_of, word_at
 from upgrader.index.model import Mention, Role
 from upgrader.plan.images import check_image
 from upgrader.plan.proposal import ALSO_ANSWER, Group, Outcome, Proposal, ask, doubt, hazard
+from upgrader.syntax.brackets import item_at
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
+from upgrader.syntax.listings import listings_at
+from upgrader.syntax.model import Item, Layout
 
 _MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
 _DATE_OR_COMMIT = re.compile(
@@ -130,13 +134,13 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
     """The versions in one word, the parts of a split version, and a FROM line with its stages."""
     request = proposal.request
     words: dict[object, list[Mention]] = {}
-    for mention in (m for m in proposal.moving() if m.version and m.kind != "file"):
+    for mention in proposal.due:
         document = request.document(mention)
         places = [(document, mention.start)]
         places += [(f.reference.document, f.reference.start) for f in request.index.flows(mention)]
         words.setdefault(word_at(document, mention.start), []).append(mention)
         if mention.is_spelled and mention.version.count(".") > 1:  # fetched, then unpacked
-            name = document.text[document.word_at(mention.start)[0] : mention.end]
+            name = document.word_up_to(mention.start, mention.end)
             if name[:2].isalpha():
                 words.setdefault((mention.path, name), []).append(mention)
         if (
@@ -158,6 +162,23 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
             if inside := proposal.moving_within(*word_at(each, offset)):
                 yield Group((mention,), tuple(inside))
     yield from (Group(tuple(mentions)) for mentions in words.values() if len(mentions) > 1)
+
+
+def find_builds(proposal: Proposal) -> Iterator[Group]:
+    """Where a build has one version, a row changes whole, and nothing changes without an image."""
+    request = proposal.request
+    shared = (m for m in proposal.due if request.toolkit(m.toolkit).one_per_build)
+    for alike in grouped(shared, lambda m: (m.toolkit, versions.series(m.version))).values():
+        pins = [mention for mention in alike if mention.sets_version]
+        yield Group(tuple(m for m in pins if m.kind == "image"), tuple(alike), needs_all=True)
+        rows = grouped(pins, lambda m: (m.path, _row_of(request.document(m), m)))
+        yield from (Group(tuple(own)) for (_, row), own in rows.items() if row)
+
+
+def _row_of(document: Document, mention: Mention) -> Item | None:
+    """The nearest record of a list that holds a mention."""
+    rows = (each for each in listings_at(document, mention.start) if each.layout is Layout.ROWS)
+    return next((item_at(each, mention.start) for each in rows), None)
 
 
 def find_stale_locks(proposal: Proposal) -> Iterator[Outcome]:

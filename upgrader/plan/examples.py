@@ -13,18 +13,31 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
 
 _QUOTES_OUTPUT = re.compile(r"\b(?:output|error|traceback)\b.*:$")
+_RELEASE = re.compile(r"^v?\d+\.\d+\.\d+-|(?<!\d)20\d{6}-")  # a full version, or a day
 _FENCED = re.compile(r"(?ms)^[ \t\xef\xbb\xbf]*```.*?^[ \t]*```")
 
 
 def check_examples(proposal: Proposal) -> Iterator[Outcome]:
     """Half an edit would install 12.8.0 into a folder that is named for 12.9."""
     request = proposal.request
-    docs = (m for m in proposal.moving() if m.role is Role.DOCS)
+    docs = [mention for mention in proposal.moving() if mention.role is Role.DOCS]
+    published = "it names one published release, whose variants are fixed"
+    yield from (keep(mention, published) for mention in docs if _is_published(proposal, mention))
     blocks = grouped(docs, lambda m: (request.document(m), _block_of(request.document(m), m)))
     for (document, span), mentions in blocks.items():
         reasons = (_why_it_stays(proposal, document, span, m) for m in mentions if span)
         if reason := next(filter(None, reasons), ""):
             yield from (keep(mention, reason) for mention in mentions)
+
+
+def _is_published(proposal: Proposal, mention: Mention) -> bool:
+    """As `app:0.19.0-cu130`, unless that release moves too or the build has the same name."""
+    document = proposal.request.document(mention)
+    word, start = document.word_up_to(mention.start, mention.start), mention.start
+    release = _RELEASE.search(word)
+    if release is None or release[0] not in proposal.text_after(document, start - len(word), start):
+        return False
+    return not proposal.request.project.holding([word.lower()])
 
 
 def _why_it_stays(proposal: Proposal, document: Document, block: Span, mention: Mention) -> str:

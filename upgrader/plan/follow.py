@@ -9,7 +9,7 @@ from upgrader.grouping import grouped
 from upgrader.index.model import Grade, Mention, Role
 from upgrader.index.words import plain_name
 from upgrader.plan.proposal import Change, Outcome, Request, Target, ask, hazard, keep
-from upgrader.plan.prose import commented, compares, is_historical
+from upgrader.plan.prose import commented, compares, is_historical, is_record
 from upgrader.plan.select import Selection
 from upgrader.plan.twins import is_in_list
 from upgrader.plan.write import move
@@ -134,19 +134,18 @@ class Followers:
         here = _alike(self._by_path.get(mention.path, []), mention)
         on_line = [pin for pin in here if pin.line == mention.line]
         if mention.role is Role.REMOVAL:
-            word = _word(document, mention)
+            word = self._word(mention)
             if made := [
                 pin
                 for pin in here
                 if pin.is_spelled
-                if word.startswith(_word(document, pin).rstrip("."))
-                or _word(document, pin).startswith(word)
+                if word.startswith(self._word(pin).rstrip(".")) or self._word(pin).startswith(word)
             ]:
                 return self._follow(mention, made, "removes what the file itself made")
             if base := self._in_base_image(document, mention, here):
                 return self._follow(mention, base, "removes a part of the base image")
             return keep(mention, "in a command that removes this version")
-        word = _word(document, mention)
+        word = self._word(mention)
         files = (
             m for m in self._moved if m.kind == "file" and len(word) > mention.end - mention.start
         )
@@ -170,6 +169,9 @@ class Followers:
                 return self._follow(mention, leaders, "follows the pin that it describes")
             return keep(mention, "describes nothing that changes")
         return self._statement(document, mention)
+
+    def _word(self, mention: Mention) -> str:
+        return self._request.document(mention).word_up_to(mention.start, mention.end)
 
     def _in_base_image(self, document: Document, at: Mention, pins: list[Mention]) -> list[Mention]:
         """The pins that are in the FROM line under a place."""
@@ -217,8 +219,12 @@ class Followers:
             mention,
         )
         floors = _alike([m for m in self._staying if m.role is Role.BOUND], mention)
-        if is_historical(document, mention):
+        if is_historical(document, mention) or is_record(document, mention, leaders):
             return keep(mention, "it tells what was, and not what is used")
+        # `cu130` in the docs is about the stage of that name, whatever else moves.
+        if (word := self._word(mention))[0].isalpha() and mention.role is Role.DOCS:
+            pins = (m for m in (*leaders, *self._staying) if m.sets_version and m.kind != "file")
+            leaders = [m for m in pins if self._word(m) == word] or leaders
         if self._target.source is None and mention.role is Role.DOCS:
             # Nobody said which version is meant. Only the newest one can be "what is used now".
             newest = versions.newest(m.version for m in self._moved)
@@ -275,7 +281,3 @@ def is_guarded_by(document: Document, selector: Mention, mention: Mention) -> bo
 
 def _alike(mentions: list[Mention], other: Mention) -> list[Mention]:
     return [mention for mention in mentions if not versions.compare(mention.version, other.version)]
-
-
-def _word(document: Document, mention: Mention) -> str:
-    return document.text[document.word_at(mention.start)[0] : mention.end]

@@ -109,6 +109,8 @@ def _spread(
     queue = list(asked)
     for mention in queue:
         for group in groups_of.get(mention, ()):
+            if group.needs_all and not all(member in asked for member in group.members):
+                continue
             for other in (*group.members, *group.waiting):
                 if other not in asked and other in proposal.changes:
                     asked[other] = replace(asked[mention], mention=other)

@@ -18,6 +18,7 @@ from upgrader.syntax.model import Layout
 
 _SET_HERE = (Role.PIN, Role.BUILD, Role.IDENTIFIER, Role.OUTSIDE)
 _REPLACES_NEWEST = "In lists the newest version is replaced. To keep it too, use 'mode: add'."
+_STAYS_IN_USE = "a list keeps this version or its major. To move it, name it under 'from'"
 _PAIRED = "'zip_keys' pairs this list with another, item by item. How should that one change?"
 
 
@@ -50,18 +51,19 @@ class Modes:
                 yield ask(outcome.mention, "paired-list", _PAIRED)
 
     def _replace(self) -> Iterator[Outcome]:
-        target, staying = self._target, []
+        target, staying, built = self._target, list[Mention](), list[Mention]()
         for family in (f for f in self._families if f.has_several and not f.is_exceptions):
             spared, reason = twins.spared_members(family, target, self.open)
             staying += (inside := self._inside(family, spared))
+            built += () if family.is_table else inside
             yield from (keep(mention, reason) for mention in inside)
         if target.source is None:
             ends = (family.members[-1].key for family in self.lists if not family.has(target.to))
             yield from (Note(_REPLACES_NEWEST) for key in ends if key.role is Role.PIN)
             older = twins.older_twins(self._request, self._selection, staying)
             yield from (keep(m, "used beside a newer version") for m in older if m in self.open)
-            majors = twins.majors_in_use(target, self._having(*_SET_HERE), staying)
-            yield from (keep(mention, "this major version stays in use") for mention in majors)
+            kept = twins.kept_elsewhere(target, self._having(*_SET_HERE, Role.BOUND), built)
+            yield from (keep(mention, _STAYS_IN_USE) for mention in kept)
         for family in self._families:
             if family.is_table and (family.has_several or family.listing.layout is Layout.ROWS):
                 yield from self._extend_table(family)

@@ -42,6 +42,7 @@ from upgrader.plan.select import Selection, select
 from upgrader.plan.targets import wishes_of
 from upgrader.plan.together import narrowed, settle
 from upgrader.plan.vendor_names import check_variables, find_stale_names, use_vendor_names
+from upgrader.plan.write import UNKNOWN_RELEASE
 from upgrader.rulebook.rule import Mode, Rule
 lazy from upgrader.migrate.workflows import decide_workflows
 lazy from upgrader.plan.window import plan_windows
@@ -70,6 +71,7 @@ CHECKS: tuple[Step, ...] = (
     checksums.check_checksums,
     checks.check_names,
     checks.find_groups,
+    checks.find_builds,
 )
 # These see only the changes that are made.
 HAZARDS: tuple[Step, ...] = (
@@ -92,7 +94,10 @@ def make_plan(rule: Rule, index: Index, catalog: Catalog, *, offers_carry: bool 
         request, outcomes = proposer.propose(settled.targets)
         outcomes += settled.outcomes
     outcomes, evidence = list(outcomes), proposer.evidence
-    proposal = Proposal(request, {}).amended(outcomes)
+    unwritten = (
+        o.mention for o in outcomes if isinstance(o, Objection) and o.code == UNKNOWN_RELEASE
+    )
+    proposal = Proposal(request, {}, tuple(unwritten)).amended(outcomes)
     for step in NAMING:
         outcomes += (found := list(step(proposal)))
         proposal = proposal.amended(found)

@@ -103,6 +103,7 @@ class Group:
     waiting: tuple[Mention, ...] = ()
     code: str = ""  # with `question`: what is asked if a member is kept while another changes
     question: str = ""
+    needs_all: bool = False  # the others wait only if no member is left that changes
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,7 @@ class Proposal:
 
     request: Request
     changes: Mapping[Mention, Change]
+    unwritten: tuple[Mention, ...] = ()  # they would change, if their new text were known
 
     def amended(self, outcomes: Iterable[Outcome]) -> Proposal:
         changes = {each.mention: each for each in outcomes if isinstance(each, Change)}
@@ -155,7 +157,12 @@ class Proposal:
                 changes[mention] = replace(
                     change, follows=earlier.follows, evidence=earlier.evidence
                 )
-        return Proposal(self.request, {**self.changes, **changes}) if changes else self
+        return replace(self, changes={**self.changes, **changes}) if changes else self
+
+    @property
+    def due(self) -> list[Mention]:
+        """The versions in the files' text that move, or wait for their new text."""
+        return [m for m in (*self.moving(), *self.unwritten) if m.version and m.kind != "file"]
 
     @cached_property
     def _by_path(self) -> dict[str, list[Mention]]:

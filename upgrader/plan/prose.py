@@ -4,7 +4,7 @@ import re
 
 from upgrader import versions
 from upgrader.index.index import between
-from upgrader.index.model import Grade, Mention
+from upgrader.index.model import Grade, Mention, Role
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
@@ -15,8 +15,9 @@ from upgrader.syntax.model import Span
 _HISTORICAL = re.compile(
     r"\b(?:previous\w*|former\w*|(?:was|were)(?! tested)|had|old|older|earlier|legacy|deprecat\w+"
     r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
-    r"|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
-    r"|new in|measured|benchmarked|once|(?:and|or) (?:below|before)|in (?:\w+ )?20[12]\d)\b"
+    r"|only supports?|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
+    r"|new in|measured|benchmarked|reported|ran|once|(?:and|or) (?:below|before)"
+    r"|(?<!is )(?<!be )(?<!are )used(?! (?:by|for|in|to|as))|in (?:\w+ )?20[12]\d)\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(
@@ -59,6 +60,13 @@ def is_historical(document: Document, mention: Mention) -> bool:
         if is_news or _DATED.match(document.line_text(mention.line)):
             return True
     return bool(_POINT_IN_TIME.search(before) or _HISTORICAL.search(f"{before} {after}"))
+
+
+def is_record(document: Document, mention: Mention, pins: list[Mention]) -> bool:
+    """A sentence that gives more numbers than the build does tells what one run had."""
+    is_in_sentence = mention.role is Role.DOCS and document.before(mention.start).endswith(" ")
+    is_exact = is_in_sentence and mention.version.count(".") > 1
+    return is_exact and all(pin.version.count(".") < 2 for pin in pins)
 
 
 def _is_list_of_the_build(selection: Selection, others: set[str]) -> bool:

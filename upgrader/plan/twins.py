@@ -6,6 +6,7 @@ from upgrader import versions
 from upgrader.index.families import Family, Member
 from upgrader.index.model import Mention, Role
 from upgrader.index.words import product_words, words_of
+from upgrader.plan.bounds import is_window
 from upgrader.plan.proposal import Request, Target
 from upgrader.plan.select import Selection
 from upgrader.syntax.document import Document
@@ -32,7 +33,8 @@ def spared_members(
             others = [member for member in others if shape(family.text(member)) in twins]
         return others, f"kept beside {target.toolkit.title} {target.to}"
     if target.source is None:
-        older = [m for m in others if versions.compare(m.version, family.versions[-1]) < 0]
+        newest = _newest(target, family.versions)
+        older = [m for m in others if versions.compare(m.version, newest) < 0]
         return older, "an older member of a list of supported versions"
     # A row for 11.7 may use a wheel for 11.8, which is the row's business.
     theirs = [m for m in others if m.key not in old and target.toolkit.one_per_build]
@@ -53,6 +55,9 @@ def older_twins(
         return mention.path, shape(word) if mention.is_spelled else mention.name
 
     pins = [m for m in selection.mentions if m.role in (Role.PIN, Role.BUILD) and m.kind != "file"]
+    pins += [
+        m for m in selection.mentions if m.role is Role.BOUND and is_window(request, target, m)
+    ]
     at_new_major = {likeness(m) for m in pins if versions.major(m.version) == new_major}
     lists = {(m.path, m.name) for m in staying if m.role is Role.PIN}
     newest_series = series(versions.newest(pin.version for pin in pins) or "")
@@ -81,8 +86,14 @@ def older_twins(
         # A script that runs `python2.7` and `python3.9` means both, as do `GO_OLD` and `GO_NEW`.
         first = twins[0]
         precision = 1 if first.is_spelled and not first.kind else target.toolkit.series_numbers
-        newest = versions.cut(versions.newest(pin.version for pin in twins) or "0", precision)
+        newest = versions.cut(_newest(target, [pin.version for pin in twins]), precision)
         yield from (pin for pin in twins if versions.compare(pin.version, newest) < 0)
+
+
+def _newest(target: Target, found: Sequence[str]) -> str:
+    """The one to replace. `[12.8, 13.0]` has a build for each major, and 12.9 is for the first."""
+    own = (v for v in found if versions.major(v) == versions.major(target.to))
+    return (target.toolkit.one_per_build and versions.newest(own)) or versions.ascending(found)[-1]
 
 
 def _is_for_oldest(document: Document, pin: Mention) -> bool:
@@ -107,15 +118,14 @@ def is_in_list(document: Document, mention: Mention) -> bool:
     return bool(node and node.parent and node.parent.is_list and not mention.is_spelled)
 
 
-def majors_in_use(
+def kept_elsewhere(
     target: Target, moving: Sequence[Mention], staying: Sequence[Mention]
 ) -> Iterator[Mention]:
-    """A `cu12` is still needed while some build stays on 12.x, unless its own file leaves 12."""
-    if not target.toolkit.one_per_build:
-        return
-    majors = {versions.major(m.version) for m in staying if m.role is Role.PIN and "." in m.version}
-    leaving = {(m.path, versions.major(m.version)) for m in moving if "." in m.version}
-    for mention in (each for each in moving if "." not in each.version):
-        major = versions.major(mention.version)
-        if major in majors and (mention.path, major) not in leaving:
+    """Where a build has one version, what one list keeps is a build of its own in every file."""
+    series = {
+        versions.series(m.version) for m in staying if m.role is Role.PIN and "." in m.version
+    }
+    majors = {versions.major(each) for each in series} - {versions.major(target.to)}
+    for mention in moving if target.toolkit.one_per_build else ():
+        if versions.major(mention.version) in majors or versions.series(mention.version) in series:
             yield mention

@@ -13,6 +13,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind
 from upgrader.syntax.lines import quote_around
 
+UNKNOWN_RELEASE = "unknown-release"
 # In these languages a number without quotes is a number, so 3.10 would be read as 3.1.
 _TYPED = (
     *(".json", ".jsonnet", ".libsonnet", ".toml", ".ps1", ".psm1", ".hcl", ".tf", ".tfvars"),
@@ -32,9 +33,7 @@ def move(
     text = notation.write(toolkit, mention.form, version) if version else None
     if version is None or text is None:
         question = f"Which {toolkit.title} {to} release is meant? This place needs more than {to}."
-        return ask(
-            mention, "unknown-release", question, "Give the whole version as the rule's 'to'."
-        )
+        return ask(mention, UNKNOWN_RELEASE, question, "Give the whole version as the rule's 'to'.")
     if mention.version.partition("-")[2] not in ("", version.partition("-")[2]):
         question = f"Which kind of machine is meant? This is {mention.version}; the rule says {to}."
         return ask(mention, "runner-variant", question)
@@ -162,14 +161,15 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     is_range = mention.operator or request.document(mention).before(mention.start).endswith(
         ("~", "^", "~=")
     )
-    if is_range and mention.role is not Role.SELECTOR:
+    is_first = mention.role is Role.REMOVAL and mention.version.endswith(".0")  # `zork/3.2.0/cache`
+    if is_first or (is_range and mention.role is not Role.SELECTOR):
         return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
     is_file_name = document.text.startswith(("_", "-"), mention.end) and not target.toolkit.has_file
     if is_file_name and mention.kind != "image" and shown > len(versions.parts(target.release)):
         return None
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
-    is_valid = mention.kind == "image" and style == "newest"
+    is_valid = mention.kind == "image" and (style == "newest" or not target.toolkit.has_file)
     # Nothing lists the releases, so the user's word holds. An address or path needs the exact name.
     is_value = mention.kind == "requirement" or (mention.name and not mention.kind)
     is_as_asked = (

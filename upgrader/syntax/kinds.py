@@ -68,6 +68,7 @@ _HISTORY = re.compile(
     r"|versioned.docs|proposals|rfcs?|keps?|adrs?|metainfo|appdata|20\d\d-\d\d-\d\d)([/_.-]|$)|rel(ease)?.?notes|(^|/)releases[/.]"
     r"|(^|/)v?\d+\.\d+[\w.]*(/|\.\w+$)"
 )
+_DATA_IN_DOCS = re.compile(r"(^|/)(docs?|results)/.*\.json$")
 _NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
 _COPIED = re.compile(
     r"(^|/)(vendor|vendored|_vendor|node_modules|site-packages|\.?venv|testdata|issue_template"
@@ -98,6 +99,8 @@ def kind_of(path: str) -> Kind | None:
     if kind is Kind.OTHER and _IN_REQUIREMENTS.search(lowered):
         return Kind.LINES
     if kind in (Kind.DOCS, Kind.OTHER) and _HISTORY.search(lowered):
+        return None
+    if kind is Kind.OTHER and _DATA_IN_DOCS.search(lowered):
         return None
     if kind is Kind.YAML and _NOTES_FOLDER.search(lowered):
         return None

@@ -50,6 +50,7 @@ _EARLIER_VALUES = re.compile(r"(?<![^\s\"'=(])(?:[a-z]{0,8}\d[\w.*-]*[\"']?(?:[,
 # In `python = ">=3.9,<4"` and `cuda>=11.2,<12`, each number belongs to the name in front.
 _SIGNS = ("<", ">", "=", "< ", "> ", "= ")
 _EARLIER_CLAUSES = re.compile(r"(?:(?:[<>]=?|[=!~]=) ?[\w.*]+(?:, ?| ))+(?=[<>=!~]+ ?$)")
+_EARLIER_RANGES = re.compile(r"\"(?:[~^]?\d[\w.]* \|\| )+(?:>=)?$")  # as in `"^18.0 || ^20.0"`
 _RANGE_IN_VALUE = re.compile(r"(?:(?<=[=:])|(?<=[=:] ))(?:[\"']|(?<= ))[<>=!~]{1,2} ?$")
 _COMMENT = re.compile(
     r"(?i)(?:^|(?<=\s))(?:#(?!SBATCH|PBS|!| ?syntax ?=)|// |<!--)"
@@ -97,6 +98,8 @@ def binding_on_line(text: str, line_start: int, offset: int) -> Binding | None:
     before = text[window:start].rstrip("\"'\\*")
     if before.endswith((" ", ",", ";")) and (earlier := _EARLIER_VALUES.search(before)):
         before = before[: earlier.start()].rstrip("\"'")
+    if "|| " in before:
+        before = _EARLIER_RANGES.sub("", before)
     if before.endswith(_SIGNS):
         before = _RANGE_IN_VALUE.sub("", _EARLIER_CLAUSES.sub("", before))
     if not before or before.isspace() or (before[-1] == "<" and "://" in word):

@@ -13,7 +13,7 @@ from upgrader.syntax.lines import comment_start
 from upgrader.syntax.model import Item, Layout, Listing, Scope, Span, Use
 
 _WORD = re.compile(r"\"[\w.*+-]+\"|'[\w.*+-]+'|(?:\{[^{}\s]*\}|[^\s,;|\"'`=()\[\]{}<>])+")
-_SEPARATOR = re.compile(r" *[,;|]? *")
+_SEPARATOR = re.compile(r" *[,;|]? *|(?<![\"']) \|\| ")
 _NUMBERS = re.compile(r"\d+(?:\\?[._-]\d+)*(?:\.[x*])?")
 _BLANKS = re.compile(r"[\s\"']+")
 _ROW_KEY = re.compile(r"[\"'\[]{1,2}[\w.]+[\"'\]]{1,2}(?= ?[:=])|[\w.-]+(?=: )")

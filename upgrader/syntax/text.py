@@ -90,6 +90,10 @@ class Text:
         after = _WORD.match(self.text, offset, offset + _WORD_REACH)
         return offset - (before.end() if before else 0), after.end() if after else offset
 
+    def word_up_to(self, start: int, end: int) -> str:
+        """A span with the beginning of its word: `zork-1.2` for the version in `zork-1.2.tgz`."""
+        return self.text[self.word_at(start)[0] : end]
+
     def excerpt(self, offset: int) -> str:
         """The line around a byte, fit to print."""
         line_start, line_end = self.line_span(self.line_of(offset))
