@@ -13,6 +13,7 @@ PYTHON = {".python-version": "3.11\n"}
     "a version that a list keeps": ("cuda@12.4", BOTH_MAJORS, "old.sh", "CUDA_VERSION=11.8\n"),
     "a major that a list keeps": ("cuda@12.4", BOTH_MAJORS, "old.sh", "apt install cuda-nvcc-11-6\n"),
     "a choice of ranges": ("node@24", {".nvmrc": "20\n"}, "package.json", '{"engines": {"node": "^18.0.0 || ^20.0.0 || >=22"}}\n'),
+    "the compiler, when its formatter moves": ("clang-format@14..17", {"a.sh": "apt install clang-format-14\n"}, "b.yml", "jobs:\n  a:\n    steps: [{run: clang-format}]\n  b:\n    env: {V: 14}\n    steps:\n      - run: ./llvm.sh $V\n"),
     "a script's argument": ("cuda@12.4", IMAGE, "a.sh", "CUDA_MAJOR=${6:-12}\n"),
     "the choices in a usage text": ("cuda@12.4", IMAGE, "a.sh", 'echo "Usage: a {x|y} [--cuda-version {11|12}]"\n'),
     "a report of a run": ("cuda@12.4", IMAGE, "a.md", "The runtime used CUDA 12.1 and one GPU.\n"),
@@ -48,6 +49,12 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a choice of ranges": ("drop:node@18", {}, "package.json", '{"engines": {"node": "^18.0.0 || ^20.0.0"}}\n', '{"engines": {"node": "^20.0.0"}}\n'),
     "a pre-release of a major": ("zork@17.2", {}, "a.yml", "image: zork:17beta3\n", "image: zork:17.2\n"),
     "a tag with fewer numbers": ("zork@9..14.8", {}, "a.yml", "image: zork:9.6.17\n", "image: zork:14.8\n"),
+    "a tag beside its image": ("cuda@12.4.1", {}, "a.yml", "with:\n  base-image: nvidia/cuda\n  base-tag: 12.1.1-devel\n", "with:\n  base-image: nvidia/cuda\n  base-tag: 12.4.1-devel\n"),
+    "a tag below its image": ("zork@2.0.1", {}, "a.env", "APP_IMAGE=acme/zork\nAPP_TAG=1.2.3\nDB_IMAGE=grue\nDB_TAG=1.2.3\n", "APP_IMAGE=acme/zork\nAPP_TAG=2.0.1\nDB_IMAGE=grue\nDB_TAG=1.2.3\n"),
+    "a tag and its image as flags": ("zork@2.0.1", {}, "a.sh", "helm --set image.repository=zork --set image.tag=1.2.3\n", "helm --set image.repository=zork --set image.tag=2.0.1\n"),
+    "a year and month in a longer name": ("zorkle@23.06..23.07", {"a.sh": "ZORKLE_VERSION=23.06\n"}, "Dockerfile", "FROM acme/zorkleserver:23.06-py3\n", "FROM acme/zorkleserver:23.07-py3\n"),
+    "a branch named for the version": ("zork@24.10", {}, "a.sh", "pip install git+https://github.com/a/zork.git@branch-24.04\n", "pip install git+https://github.com/a/zork.git@branch-24.10\n"),
+    "a download beside another's checksum": ("zork@2.0.1", {}, "a.sh", f"ZORK_VERSION=1.2.3\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n", f"ZORK_VERSION=2.0.1\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n"),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from upgrader.index import echoes, notation
@@ -22,7 +21,7 @@ from upgrader.index.parts import with_other_parts
 from upgrader.index.regions import merged, named_lines, numbered_headers, regions
 from upgrader.index.roles import operator_at, role_at, runner_role
 from upgrader.index.sites import Site, sites
-from upgrader.index.spellings import Spelled, spelled_in
+from upgrader.index.spellings import Spelled, applies_at, spelled_in
 from upgrader.index.variables import MOST_LINKS, Variables
 from upgrader.index.words import is_generic, says_version, squeezed, words_of
 from upgrader.syntax.document import Document
@@ -98,28 +97,14 @@ class Attribution:
         """The mentions, and the bytes that spellings and look-alikes cover."""
         found: dict[int, Mention] = {}
         taken: set[int] = set()
-        file = self._document.path.rpartition("/")[2].lower()
         for start, end in lines:
             for each in spelled_in(self._toolkit, self._document.text[start:end]):
                 span, spelling = range(start + each.start, start + each.end), each.spelling
-                is_here = fnmatchcase(file, spelling.file) and self._is_near(spelling.near, span[0])
-                if is_here and taken.isdisjoint(span):
+                if applies_at(spelling, self._document, span[0]) and taken.isdisjoint(span):
                     taken.update(span)
                     spelled = () if each.is_ignored else self._spelled(span, each)
                     found |= {mention.start: mention for mention in spelled}
         return found, taken
-
-    def _is_near(self, word: str, offset: int) -> bool:
-        """In the same command, or the nearest call or scope; outside any, in the file."""
-        document = self._document
-        if not word or word in document.lowered[slice(*document.statement_at(offset))]:
-            return True
-        nearest = next(document.brackets_at(offset), None) or next(
-            iter(document.scopes_at(offset)), None
-        )
-        return word in (
-            document.lowered[nearest.start : nearest.end] if nearest else document.lowered
-        )
 
     def _spelled(self, span: range, found: Spelled) -> Iterator[Mention]:
         spelling = found.spelling

@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from upgrader.index.words import says_version
+from upgrader.index.words import is_generic, says_version
 from upgrader.syntax.lines import REFERENCE
 
 
@@ -111,7 +111,8 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
     word = _TRANSPORT.sub("", _BREAK.split(before)[-1]).replace("\\", "/")
     if "://" not in word and after[:1] != "/" and ":" in word and (found := _IMAGE.search(word)):
         return tuple(_image(found["image"], found["tag"]))
-    if word.endswith("@") and (hosted := HOSTED.search(word)):
+    address, at, ref = word.rpartition("@")
+    if at and is_generic(ref) and (hosted := HOSTED.search(address)):  # `@v1.2`, `@branch-1.2`
         named = (Claim(Basis.REQUIREMENT, name) for name in _DIRECT_REFERENCE.findall(before))
         return (*named, repository_claim(hosted))
     if word.startswith("/") and word.endswith("@"):  # a folder of Homebrew: `/opt/zork@18`

@@ -12,7 +12,7 @@ from upgrader.index.model import Grade
 from upgrader.index.owners import Owners
 from upgrader.index.regions import named_lines, regions
 from upgrader.index.roles import operator_at
-from upgrader.index.spellings import spelled_in
+from upgrader.index.spellings import applies_at, spelled_in
 from upgrader.index.variables import MOST_LINKS, Piece, Reference, Variables
 from upgrader.rulebook.toolkit import Toolkit
 from upgrader.syntax.document import Document
@@ -96,7 +96,8 @@ def reach_of(owners: Owners, flow: Flow, number: str, version: str) -> Reach | C
         return None
     for found in spelled_in(toolkit, flow.before + number + REFERENCE.sub("0", flow.after)):
         spelling = found.spelling
-        if found.start <= at < found.end and not spelling.role:
+        is_here = found.start <= at < found.end and applies_at(spelling, use.document, use.start)
+        if is_here and not spelling.role:
             is_series = use.is_unchanged and (found.form, found.end) == (_SERIES, at + len(number))
             evidence = f"it reaches {spelling.text} at {place}"
             reach = Reach(Grade.SURE, evidence, spelling.kind, is_series, spelling.is_distinctive)

@@ -155,6 +155,8 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
             return min(grade, Grade.LIKELY) if grade else grade
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
+        if claim.basis is Basis.IMAGE and _is_inside(toolkit, claim.name) and not toolkit.path:
+            return Grade.HINTED  # `zorkserver` is no different from `zork-server`
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
         return Grade.DOUBTFUL if is_akin or _is_short_form(toolkit, claim) else None
     if claim.basis in _AFAR:
@@ -186,10 +188,16 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
 
 def _longer_form(toolkit: Toolkit, claim: Claim) -> str:
     """`postgresql` is `postgres` with an ending. Gives the claim's name without that ending."""
-    if toolkit.has_file or len(name := toolkit.names[0]) < _TELLING_LETTERS or claim.basis in _AFAR:
+    if not _is_inside(toolkit, claim.name) or claim.basis in _AFAR:
         return ""
+    name = toolkit.names[0]
     plain, count = re.subn(rf"(?i)({re.escape(name)})[a-z]{{1,3}}(?![a-z])", r"\1", claim.name)
     return plain if count and find_name(words_of(plain), toolkit.names) else ""
+
+
+def _is_inside(toolkit: Toolkit, text: str) -> bool:
+    name = "" if toolkit.has_file else toolkit.names[0]
+    return len(name) >= _TELLING_LETTERS and name in text.lower()
 
 
 def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
@@ -197,7 +205,7 @@ def _is_akin(toolkit: Toolkit, claim: Claim) -> bool:
     if toolkit.has_file or not (claim.basis in _IN_A_NAME or claim.is_firm):
         return False
     name, publisher = toolkit.names[0], claim.path.rpartition("/")[0]
-    is_inside = len(name) >= _TELLING_LETTERS and name in f"{publisher} {claim.name}".lower()
+    is_inside = _is_inside(toolkit, f"{publisher} {claim.name}")
     return is_inside or name in words_of(publisher) or claim.name.lower() == f"py{name}"
 
 

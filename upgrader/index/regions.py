@@ -18,6 +18,7 @@ from upgrader.syntax.parsing import BOM
 _SUBJECT = re.compile(
     rf"[\s\"'<{{-]*(?:[\w.]+/)?(?:{'|'.join(SUBJECT_KEYS)}"
     r"|project|engine|[\w-]*(?:type|compiler))\b[\"']?[ :=>]+\S+\s*$"
+    r"|.*(?:image|repo)\w* *[:?]?[:=] *[\"']?[\w./-]+[\"']?\s*$"  # an image without its tag
     r"|\s*[\w\"'-]+,?\s*$|.*\(\s*name\b"
 )
 _LONGEST_VERSION = 20

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
 from upgrader.index import notation
 from upgrader.rulebook.spelling import Spelling
 from upgrader.rulebook.toolkit import Toolkit
+from upgrader.syntax.document import Document
 
 
 class Spelled(NamedTuple):
@@ -30,6 +32,19 @@ def spelled_in(toolkit: Toolkit, line: str) -> tuple[Spelled, ...]:
         if spelling.may_match(lowered)
         for found in _matches(toolkit, spelling, line, lowered)
     )
+
+
+def applies_at(spelling: Spelling, document: Document, offset: int) -> bool:
+    """`near` means the same command, or the nearest call or scope; outside any, the file."""
+    if not fnmatchcase(document.path.rpartition("/")[2].lower(), spelling.file):
+        return False
+    if spelling.near in document.lowered[slice(*document.statement_at(offset))]:
+        return True
+    around = next(document.brackets_at(offset), None) or next(
+        iter(document.scopes_at(offset)), None
+    )
+    start, end = (around.start, around.end) if around else (0, len(document.text))
+    return spelling.near in document.lowered[start:end]
 
 
 def _matches(toolkit: Toolkit, spelling: Spelling, line: str, lowered: str) -> Iterator[Spelled]:

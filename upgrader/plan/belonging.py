@@ -78,7 +78,7 @@ class Belonging:
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
         least = least if mention.is_spelled else Grade.HINTED  # a variable may have two owners
-        is_exact = mention.grade >= least and mention.version in self.olds and _is_full(mention)
+        is_exact = mention.grade >= least and mention.version in self.olds and _is_telling(mention)
         return is_exact and not self.request.index.is_anothers(mention)
 
     def _is_in_name_of_part(self, mention: Mention) -> bool:
@@ -155,6 +155,11 @@ class Belonging:
 def _is_full(mention: Mention) -> bool:
     """A full version such as 8.6.0 rarely matches by chance, and is never a program's number."""
     return mention.version.count(".") > 1
+
+
+def _is_telling(mention: Mention) -> bool:
+    """Nor do the four digits of 23.06 match by chance."""
+    return _is_full(mention) or ("." in mention.version and len(mention.version) > 4)
 
 
 def _is_bare_digits(mention: Mention) -> bool:

@@ -13,7 +13,7 @@ from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention, Role
 from upgrader.index.neighbours import claims_on
 from upgrader.index.variables import Piece
-from upgrader.index.words import find_name, is_generic, product_words, words_of
+from upgrader.index.words import find_name, is_generic, product_words, says_version, words_of
 from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
@@ -120,13 +120,15 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         return suffixed
     if _table_has_new_row(proposal, checksum, moving):
         return []
-    spans = list(outward(proposal, checksum))
-    for span in spans:
+    twin = _twin_variable(proposal, document, words)
+    is_for_any = not words and end - start != COMMIT_DIGITS  # any download of the file may be meant
+    *nearer, whole_file = outward(proposal, checksum)
+    for span, is_near in [*((each, True) for each in nearer), (whole_file, False)]:
         inside = {m: [at for at in places[m] if span[0] <= at < span[1]] for m in moving}
         chosen = [m for m in moving if inside[m] and (is_of_package or is_named(m))]
-        if not chosen and not (span is spans[-1] and (words or end - start == COMMIT_DIGITS)):
+        if not chosen and (is_near or is_for_any):
             lines = {m: "\n".join(map(document.line_at, inside[m])) for m in moving}
-            chosen = [m for m in moving if _DOWNLOAD.search(lines[m])]
+            chosen = [m for m in moving if _DOWNLOAD.search(lines[m]) and twin in lines[m]]
         if chosen and all(mention.role is Role.BUILD for mention in chosen):
             return chosen
         if chosen:
@@ -147,6 +149,13 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         if is_of_package or (is_download and not any(map(is_named, moving))):
             break  # it is that download's
     return []
+
+
+def _twin_variable(proposal: Proposal, document: Document, words: tuple[str, ...]) -> str:
+    """`GRUE_SHA256` is for a download that has `GRUE_VERSION` in its name, if there is one."""
+    used = (each.name for each in proposal.request.index.variables.references(document))
+    alike = (name for name in used if product_words(words_of(name)) == product_words(words))
+    return next(filter(says_version, alike), "") if words else ""
 
 
 def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:

@@ -5,6 +5,7 @@ import re
 from upgrader import versions
 from upgrader.caching import cached_on_first_argument
 from upgrader.index import notation
+from upgrader.index.artifacts import artifacts_of, image_of
 from upgrader.index.model import Mention, Role
 from upgrader.index.project import Project
 from upgrader.plan.model import Edit
@@ -165,11 +166,14 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     if is_first or (is_range and mention.role is not Role.SELECTOR):
         return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
     is_file_name = document.text.startswith(("_", "-"), mention.end) and not target.toolkit.has_file
-    if is_file_name and mention.kind != "image" and shown > len(versions.parts(target.release)):
+    is_image = mention.kind == "image" or any(map(image_of, artifacts_of(request.index, mention)))
+    if is_file_name and not is_image and shown > len(versions.parts(target.release)):
         return None
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
-    is_valid = mention.kind == "image" and (style == "newest" or not target.toolkit.has_file)
+    is_valid = (
+        (mention.kind == "image" and style == "newest") if target.toolkit.has_file else is_image
+    )
     # Nothing lists the releases, so the user's word holds. An address or path needs the exact name.
     is_value = mention.kind == "requirement" or (mention.name and not mention.kind)
     is_as_asked = (

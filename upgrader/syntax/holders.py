@@ -32,7 +32,7 @@ SUBJECT_KEYS = (
 )
 _FLAGS = ("true", "false")
 _FIELD = re.compile(r"[\"'<]?([\w-]+)[\"']?\s*[:=>]\s*[\"']?([^\s\"',<]+)")
-_VERSION_ENDING = re.compile(r"(?i)[._-]?ver(sion)?s?$")
+_TWIN = re.compile(r"(?i)(?P<stem>.+?)[._-]?(?:ver(?:sion)?s?|(?P<tag>tag))")
 _BLOCK_LABEL = re.compile(
     r"(?:(?<=variable \")|^[ \t]*)([\w-]+)\"? $"
 )  # `variable "ZORK" {`, `zork {`
@@ -40,7 +40,7 @@ _SUBSCRIPT = re.compile(r"\[(?:\w+\[)?[\"'${]*([a-zA-Z_]\w*)")
 
 
 def holders(document: Document, binding: Binding) -> Iterator[Holder]:
-    yield from _typed(document, binding)
+    yield from _twin_setting(document, binding)
     if binding.use is Use.KEY:
         yield from _looked_up_by(document, binding)
     if binding.name:
@@ -121,20 +121,23 @@ def _subjects(fields: dict[str, str]) -> list[Holder]:
     return [Holder(Tie.SUBJECT, name) for name in (exact or named)[:1]]
 
 
-def _typed(document: Document, binding: Binding) -> Iterator[Holder]:
-    """`compiler: gcc` beside `compiler_version` says more than either key."""
-    stem = _VERSION_ENDING.sub("", binding.name)
-    if not stem or stem == binding.name:
+def _twin_setting(document: Document, binding: Binding) -> Iterator[Holder]:
+    """`compiler: gcc` says whose `compiler_version` is, and `base-image: zork` whose `base-tag`."""
+    twin = _TWIN.fullmatch(binding.name)
+    if twin is None:
         return
     node = document.yaml.at(binding.start)
     record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
     start, end = (record.start, record.end) if record else (0, len(document.text))
+    endings, value = ("image|base|repo|repository|name", "./") if twin["tag"] else ("type|name", "")
     sibling = (
-        rf"(?m)(?<![\w-]){re.escape(stem)}(?:[_-]?(?:type"
-        r"|name))?\"? *[:=] *[\"']?([a-z][\w+-]*)[\"']? *(?:[,}}]|\r?$)"
+        rf"(?m)(?<![\w-]){re.escape(twin['stem'])}(?i:[._-]?(?:{endings}))?\"? *[:?]?[:=] *[\"']?"
+        rf"([a-z][\w+{value}-]*)[\"']?(?: *(?:[,}}]|\r?$)| --)"
     )
-    if (record or "." in binding.name) and (found := re.search(sibling, document.text[start:end])):
-        yield Holder(Tie.KEY, found[1])
+    if record or twin["tag"] or "." in binding.name:
+        names = set(re.findall(sibling, document.text[start:end]))
+        tie = Tie.SUBJECT if twin["tag"] else Tie.KEY
+        yield from (Holder(tie, name) for name in names if len(names) == 1)
 
 
 def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
