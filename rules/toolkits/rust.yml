@@ -10,6 +10,7 @@ spellings:
   - {text: "(msrv|rust-version|minrust)(| )(=|:) (|\"|'){dotted}", role: floor}
   - "rust-toolchain@{dotted}"
   - "cargo +{dotted}"
+  - "rustup (default|override set) {dotted}"
   - "(--default-toolchain|--toolchain|toolchain:)(=| )(|\"|'){dotted}"
 examples:
   - {text: "cargo +1.80.0 test && rustup toolchain install 1.80.0", finds: [1.80.0, 1.80.0]}

@@ -55,6 +55,9 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a year and month in a longer name": ("zorkle@23.06..23.07", {"a.sh": "ZORKLE_VERSION=23.06\n"}, "Dockerfile", "FROM acme/zorkleserver:23.06-py3\n", "FROM acme/zorkleserver:23.07-py3\n"),
     "a branch named for the version": ("zork@24.10", {}, "a.sh", "pip install git+https://github.com/a/zork.git@branch-24.04\n", "pip install git+https://github.com/a/zork.git@branch-24.10\n"),
     "a download beside another's checksum": ("zork@2.0.1", {}, "a.sh", f"ZORK_VERSION=1.2.3\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n", f"ZORK_VERSION=2.0.1\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n"),
+    "a target that no pin is as exact as": ("go@1.20..1.21.4", {}, "Dockerfile", "FROM golang:1.20\n", "FROM golang:1.21.4\n"),
+    "a series beside an exact pin": ("go@1.20..1.21.4", {"a.sh": "GO_VERSION=1.20.3\n"}, "Dockerfile", "FROM golang:1.20\n", "FROM golang:1.21\n"),
+    "an archive that is named for its tag": ("zork@2.0.1", {}, "a.sh", "get https://github.com/a/zork/archive/v1.2.3.tar.gz\ntar xf v1.2.3.tar.gz\n", "get https://github.com/a/zork/archive/v2.0.1.tar.gz\ntar xf v2.0.1.tar.gz\n"),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):
@@ -85,3 +88,8 @@ def test_one_image_that_waits_does_not_hold_up_another():
 def test_a_range_under_the_name_of_a_part_is_a_question():
     text = 'cuda_pin=">=12.1,<12.2"\ncudart_pin=">=12.1,<12.2"\n'
     assert upgrade({"a.sh": text}, "cuda@12.1..12.4").asked == [("unclear", 2)]
+
+
+def test_a_package_beside_the_toolkit_is_no_question():
+    outcome = upgrade({"a.sh": "apk add zork=3.5.7 grue=3.5.7\n"}, "zork@3.5.8")
+    assert (outcome.files["a.sh"], outcome.asked) == ("apk add zork=3.5.8 grue=3.5.7\n", [])

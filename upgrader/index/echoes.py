@@ -35,10 +35,16 @@ def in_address(document: Document, mention: Mention, offset: int) -> Iterator[Me
 
 def named_again(document: Document, downloads: list[Mention]) -> Iterator[Mention]:
     """What a file has fetched it may name again, outside any address: `unzip protoc-21.1.zip`."""
-    by_name = {document.word_up_to(m.start, m.end): m for m in downloads}
-    for name, download in (item for item in by_name.items() if _NAME_THEN_VERSION.match(item[0])):
-        for found in re.finditer(rf"{re.escape(name)}(?!\.?\d)", document.text):
-            start, end = found.end() - len(download.version), found.end()
+    by_pattern = {}
+    for each in downloads:
+        name = document.word_up_to(each.start, each.end)
+        if _NAME_THEN_VERSION.match(name):
+            by_pattern[rf"{re.escape(name)}(?!\.?\d)"] = each
+        elif ending := document.text[each.end : document.word_at(each.start)[1]]:
+            by_pattern[f"{re.escape(name)}(?={re.escape(ending)})"] = each  # `v2.1.tar.gz`
+    for pattern, download in by_pattern.items():
+        for found in re.finditer(pattern, document.text):
+            start, end = found.end() - (download.end - download.start), found.end()
             is_in_address = "://" in document.before(start).rpartition(" ")[2]
             if not is_in_address and document.word_at(start)[0] == found.start():
                 line, role = document.line_of(start), role_at(document, start, "", is_artifact=True)

@@ -15,7 +15,7 @@ from upgrader.index.claims import (
 )
 from upgrader.index.words import is_generic, says_version
 from upgrader.syntax.brackets import item_at
-from upgrader.syntax.commands import operand_of
+from upgrader.syntax.commands import is_installed, operand_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.holders import Tie, holders
 from upgrader.syntax.kinds import Kind
@@ -97,6 +97,8 @@ def claims_around(document: Document, start: int, before: str) -> Iterator[Claim
         yield Claim(Basis.NAMESPACE, scoped[2], scoped[1])
     if binding and (binding.name or document.kind is not Kind.DOCS):
         yield from _holders(document, binding)
+        if before.endswith("=") and binding.name.islower() and is_installed(document, start):
+            yield UNNAMED  # the name in `apk add grue=1.2` is a package's, and not just any key
     else:
         command = _EARLIER_VERSIONS.sub(" ", before)
         words = NAME.findall(re.split(r"&&|[;|]|\d\.\d", command)[-1])

@@ -6,7 +6,7 @@ from upgrader import versions
 from upgrader.index.evidence import version_evidence
 from upgrader.index.model import Mention
 from upgrader.plan.proposal import Request, Target
-from upgrader.plan.write import suffix_end
+from upgrader.plan.write import holds_whole_source, suffix_end
 from upgrader.rulebook.rule import Mode
 from upgrader.syntax.document import Document
 
@@ -56,11 +56,8 @@ def _changes_within_series(request: Request, target: Target, mention: Mention) -
         return False
     if target.toolkit.short_versions == "zero":
         return versions.order(mention.version) != versions.order(to)
-    if mention.kind == "file":  # its offsets are within a path
-        return False
-    is_wildcard = request.document(mention).text.startswith((".x", ".*", "*"), mention.end)
-    holds_whole_version = bool(mention.kind) or not mention.is_spelled
-    return holds_whole_version and target.source == mention.version and not is_wildcard
+    # The offsets of a file's name are within its path.
+    return mention.kind != "file" and holds_whole_source(request.document(mention), target, mention)
 
 
 def _has_earlier_suffix(document: Document, mention: Mention, target: Target) -> bool:

@@ -157,6 +157,8 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         and not _is_shortened(request, mention)
     ):
         return to  # it names one release, and cut short it would name another
+    if _takes_all_of_target(request, target, mention):
+        return to
     if shown <= len(versions.parts(to)):
         return versions.cut(to, shown)
     is_range = mention.operator or request.document(mention).before(mention.start).endswith(
@@ -180,6 +182,25 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
         is_value and not target.toolkit.has_file and "/" not in document.before(mention.start)
     )
     return to if is_valid or is_as_asked or mention.only_describes else None
+
+
+def holds_whole_source(document: Document, target: Target, mention: Mention) -> bool:
+    """It is exactly the rule's `from`, in a place that can take a longer version too."""
+    is_wildcard = document.text.startswith((".x", ".*", "*"), mention.end)
+    is_whole = mention.form == "{version}" and (bool(mention.kind) or not mention.is_spelled)
+    return is_whole and target.source == mention.version and not is_wildcard
+
+
+def _takes_all_of_target(request: Request, target: Target, mention: Mention) -> bool:
+    """In `1.20..1.21.4` the last number must go somewhere, if no pin has three."""
+    is_longer = "." in mention.version and target.to.count(".") > mention.version.count(".")
+    return (
+        is_longer
+        and mention.sets_version
+        and holds_whole_source(request.document(mention), target, mention)
+        and not _is_shortened(request, mention)
+        and not _is_continued(request.project, mention.version)
+    )
 
 
 def _is_shortened(request: Request, mention: Mention) -> bool:

@@ -14,6 +14,13 @@ _TAKES_NO_SETTING = re.compile(
 )
 
 
+def is_installed(document: Document, offset: int) -> bool:
+    """Whether a byte is in an argument of a command that installs, and in no flag."""
+    start, _ = document.statement_at(offset)
+    words = _WORD.findall(re.split(r"&&|[|;]", document.text[start:offset])[-1])
+    return not "".join(words[-1:]).startswith("-") and any(map(_FETCHES.fullmatch, words))
+
+
 def operand_of(document: Document, offset: int) -> str:
     """What the command around a byte installs or fetches: `zork` in `cargo install zork -v 1.2`."""
     first = document.line_of(offset)
