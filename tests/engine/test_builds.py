@@ -70,6 +70,7 @@ def test_it_moves(rule, others, path, old, new):
     "the names in other files": ("rocm-layout", "rocm@7.14", {"Dockerfile": "FROM rocm/dev-almalinux-8:7.2.1-complete\n", "a.sh": "cmake --preset rocm_v7_2_linux\n"}),
     "a folder of a base in a variable": ("fixed-base", "python@3.13", {"Dockerfile": "ARG A=acme/b:26.05\nFROM ${A}\nENV B=/usr/lib/python3.12/c\n"}),
     "a Debian that the new Python lacks": ("no-image", "python@3.13", {"Dockerfile": "FROM python:3.9-slim-buster\n"}),
+    "a digest after a transport": ("digest", "zork@2.0.1", {"a.sh": f"pull oci://a.io/zork:1.2.3@sha256:{'a1' * 32}\n"}),
     "a Go that the new Debian lacks": ("no-image", "debian@13", {"Dockerfile": "FROM golang:1.21-bookworm\n"}),
 })  # fmt: skip
 def test_all_of_it_waits(code, rule, files):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from upgrader.caching import cached_on_first_argument
+from upgrader.index.claims import TRANSPORT
 from upgrader.index.index import Index
 from upgrader.index.model import Mention
 from upgrader.index.variables import Piece
@@ -16,7 +17,8 @@ _WORD = re.compile(
     r"(?:[\w./-]++|\$?\{\{[^{}\n]{0,120}\}\}|\$\{[\w.]+\}|\$\([\w.]+\)|(?!:-)[^\s\"'`=,;()\[\]{}<>|])+"
 )
 _IMAGE = re.compile(
-    r"-?(?:docker(?:-image)?://)?(?P<repository>(?:[\w${}.-]+(?::\d+)?/)*[a-z][\w.-]*):(?P<tag>[^/@:]+)"
+    rf"-?(?:{TRANSPORT})?"
+    r"(?P<repository>(?:[\w${}.-]+(?::\d+)?/)*[a-z][\w.-]*):(?P<tag>[^/@:]+)"
     r"(?:@(?P<digest>.+))?"
 )
 _PULLS = re.compile(r"(?i)\bfrom\b|image|container|docker|podman|base")

@@ -8,6 +8,7 @@ from functools import cached_property
 from upgrader.index import echoes, notation
 from upgrader.index.claims import Basis, Claim, claims_in_word
 from upgrader.index.flows import (
+    LOST,
     Reach,
     flows_from,
     reach_of,
@@ -22,7 +23,7 @@ from upgrader.index.regions import merged, named_lines, numbered_headers, region
 from upgrader.index.roles import operator_at, role_at, runner_role
 from upgrader.index.sites import Site, sites
 from upgrader.index.spellings import Spelled, applies_at, spelled_in
-from upgrader.index.variables import MOST_LINKS, Variables
+from upgrader.index.variables import Variables
 from upgrader.index.words import is_generic, says_version, squeezed, words_of
 from upgrader.syntax.document import Document
 from upgrader.syntax.model import Span
@@ -124,6 +125,7 @@ class Attribution:
                 role=role,
                 kind=spelling.kind,
                 found_by=f"spelling {spelling.text}",
+                spelling=spelling.text,
                 until=spelling.until,
                 operator=">=" if spelling.role == "floor" else mention.operator,
             )
@@ -182,6 +184,7 @@ class Attribution:
             grade=grade,
             found_by=evidence,
             is_spelled=is_spelled,
+            is_lost=reach is LOST,
             package=owner if claim and claim.may_be_package else "",
         )
 
@@ -197,11 +200,7 @@ class Attribution:
         ours = [reach for _, reach in said if isinstance(reach, Reach)]
         if not ours:
             is_lost = any(flow.is_cut_short for flow in flows) and not is_sure
-            return (
-                Reach(Grade.DOUBTFUL, f"a chain of over {MOST_LINKS} variables")
-                if is_lost
-                else None
-            )
+            return LOST if is_lost else None
         best = max(ours, key=lambda reach: (reach.grade, reach.is_firm, bool(reach.kind)))
         best = replace(best, is_series=any(reach.is_series for reach in ours))
         if is_sure:

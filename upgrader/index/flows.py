@@ -52,6 +52,9 @@ class Reach:
     is_firm: bool = False  # it reaches an image, package, download or another variable
 
 
+LOST = Reach(Grade.DOUBTFUL, f"a chain of over {MOST_LINKS} variables")
+
+
 def surroundings(
     variables: Variables | None, document: Document, start: int, end: int
 ) -> tuple[str, str]:

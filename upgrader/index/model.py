@@ -44,6 +44,8 @@ class Mention:
     kind: str = ""  # what it is the version of, such as `image`, `download` or a spelling's `kind`
     name: str = ""  # the variable, key or flag that holds or tests it
     found_by: str = ""  # the evidence that it is this toolkit's version
+    spelling: str = ""  # the template of a toolkit file that found it, if one did
+    is_lost: bool = False  # its variable leads on through more others than are followed
     package: str = ""  # the name that it stands beside, if that may be a package's
     until: str = ""  # the last version that is published under this spelling
     grade: Grade = Grade.SURE

@@ -65,9 +65,10 @@ def _use_published_build(
     )
     # Beside its own major, a release is built only for the last minor of the one before.
     series = catalog.data(suffix.toolkit).get("series", ())
-    is_odd = is_compatible and any(_is_later_minor(each, base) for each in series)
-    is_odd |= any(versions.major(each) > versions.major(base) + 1 for each in sure)
-    lacks_it = (sure and is_odd) or build_fit(catalog, library.toolkit, version, base) is Fit.NO
+    is_early_minor = is_compatible and any(_is_later_minor(each, base) for each in series)
+    is_much_older = any(versions.major(each) > versions.major(base) + 1 for each in sure)
+    lacks_it = bool(sure) and (is_early_minor or is_much_older)
+    lacks_it = lacks_it or build_fit(catalog, library.toolkit, version, base) is Fit.NO
     newer, missing = (
         packaged_for(catalog, library.toolkit, base),
         f"{name} has no build for {base_title} {base}",

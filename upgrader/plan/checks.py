@@ -186,7 +186,7 @@ def find_stale_locks(proposal: Proposal) -> Iterator[Outcome]:
     firsts = {
         m.path: m
         for m in reversed(proposal.moving())
-        if m.role in (Role.PIN, Role.BOUND) and not m.found_by.startswith("spelling")
+        if m.role in (Role.PIN, Role.BOUND) and not m.spelling
     }
     for path, mention in firsts.items():
         folder, _, name = path.rpartition("/")

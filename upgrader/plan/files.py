@@ -168,8 +168,7 @@ class Files:
             )
             yield Change(use, (edit,), reason, target.to, follows=(marker,), is_confirmed=True)
         question = f"'{unit.path}' cannot be renamed wherever it is used."
-        builds = set(request.project.documents.values())
-        binding += variables_giving(request, self._selection, unit.path[unit.name_start :], builds)
+        binding += variables_giving(request, self._selection, unit.path[unit.name_start :])
         yield Group((marker, *binding), code="file-name", question=question)
         yield Group((marker,), waiting=pins)
 

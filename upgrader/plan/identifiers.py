@@ -1,7 +1,7 @@
 """A job, function, anchor or input changes its name with every reference, or not at all."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from upgrader.index.artifacts import artifacts_of
@@ -52,7 +52,8 @@ def follow_identifiers(
                 use, (edit,), "follows the name that it repeats", change.to, follows=(mention,)
             )
         binding = tuple(use for use in uses if not use.only_describes)
-        binding += tuple(variables_giving(request, selection, name, scope))
+        giving = variables_giving(request, selection, name)
+        binding += tuple(pin for pin in giving if request.document(pin) in scope)
         if request.rule.mode in (Mode.DROP, Mode.REQUIRE):
             yield Group((mention,), tuple(_set_under(selection, document, mention)))
         yield Group(
@@ -86,14 +87,12 @@ def _set_under(selection: Selection, document: Document, name: Mention) -> list[
     return [mention for mention in inside if mention in selection.old and mention.sets_version]
 
 
-def variables_giving(
-    request: Request, selection: Selection, name: str, documents: Container[Document]
-) -> Iterator[Mention]:
+def variables_giving(request: Request, selection: Selection, name: str) -> Iterator[Mention]:
     """The pins from which a name is put together: `V=cu128` for `cu128-base` in `${V}-base`."""
     whole = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
     for pin in (m for m in selection.old if m.sets_version and m.kind != "file"):
         document = request.document(pin)
-        if document in documents and document.text[pin.start : pin.end] in name:
+        if document.kind.builds and document.text[pin.start : pin.end] in name:
             built = (each for each in artifacts_of(request.index, pin) if len(each.pieces) > 1)
             yield from [pin] if any(whole.search(each.text) for each in built) else ()
 

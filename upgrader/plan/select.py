@@ -60,10 +60,11 @@ def select(request: Request, target: Target) -> Selection:
     )
     least = Grade.HINTED if is_named or target.toolkit.has_file else Grade.DOUBTFUL
     selection, belonging = Selection(target), Belonging(request, target, olds, least)
-    in_use = olds | {mention.version for mention in sure}
+    in_use = sorted(olds | {mention.version for mention in sure}, reverse=True)
+    compact = {versions.series(v).replace(".", ""): versions.series(v) for v in in_use if "." in v}
     for path, candidates in found.items():
         document = request.project.document(path)
-        candidates = [_compact(target, m, in_use) for m in candidates if _was_released(request, m)]
+        candidates = [_compact(target, m, compact) for m in candidates if _was_released(request, m)]
         selection.candidates[path] = candidates
         ours = belonging.ours(document, candidates)
         old = [m for m in ours if is_old(request, target, m)]
@@ -73,8 +74,7 @@ def select(request: Request, target: Target) -> Selection:
             enough = enough if mention.version.count(".") > 1 else Grade.LIKELY
             is_likely = enough <= mention.grade < Grade.SURE and "." in mention.version
             is_unmatched = is_likely and document.kind.builds and (not olds or bool(target.source))
-            is_unmatched |= mention.found_by.startswith("a chain")
-            is_alike = is_unmatched or belonging.agrees(mention)
+            is_alike = is_unmatched or mention.is_lost or belonging.agrees(mention)
             if is_alike and is_old(request, target, mention) and not index.is_anothers(mention):
                 objection = belonging.objection(mention, old)
                 selection.objections += [objection] if objection else []
@@ -107,12 +107,11 @@ def _numbered_otherwise(target: Target, sure: list[Mention]) -> set[Mention]:
     return {pin for pin in pins if pin.version not in ours}
 
 
-def _compact(target: Target, mention: Mention, in_use: set[str]) -> Mention:
+def _compact(target: Target, mention: Mention, in_use: dict[str, str]) -> Mention:
     """Without a range of versions, `121` can be read as 12.1 only because 12.1 is in use."""
     if target.toolkit.has_file or mention.form != "{major}" or mention.grade < Grade.LIKELY:
         return mention
-    series = (versions.series(each) for each in sorted(in_use) if "." in each)
-    version = next((each for each in series if each.replace(".", "") == mention.version), None)
+    version = in_use.get(mention.version)
     return replace(mention, version=version, form="{major}{minor}") if version else mention
 
 

@@ -23,7 +23,6 @@ IMAGE, IMAGE_SUFFIX = "image", "image suffix"
 
 _ROLES = (Role.PIN, Role.MEMBER, Role.BUILD, Role.SELECTOR)
 _APT_PACKAGE = re.compile(r"\bapt(?:-get)? (?:[^\n;&|]|\\\r?\n)*\s[a-z][a-z+-]*\Z")
-_PLAIN_SPELLING = "spelling "
 
 
 class Occurrence(NamedTuple):
@@ -97,5 +96,4 @@ def _kind(index: Index, mention: Mention, document: Document, offset: int) -> st
         return IMAGE_SUFFIX
     if _is_apt_package(document, offset):
         return "apt package"
-    is_plain = mention.found_by.startswith(_PLAIN_SPELLING)
-    return mention.found_by.removeprefix(_PLAIN_SPELLING) if is_plain else ""
+    return mention.spelling
