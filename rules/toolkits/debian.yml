@@ -13,6 +13,7 @@ spellings:
   - "(toolchain|apt.llvm.org)(-|/){codename}"
   - ":(|*-){codename}"
   - "(dist|distro|distribution|codename|suite)(: |=)(|\"|'){codename}"
+  - "{codename}-(backports|security|updates|proposed|pgdg)"
 examples:
   - {text: "FROM python:3.12-slim-bookworm", finds: 12, file: Dockerfile}
   - {text: "FROM gcr.io/distroless/cc-debian12", finds: 12, file: Dockerfile}

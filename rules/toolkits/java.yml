@@ -11,7 +11,7 @@ spellings:
   - {text: "(eclipse-temurin|openjdk|amazoncorretto):{version}", kind: image}
   - "javalanguageversion.of({major}"
   - "jvmtoolchain({major}"
-  - {text: "<(source|target|release|compilerversion)>{major}<", file: pom.xml}
+  - {text: "<(source|target|compilerversion)>{major}<", file: pom.xml}
   - 'javaversion.toversion("{major}'
 examples:
   - {text: "apt install openjdk-17-jdk", finds: 17}

@@ -16,6 +16,7 @@ spellings:
   - "(toolchain|apt.llvm.org)(-|/){codename}"
   - ":*-{codename}"
   - "(dist|distro|distribution|codename|suite)(: |=)(|\"|'){codename}"
+  - "{codename}-(backports|security|updates|proposed|pgdg)"
 examples:
   - {text: "FROM nvidia/cuda:12.1.0-devel-ubuntu20.04", finds: 20.04, file: Dockerfile}
   - {text: "FROM ubuntu:jammy", finds: 22.04, file: Dockerfile}

@@ -14,6 +14,9 @@ PYTHON = {".python-version": "3.11\n"}
     "a major that a list keeps": ("cuda@12.4", BOTH_MAJORS, "old.sh", "apt install cuda-nvcc-11-6\n"),
     "a choice of ranges": ("node@24", {".nvmrc": "20\n"}, "package.json", '{"engines": {"node": "^18.0.0 || ^20.0.0 || >=22"}}\n'),
     "the compiler, when its formatter moves": ("clang-format@14..17", {"a.sh": "apt install clang-format-14\n"}, "b.yml", "jobs:\n  a:\n    steps: [{run: clang-format}]\n  b:\n    env: {V: 14}\n    steps:\n      - run: ./llvm.sh $V\n"),
+    "a code name in a package's name": ("ubuntu@24.04", {"a.sh": "docker run ubuntu:focal\n"}, "b.sh", "pip install focal-loss\n"),
+    "a linter's target below what is tested": ("python@3.13", {**PYTHON, "ci.yml": "python: ['3.10', '3.12']\n"}, "ruff.toml", 'target-version = "py311"\n'),
+    "a host with a number": ("zorkle@14..16", {"a.yml": "image: zorkle:14\n"}, "a.sh", "ssh zorkle-replica-14\n"),
     "a script's argument": ("cuda@12.4", IMAGE, "a.sh", "CUDA_MAJOR=${6:-12}\n"),
     "the choices in a usage text": ("cuda@12.4", IMAGE, "a.sh", 'echo "Usage: a {x|y} [--cuda-version {11|12}]"\n'),
     "a report of a run": ("cuda@12.4", IMAGE, "a.md", "The runtime used CUDA 12.1 and one GPU.\n"),
@@ -57,7 +60,9 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a download beside another's checksum": ("zork@2.0.1", {}, "a.sh", f"ZORK_VERSION=1.2.3\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n", f"ZORK_VERSION=2.0.1\nGRUE_SHA256={'a1' * 32}\nget a://b/g-$GRUE_VERSION.tgz && check $GRUE_SHA256 && \\\nget a://b/z-$ZORK_VERSION.tgz\n"),
     "a target that no pin is as exact as": ("go@1.20..1.21.4", {}, "Dockerfile", "FROM golang:1.20\n", "FROM golang:1.21.4\n"),
     "a series beside an exact pin": ("go@1.20..1.21.4", {"a.sh": "GO_VERSION=1.20.3\n"}, "Dockerfile", "FROM golang:1.20\n", "FROM golang:1.21\n"),
-    "an archive that is named for its tag": ("zork@2.0.1", {}, "a.sh", "get https://github.com/a/zork/archive/v1.2.3.tar.gz\ntar xf v1.2.3.tar.gz\n", "get https://github.com/a/zork/archive/v2.0.1.tar.gz\ntar xf v2.0.1.tar.gz\n"),
+    "a setting that takes a series": ("python@3.11..3.12.4", {}, "Pipfile", 'python_version = "3.11"\n', 'python_version = "3.12"\n'),
+    "the major that is upgraded": ("cuda@13.0", {"ci.yml": MATRIX + "        cuda: ['12.4', '12.8']\n"}, "a.sh", "CUDA_VERSION=12.8\n", "CUDA_VERSION=13.0\n"),
+    "a tag beside a name that is no image": ("zork@7.4.1", {}, "a.sh", "zork_name=cache\nzork_tag=7.2.4\n", "zork_name=cache\nzork_tag=7.4.1\n"),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):

@@ -69,7 +69,6 @@ class Attribution:
         for echo in (*downloads, *echoes.named_again(document, downloads)):
             if echo.start not in taken:
                 found[echo.start] = max(found.get(echo.start, echo), echo, key=lambda m: m.grade)
-        found |= {e.start: e for e in echoes.code_names(document, likely) if e.start not in taken}
         found |= {part.start: part for mention in likely for part in self._parts(mention)}
         found |= {echo.start: echo for echo in echoes.in_headers(document, list(found.values()))}
         return [found[start] for start in sorted(found)]

@@ -35,15 +35,9 @@ def in_address(document: Document, mention: Mention, offset: int) -> Iterator[Me
 
 def named_again(document: Document, downloads: list[Mention]) -> Iterator[Mention]:
     """What a file has fetched it may name again, outside any address: `unzip protoc-21.1.zip`."""
-    by_pattern = {}
-    for each in downloads:
-        name = document.word_up_to(each.start, each.end)
-        if _NAME_THEN_VERSION.match(name):
-            by_pattern[rf"{re.escape(name)}(?!\.?\d)"] = each
-        elif ending := document.text[each.end : document.word_at(each.start)[1]]:
-            by_pattern[f"{re.escape(name)}(?={re.escape(ending)})"] = each  # `v2.1.tar.gz`
-    for pattern, download in by_pattern.items():
-        for found in re.finditer(pattern, document.text):
+    by_name = {document.word_up_to(m.start, m.end): m for m in downloads}
+    for name, download in (item for item in by_name.items() if _NAME_THEN_VERSION.match(item[0])):
+        for found in re.finditer(rf"{re.escape(name)}(?!\.?\d)", document.text):
             start, end = found.end() - (download.end - download.start), found.end()
             is_in_address = "://" in document.before(start).rpartition(" ")[2]
             if not is_in_address and document.word_at(start)[0] == found.start():
@@ -52,24 +46,6 @@ def named_again(document: Document, downloads: list[Mention]) -> Iterator[Mentio
                 yield replace(
                     download, line=line, start=start, end=end, role=role, found_by=evidence
                 )
-
-
-def code_names(document: Document, mentions: list[Mention]) -> Iterator[Mention]:
-    """Where a build file runs on `bookworm`, that word means the same all through the file."""
-    coded = (
-        m
-        for m in mentions
-        if m.form == "{codename}" and m.sets_version and document.text[m.start : m.end].isalpha()
-    )
-    for word, model in {document.lowered[m.start : m.end]: m for m in coded}.items():
-        for found in re.finditer(rf"(?<![a-z]){word}(?![a-z])", document.text):
-            start, end = found.span()
-            role, evidence = (
-                role_at(document, start, "", False),
-                f"the same word on line {model.line}",
-            )
-            place = document.path, document.line_of(start), start, end
-            yield Mention(*place, model.toolkit, model.version, role, model.form, found_by=evidence)
 
 
 def in_headers(document: Document, mentions: list[Mention]) -> Iterator[Mention]:

@@ -152,7 +152,8 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if (run := find_name(words, toolkit.names)) is None:
         if longer := _longer_form(toolkit, claim):
             grade = _fit_words(toolkit, claim._replace(name=longer))
-            return min(grade, Grade.LIKELY) if grade else grade
+            most = Grade.DOUBTFUL if claim.may_be_package else Grade.LIKELY  # `mongoose` for mongo
+            return min(grade, most) if grade else grade
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
         if claim.basis is Basis.IMAGE and _is_inside(toolkit, claim.name) and not toolkit.path:

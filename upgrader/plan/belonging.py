@@ -13,6 +13,7 @@ from upgrader.index.words import find_name, product_words, says_version, words_o
 from upgrader.plan.proposal import Objection, Request, Target, ask, keep
 from upgrader.plan.write import ceiling_of
 from upgrader.syntax.brackets import item_at
+from upgrader.syntax.commands import is_installed
 from upgrader.syntax.document import Document
 from upgrader.syntax.kinds import Kind, is_test
 from upgrader.syntax.lines import quote_around
@@ -77,16 +78,20 @@ class Belonging:
             return True
         # Four numbers never agree by chance.
         least = Grade.DOUBTFUL if mention.version.count(".") > 2 else self.least
-        least = least if mention.is_spelled else Grade.HINTED  # a variable may have two owners
+        # A doubtful variable may be used for another product too, so it needs more.
+        least = least if mention.is_spelled else Grade.HINTED
         is_exact = mention.grade >= least and mention.version in self.olds and _is_telling(mention)
         return is_exact and not self.request.index.is_anothers(mention)
 
     def _is_in_name_of_part(self, mention: Mention) -> bool:
-        """As in `zork-client-15`. One digit, or a dotted number, needs `zork-1` beside it."""
+        """As in `apt install zork-client-15`. Any other number needs `zork-1.2` beside it."""
         document = self.request.document(mention)
         if mention.grade is not Grade.HINTED or not mention.is_spelled or not document.kind.builds:
             return False
-        if mention.version.isdigit() and len(mention.version) > 1 and not mention.kind:
+        is_long_major = mention.version.isdigit() and len(mention.version) > 1 and not mention.kind
+        if is_long_major and (
+            mention.role is Role.REMOVAL or is_installed(document, mention.start)
+        ):
             return True
         pins = self.request.index.within(
             mention.toolkit, document, *document.statement_at(mention.start)
@@ -97,11 +102,10 @@ class Belonging:
         """Where `rails` itself is pinned, `rspec-rails` is something else."""
         toolkit, (scope, _, name) = self.target.toolkit, mention.package.rpartition("/")
         words = words_of(name if scope.startswith(toolkit.names) else mention.package)
-        if not words or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
+        run = find_name(words, toolkit.names)
+        if run is None or toolkit.has_file or mention.grade is Grade.SURE or mention.only_describes:
             return False
-        start, end = find_name(words, toolkit.names) or (0, 0)
-        has_name = mention.grade >= Grade.LIKELY or start < end
-        is_longer = has_name and product_words((*words[:start], *words[end:]))
+        is_longer = product_words((*words[: run[0]], *words[run[1] :]))
         pins = (m for m in self.request.index.mentions(toolkit.name) if m.sets_version)
         return bool(is_longer) and any(
             pin.kind == "image" or (pin.package and pin.path == mention.path) for pin in pins
@@ -158,7 +162,7 @@ def _is_full(mention: Mention) -> bool:
 
 
 def _is_telling(mention: Mention) -> bool:
-    """Nor do the four digits of 23.06 match by chance."""
+    """A version with three numbers, or with the four digits of 23.06, is seldom another's too."""
     return _is_full(mention) or ("." in mention.version and len(mention.version) > 4)
 
 
@@ -211,8 +215,9 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
     is_made_up = in_test and not _is_full(mention)
     is_artifact &= not in_test or _RUNS.search(line) is not None
     is_setting = not (mention.is_spelled or is_made_up) and says_version(mention.name)
-    # `SMEM_ZORK_VERSION = "1.2"` is more often where a feature begins than what is installed.
-    is_only_name = len(product_words(words_of(mention.name))) < 2 or is_artifact
+    # `LARGE_SMEM_ZORK_VERSION` is where a feature begins, and `ZORK_VERSIONS` what is known.
+    words = words_of(mention.name)
+    is_only_name = is_artifact or (len(product_words(words)) < 3 and "versions" not in words)
     is_named = (mention.grade is Grade.SURE and is_only_name) or _is_full(mention)
     return is_named and (is_artifact or is_setting or _is_constant(mention))
 

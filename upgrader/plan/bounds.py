@@ -123,11 +123,13 @@ def _decided_tests(request: Request, selection: Selection, oldest: str) -> Itera
 def _settings_left_behind(
     selection: Selection, bounds: list[Mention], moving: list[Mention]
 ) -> list[Mention]:
-    """The version that a linter assumes is a floor only while something else stays at it."""
+    """The version that a linter assumes follows the pins, unless anything older stays."""
     settings = [bound for bound in bounds if bound.kind == _SETTING and bound not in moving]
     others = set(selection.mentions).difference(settings, moving) if settings else ()
-    staying = {versions.series(m.version) for m in others if not m.only_describes}
-    leaving = {versions.series(m.version) for m in moving} - staying
+    staying = (m.version for m in others if not m.only_describes)
+    if any(versions.compare(version, selection.target.to) < 0 for version in staying):
+        return []
+    leaving = {versions.series(mention.version) for mention in moving}
     return [setting for setting in settings if setting.version in leaving]
 
 

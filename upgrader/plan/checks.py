@@ -165,7 +165,7 @@ def find_groups(proposal: Proposal) -> Iterator[Group]:
 
 
 def find_builds(proposal: Proposal) -> Iterator[Group]:
-    """Where a build has one version, a row changes whole, and nothing changes without an image."""
+    """Where a build has one version, a row changes whole, and all waits if all images do."""
     request = proposal.request
     shared = (m for m in proposal.due if request.toolkit(m.toolkit).one_per_build)
     for alike in grouped(shared, lambda m: (m.toolkit, versions.series(m.version))).values():

@@ -31,13 +31,13 @@ def check_examples(proposal: Proposal) -> Iterator[Outcome]:
 
 
 def _is_published(proposal: Proposal, mention: Mention) -> bool:
-    """As `app:0.19.0-cu130`, unless that release moves too or the build has the same name."""
+    """As `app:0.19.0-cu130`, unless that release moves too or the build files have it."""
     document = proposal.request.document(mention)
     word, start = document.word_up_to(mention.start, mention.start), mention.start
     release = _RELEASE.search(word)
     if release is None or release[0] not in proposal.text_after(document, start - len(word), start):
         return False
-    return not proposal.request.project.holding([word.lower()])
+    return not proposal.request.project.holding([release[0].strip("v-")])
 
 
 def _why_it_stays(proposal: Proposal, document: Document, block: Span, mention: Mention) -> str:

@@ -51,18 +51,17 @@ class Modes:
                 yield ask(outcome.mention, "paired-list", _PAIRED)
 
     def _replace(self) -> Iterator[Outcome]:
-        target, staying, built = self._target, list[Mention](), list[Mention]()
+        target, staying = self._target, dict[Mention, Family]()
         for family in (f for f in self._families if f.has_several and not f.is_exceptions):
             spared, reason = twins.spared_members(family, target, self.open)
-            staying += (inside := self._inside(family, spared))
-            built += () if family.is_table else inside
+            staying |= dict.fromkeys(inside := self._inside(family, spared), family)
             yield from (keep(mention, reason) for mention in inside)
         if target.source is None:
             ends = (family.members[-1].key for family in self.lists if not family.has(target.to))
             yield from (Note(_REPLACES_NEWEST) for key in ends if key.role is Role.PIN)
-            older = twins.older_twins(self._request, self._selection, staying)
+            older = twins.older_twins(self._request, self._selection, list(staying))
             yield from (keep(m, "used beside a newer version") for m in older if m in self.open)
-            kept = twins.kept_elsewhere(target, self._having(*_SET_HERE, Role.BOUND), built)
+            kept = twins.kept_elsewhere(target, self._having(*_SET_HERE, Role.BOUND), staying)
             yield from (keep(mention, _STAYS_IN_USE) for mention in kept)
         for family in self._families:
             if family.is_table and (family.has_several or family.listing.layout is Layout.ROWS):

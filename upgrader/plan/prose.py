@@ -17,7 +17,8 @@ _HISTORICAL = re.compile(
     r"|dropp\w+|removed|added|introduc\w+|no longer|bug|fixed in|broken|workaround|cannot|can.t"
     r"|only supports?|does not|doesn.t|versionadded|versionchanged|last \w* ?(?:release|version)"
     r"|new in|measured|benchmarked|reported|ran|once|(?:and|or) (?:below|before)"
-    r"|(?<!is )(?<!be )(?<!are )used(?! (?:by|for|in|to|as))|in (?:\w+ )?20[12]\d)\b"
+    r"|(?<!is )(?<!be )(?<!are )used(?! (?:by|for|in|to|as|is|are|here))"
+    r"|in (?:\w+ )?20[12]\d)\b"
 )
 # These count only in front of the version: "before CUDA 11.8", but not "before you begin, get".
 _POINT_IN_TIME = re.compile(
@@ -28,6 +29,7 @@ _NEWS = re.compile(
     r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
 )
 _DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?(?![\w.])")
+_AFTER_TITLE = re.compile(r"\b[A-Z]\w* $")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})+")
 _RANGE = re.compile(r"\d[`* ]*(?:-|\xe2\x80\x93|to|through)[`* ]*(?:\w+ )?v?\d+\.|\bbetween\b")
@@ -64,8 +66,10 @@ def is_historical(document: Document, mention: Mention) -> bool:
 
 def is_record(document: Document, mention: Mention, pins: list[Mention]) -> bool:
     """A sentence that gives more numbers than the build does tells what one run had."""
-    is_in_sentence = mention.role is Role.DOCS and document.before(mention.start).endswith(" ")
-    is_exact = is_in_sentence and mention.version.count(".") > 1
+    is_in_sentence = mention.role is Role.DOCS and _AFTER_TITLE.search(
+        document.text, document.line_span(mention.line)[0], mention.start
+    )
+    is_exact = bool(is_in_sentence) and mention.version.count(".") > 1
     return is_exact and all(pin.version.count(".") < 2 for pin in pins)
 
 

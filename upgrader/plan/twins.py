@@ -1,6 +1,6 @@
 """Under `replace`: the older versions that a project uses beside newer ones on purpose."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from upgrader import versions
 from upgrader.index.families import Family, Member
@@ -119,13 +119,27 @@ def is_in_list(document: Document, mention: Mention) -> bool:
 
 
 def kept_elsewhere(
-    target: Target, moving: Sequence[Mention], staying: Sequence[Mention]
+    target: Target, moving: Sequence[Mention], spared: Mapping[Mention, Family]
 ) -> Iterator[Mention]:
-    """Where a build has one version, what one list keeps is a build of its own in every file."""
-    series = {
-        versions.series(m.version) for m in staying if m.role is Role.PIN and "." in m.version
-    }
-    majors = {versions.major(each) for each in series} - {versions.major(target.to)}
-    for mention in moving if target.toolkit.one_per_build else ():
-        if versions.major(mention.version) in majors or versions.series(mention.version) in series:
+    """Where a build has one version, what one list keeps is a build of its own in every file.
+
+    So is the whole of a major that a list has beside a newer major. A bare `cu12` is needed while
+    any 12.x stays, unless its own file leaves 12.
+    """
+    if not target.toolkit.one_per_build:
+        return
+    major = versions.major
+    kept = [m for m in spared if m.role is Role.PIN and "." in m.version]
+    listed = [m for m in kept if not spared[m].is_table]
+    series = {versions.series(m.version) for m in listed}
+    whole = {major(m.version) for m in listed if major(m.version) < major(spared[m].versions[-1])}
+    needed = {major(m.version) for m in kept}
+    leaving = {(m.path, major(m.version)) for m in moving if "." in m.version}
+    for mention in moving:
+        own = major(mention.version)
+        is_needed = "." not in mention.version and own in needed
+        is_own_build = versions.series(mention.version) in series or own in whole - {
+            major(target.to)
+        }
+        if is_own_build or (is_needed and (mention.path, own) not in leaving):
             yield mention

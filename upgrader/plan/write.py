@@ -197,6 +197,7 @@ def _takes_all_of_target(request: Request, target: Target, mention: Mention) -> 
     return (
         is_longer
         and mention.sets_version
+        and bool(mention.kind)  # a setting, as in a Pipfile, may take only a series
         and holds_whole_source(request.document(mention), target, mention)
         and not _is_shortened(request, mention)
         and not _is_continued(request.project, mention.version)

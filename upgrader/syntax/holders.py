@@ -129,9 +129,11 @@ def _twin_setting(document: Document, binding: Binding) -> Iterator[Holder]:
     node = document.yaml.at(binding.start)
     record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
     start, end = (record.start, record.end) if record else (0, len(document.text))
-    endings, value = ("image|base|repo|repository|name", "./") if twin["tag"] else ("type|name", "")
+    endings, value = "|type|name", "./" * bool(twin["tag"])
+    if twin["tag"]:  # `image_name` names an image, and `db_name` does not
+        endings = "image|repo|repository" + "||name|base" * ("image" in twin["stem"].lower())
     sibling = (
-        rf"(?m)(?<![\w-]){re.escape(twin['stem'])}(?i:[._-]?(?:{endings}))?\"? *[:?]?[:=] *[\"']?"
+        rf"(?m)(?<![\w-]){re.escape(twin['stem'])}(?i:[._-]?(?:{endings}))\"? *[:?]?[:=] *[\"']?"
         rf"([a-z][\w+{value}-]*)[\"']?(?: *(?:[,}}]|\r?$)| --)"
     )
     if record or twin["tag"] or "." in binding.name:

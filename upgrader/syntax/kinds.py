@@ -101,7 +101,7 @@ def kind_of(path: str) -> Kind | None:
     if kind in (Kind.DOCS, Kind.OTHER) and _HISTORY.search(lowered):
         return None
     if kind is Kind.OTHER and _DATA_IN_DOCS.search(lowered):
-        return None
+        return Kind.SOURCE  # mostly measurements, so only what is plainly a pin is one
     if kind is Kind.YAML and _NOTES_FOLDER.search(lowered):
         return None
     if kind in (Kind.YAML, Kind.OTHER) and is_test(lowered) and not _RUNS_TESTS.search(lowered):
