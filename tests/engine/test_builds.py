@@ -17,6 +17,13 @@ PYTHON = {".python-version": "3.11\n"}
     "a code name in a package's name": ("ubuntu@24.04", {"a.sh": "docker run ubuntu:focal\n"}, "b.sh", "pip install focal-loss\n"),
     "a linter's target below what is tested": ("python@3.13", {**PYTHON, "ci.yml": "python: ['3.10', '3.12']\n"}, "ruff.toml", 'target-version = "py311"\n'),
     "a host with a number": ("zorkle@14..16", {"a.yml": "image: zorkle:14\n"}, "a.sh", "ssh zorkle-replica-14\n"),
+    "a class in a pattern": ("pytorch@2.6.0", {"requirements.txt": "torch==2.5.1\n"}, "a.sh", "grep -oE 'torch==[0-9][0-9.]*' b\n"),
+    "a count": ("node@24", {".nvmrc": "22\n"}, "graph.json", '{\n"nodes": 100\n}\n'),
+    "the notes of a release": ("cuda@12.4", IMAGE, "docs/release/1.1.0-notes.rst", "- CUDA 12.1 support.\n"),
+    "a build as a program prints it": ("cuda@12.4", IMAGE, "a.md", "Der Test lief mit PyTorch 2.5.1+cu121.\n"),
+    "a build in a program's table": ("cuda@12.4", IMAGE, "a.py", 'A = {("2.5.1+cu121", "12.1"): 1}\n'),
+    "a page for both majors": ("cuda@13.0", IMAGE, "a.md", "# CUDA 13\n\nThis.\n\n# CUDA 12\n\nThat.\n"),
+    "the previous version": ("pytorch@2.6.0", {"requirements.txt": "torch==2.5.1\n"}, "a.sh", "PREV_TORCH_VERSION=2.3.0\n"),
     "a script's argument": ("cuda@12.4", IMAGE, "a.sh", "CUDA_MAJOR=${6:-12}\n"),
     "the choices in a usage text": ("cuda@12.4", IMAGE, "a.sh", 'echo "Usage: a {x|y} [--cuda-version {11|12}]"\n'),
     "a report of a run": ("cuda@12.4", IMAGE, "a.md", "The runtime used CUDA 12.1 and one GPU.\n"),
@@ -63,6 +70,8 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a setting that takes a series": ("python@3.11..3.12.4", {}, "Pipfile", 'python_version = "3.11"\n', 'python_version = "3.12"\n'),
     "the major that is upgraded": ("cuda@13.0", {"ci.yml": MATRIX + "        cuda: ['12.4', '12.8']\n"}, "a.sh", "CUDA_VERSION=12.8\n", "CUDA_VERSION=13.0\n"),
     "a tag beside a name that is no image": ("zork@7.4.1", {}, "a.sh", "zork_name=cache\nzork_tag=7.2.4\n", "zork_name=cache\nzork_tag=7.4.1\n"),
+    "the member below a newer one": ("cuda@12.4", {}, "a.yml", "cuda: ['11.8', '12.1', '12.8']\n", "cuda: ['11.8', '12.4', '12.8']\n"),
+    "a default and not its fallback": ("cuda@12.8", {}, "a.sh", "wheel=cu126\nif old; then wheel=cu124; fi\n", "wheel=cu128\nif old; then wheel=cu124; fi\n"),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):
@@ -76,6 +85,7 @@ def test_it_moves(rule, others, path, old, new):
     "a folder of a base in a variable": ("fixed-base", "python@3.13", {"Dockerfile": "ARG A=acme/b:26.05\nFROM ${A}\nENV B=/usr/lib/python3.12/c\n"}),
     "a Debian that the new Python lacks": ("no-image", "python@3.13", {"Dockerfile": "FROM python:3.9-slim-buster\n"}),
     "a digest after a transport": ("digest", "zork@2.0.1", {"a.sh": f"pull oci://a.io/zork:1.2.3@sha256:{'a1' * 32}\n"}),
+    "a wheel with a commit": ("dated-name", "zork@2.0.1", {"a.sh": "get https://a.io/zork-1.2.3.git3d3aa833-any.whl\n"}),
     "a Go that the new Debian lacks": ("no-image", "debian@13", {"Dockerfile": "FROM golang:1.21-bookworm\n"}),
 })  # fmt: skip
 def test_all_of_it_waits(code, rule, files):

@@ -57,6 +57,8 @@ def _read_compact(toolkit: Toolkit, digits: str) -> tuple[str, str] | None:
         return None
     if len(digits) <= 4 and is_possible(toolkit, digits):
         return digits, "{major}"
+    if toolkit.series_numbers == 1:  # nobody writes Node.js 10.0 as 100
+        return None
     splits = (f"{digits[:at]}.{digits[at:]}" for at in range(len(digits) - 1, 0, -1))
     version = next((v for v in splits if is_possible(toolkit, v) and len(digits) <= 4), None)
     if version is None:

@@ -21,6 +21,7 @@ _SITE = re.compile(
 _NO_NUMBER = re.compile(r"(?:x|i|arm|amd|aarch|ppc|win|sha|md|utf-?|base|riscv|s|sm_|gfx)$")
 _UNIT = re.compile(r" ?[kmgt]i?b\b|e-\d")
 _PLATFORMS = ("linux-", "win-", "osx-", "x86_", "x86-", "arm", "amd", "aarch")
+_OPEN_CLASS = re.compile(r"\[(?:\^|[._+]|[a-z]-[a-z])*$")
 _HEX = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
 _ALPHANUMERIC = re.compile(r"[\da-z]*")
 
@@ -51,7 +52,8 @@ def sites(document: Document, start: int, end: int) -> Iterator[Site]:
 
 def _is_inside_word(text: str, start: int, end: int) -> bool:
     """`cu118`, `12x` and `cu118torch2` hold a version; `x86`, `8gb` and a commit's hash do not."""
-    if text.endswith(("$", "${"), 0, start):  # a script's argument
+    is_class = "-" in text[start:end] and _OPEN_CLASS.search(text, max(0, start - 12), start)
+    if is_class or text.endswith(("$", "${"), 0, start):  # `[0-9]`, or a script's argument
         return True
     if text[start:end] in ("32", "64") and text.endswith(_PLATFORMS, 0, start):
         return True

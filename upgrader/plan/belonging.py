@@ -209,7 +209,7 @@ def is_plain_pin(document: Document, mention: Mention) -> bool:
     in_test = is_test(document.path.lower())
     if document.kind is Kind.PROGRAM and not in_test:
         return True
-    if len(re.findall(r"[\"']\d[\d.]*[\"']", line)) > 1:
+    if len(re.findall(r"[\"']\d[\w.+]*[\"']", line)) > 1:
         return False  # one of several that the program knows of
     # A test's settings are mostly inputs that it made up, unless they are the very release.
     is_made_up = in_test and not _is_full(mention)

@@ -18,7 +18,7 @@ from upgrader.syntax.model import Item, Layout
 
 _MODULE_LOAD = re.compile(r"\b(?:module (?:load|add|swap)|ml) ")
 _DATE_OR_COMMIT = re.compile(
-    r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-]g?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])|/[0-9a-f]{40}/"
+    r"(?<!\d)20[123]\d[01]\d[0-3]\d(?!\d)|[.+-](?:g|git)?(?=\d*[a-f]+\d)[0-9a-f]{7,40}(?![a-z0-9])|/[0-9a-f]{40}/"
 )
 _FIXED_RELEASE = re.compile(r"/releases/download/(v?\d[\w.-]*)/")
 _OWN_VERSION = re.compile(r"x? ?(?:==|~=|>=(?=[\d.]+, ?<))(\d+)\.")

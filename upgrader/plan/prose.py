@@ -29,7 +29,8 @@ _NEWS = re.compile(
     r"change ?log|\b(?:news|history|what.s new|release notes|(?:latest|recent) updates)\b"
 )
 _DATED = re.compile(r"\W*20\d\d[-/.]\d\d?\b(?:[-/.]\d\d?)?(?![\w.])")
-_AFTER_TITLE = re.compile(r"\b[A-Z]\w* $")
+_AFTER_WORD = re.compile(r"[a-zA-Z] $")
+_WHOLE_BUILD = re.compile(r"\d+\.\d+\.\d+\+[a-z]")
 _NEXT_CODE = re.compile(r"\n[ \t]*(?!#|//)\S")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})+")
 _RANGE = re.compile(r"\d[`* ]*(?:-|\xe2\x80\x93|to|through)[`* ]*(?:\w+ )?v?\d+\.|\bbetween\b")
@@ -65,12 +66,18 @@ def is_historical(document: Document, mention: Mention) -> bool:
 
 
 def is_record(document: Document, mention: Mention, pins: list[Mention]) -> bool:
-    """A sentence that gives more numbers than the build does tells what one run had."""
-    is_in_sentence = mention.role is Role.DOCS and _AFTER_TITLE.search(
-        document.text, document.line_span(mention.line)[0], mention.start
-    )
-    is_exact = bool(is_in_sentence) and mention.version.count(".") > 1
-    return is_exact and all(pin.version.count(".") < 2 for pin in pins)
+    """It tells what one run had, as a program prints it.
+
+    That is `Zork 1.2.3` where the build says only 1.2, or a whole build such as `1.2.3+cu121`.
+    """
+    start = document.word_at(mention.start)[0]
+    before = document.text[document.line_span(mention.line)[0] : start]
+    if mention.role is not Role.DOCS or not _AFTER_WORD.search(before):
+        return False
+    is_exact = start == mention.start and mention.version.count(".") > 1
+    is_titled = before.split()[-1].lstrip("*([")[:1].isupper()
+    is_longer = is_exact and is_titled and all(pin.version.count(".") < 2 for pin in pins)
+    return is_longer or _WHOLE_BUILD.match(document.text, start) is not None
 
 
 def _is_list_of_the_build(selection: Selection, others: set[str]) -> bool:
@@ -105,6 +112,11 @@ def compares(document: Document, mention: Mention, selection: Selection) -> bool
         return is_range or not _is_list_of_the_build(selection, others)
     if document.kind is not Kind.DOCS:
         return False
+    name = document.before(mention.start).split()[-1:]
+    if name and mention.version.isdigit() and selection.target.to:  # a page for both majors
+        newer = rf"{re.escape(name[0])} {versions.major(selection.target.to)}(?![\d.])"
+        if re.search(newer, document.lowered):
+            return True
     written, own = (
         document.text[mention.start : mention.end],
         shape(document.line_text(mention.line)),

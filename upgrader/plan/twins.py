@@ -13,7 +13,7 @@ from upgrader.syntax.document import Document
 from upgrader.syntax.listings import shape
 from upgrader.syntax.model import Layout
 
-_OLD_ON_PURPOSE = {"oldest", "lowest", "min", "minimum", "msrv", "legacy"}
+_OLD_ON_PURPOSE = {"oldest", "lowest", "min", "minimum", "msrv", "legacy", "prev", "previous"}
 
 
 def spared_members(
@@ -77,6 +77,8 @@ def older_twins(
             alike.setdefault((pin.path, pin.name), []).append(pin)
         elif _is_service(document, pin):
             alike.setdefault((likeness(pin), "service"), []).append(pin)
+        elif target.toolkit.one_per_build and (variable := _variable_of(document, pin)):
+            alike.setdefault(variable, []).append(pin)
         elif pin.kind in ("", "requirement"):
             name = (
                 likeness(pin) if pin.is_spelled else (pin.path, *product_words(words_of(pin.name)))
@@ -85,7 +87,8 @@ def older_twins(
     for twins in alike.values():
         # A script that runs `python2.7` and `python3.9` means both, as do `GO_OLD` and `GO_NEW`.
         first = twins[0]
-        precision = 1 if first.is_spelled and not first.kind else target.toolkit.series_numbers
+        is_command = first.is_spelled and not (first.kind or first.name)
+        precision = 1 if is_command else target.toolkit.series_numbers
         newest = versions.cut(_newest(target, [pin.version for pin in twins]), precision)
         yield from (pin for pin in twins if versions.compare(pin.version, newest) < 0)
 
@@ -93,12 +96,23 @@ def older_twins(
 def _newest(target: Target, found: Sequence[str]) -> str:
     """The one to replace. `[12.8, 13.0]` has a build for each major, and 12.9 is for the first."""
     own = (v for v in found if versions.major(v) == versions.major(target.to))
+    own = (v for v in own if versions.compare(v, target.to) <= 0)
     return (target.toolkit.one_per_build and versions.newest(own)) or versions.ascending(found)[-1]
 
 
+def _variable_of(document: Document, pin: Mention) -> tuple[object, ...]:
+    """For a script's variable. Its values in different branches are alternatives."""
+    if not (pin.name and pin.is_spelled and document.shell_at(pin.start)):
+        return ()
+    scopes = (scope for scope in document.scopes_at(pin.start) if not scope.is_branch)
+    is_assigned = document.text.endswith("=", 0, document.word_at(pin.start)[0])
+    return (pin.path, pin.name, next(scopes, None)) if is_assigned else ()
+
+
 def _is_for_oldest(document: Document, pin: Mention) -> bool:
-    """Its job, function or file is named for testing the oldest version that is supported."""
-    names = [document.path.rpartition("/")[2], *(s.name for s in document.scopes_at(pin.start))]
+    """Its variable, job, function or file is named for an older version that is supported."""
+    scopes = document.scopes_at(pin.start)
+    names = [pin.name, document.path.rpartition("/")[2], *(scope.name for scope in scopes)]
     return any(not _OLD_ON_PURPOSE.isdisjoint(words_of(name)) for name in names)
 
 

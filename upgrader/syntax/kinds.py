@@ -66,7 +66,7 @@ _GENERATED = re.compile(
 _HISTORY = re.compile(
     r"change(log|s)|(^|[/_.-])(news|history|blogs?|_?posts|whats.?new|migrat\w+|upgrading"
     r"|versioned.docs|proposals|rfcs?|keps?|adrs?|metainfo|appdata|20\d\d-\d\d-\d\d)([/_.-]|$)|rel(ease)?.?notes|(^|/)releases[/.]"
-    r"|(^|/)v?\d+\.\d+[\w.]*(/|\.\w+$)"
+    r"|(^|/)v?\d+\.\d+[\w.]*(/|(-notes)?\.\w+$)"
 )
 _DATA_IN_DOCS = re.compile(r"(^|/)(docs?|results)/.*\.json$")
 _NOTES_FOLDER = re.compile(r"(^|/)(release.?notes|changelogs?|\.changes)/")
