@@ -72,6 +72,8 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a tag beside a name that is no image": ("zork@7.4.1", {}, "a.sh", "zork_name=cache\nzork_tag=7.2.4\n", "zork_name=cache\nzork_tag=7.4.1\n"),
     "the member below a newer one": ("cuda@12.4", {}, "a.yml", "cuda: ['11.8', '12.1', '12.8']\n", "cuda: ['11.8', '12.4', '12.8']\n"),
     "a default and not its fallback": ("cuda@12.8", {}, "a.sh", "wheel=cu126\nif old; then wheel=cu124; fi\n", "wheel=cu128\nif old; then wheel=cu124; fi\n"),
+    "a title with an ending": ("zorkle@16", {"a.yml": "image: zorkle:15\n"}, "a.md", "It runs on ZorkleDB 15.\n", "It runs on ZorkleDB 16.\n"),
+    "a scope with an ending": ("zorkle@2.0.1", {"a.sh": "ZORKLE_VERSION=1.2.3\n"}, "package.json", '{"@zorklejs/zorkle": "1.2.3"}\n', '{"@zorklejs/zorkle": "2.0.1"}\n'),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):

@@ -152,8 +152,7 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
     if (run := find_name(words, toolkit.names)) is None:
         if longer := _longer_form(toolkit, claim):
             grade = _fit_words(toolkit, claim._replace(name=longer))
-            most = Grade.DOUBTFUL if claim.may_be_package else Grade.LIKELY  # `mongoose` for mongo
-            return min(grade, most) if grade else grade
+            return grade and min(grade, Grade.DOUBTFUL if _is_in_manifest(claim) else Grade.LIKELY)
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
         if claim.basis is Basis.IMAGE and _is_inside(toolkit, claim.name) and not toolkit.path:
@@ -194,6 +193,12 @@ def _longer_form(toolkit: Toolkit, claim: Claim) -> str:
     name = toolkit.names[0]
     plain, count = re.subn(rf"(?i)({re.escape(name)})[a-z]{{1,3}}(?![a-z])", r"\1", claim.name)
     return plain if count and find_name(words_of(plain), toolkit.names) else ""
+
+
+def _is_in_manifest(claim: Claim) -> bool:
+    """Among packages, a name with an ending is another product: `mongoose` is not `mongo`."""
+    is_record = claim.basis in (Basis.SUBJECT, Basis.NAMESPACE)
+    return claim.may_be_package and claim.name.islower() and not is_record
 
 
 def _is_inside(toolkit: Toolkit, text: str) -> bool:
