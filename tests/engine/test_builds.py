@@ -72,8 +72,13 @@ def test_it_stays_while_the_build_moves(rule, moving, path, text):
     "a tag beside a name that is no image": ("zork@7.4.1", {}, "a.sh", "zork_name=cache\nzork_tag=7.2.4\n", "zork_name=cache\nzork_tag=7.4.1\n"),
     "the member below a newer one": ("cuda@12.4", {}, "a.yml", "cuda: ['11.8', '12.1', '12.8']\n", "cuda: ['11.8', '12.4', '12.8']\n"),
     "a default and not its fallback": ("cuda@12.8", {}, "a.sh", "wheel=cu126\nif old; then wheel=cu124; fi\n", "wheel=cu128\nif old; then wheel=cu124; fi\n"),
-    "a title with an ending": ("zorkle@16", {"a.yml": "image: zorkle:15\n"}, "a.md", "It runs on ZorkleDB 15.\n", "It runs on ZorkleDB 16.\n"),
+    "a title with an ending": ("postgres@16", {"a.yml": "image: postgres:15\n"}, "a.md", "It requires PostgreSQL 15.\n", "It requires PostgreSQL 16.\n"),
     "a scope with an ending": ("zorkle@2.0.1", {"a.sh": "ZORKLE_VERSION=1.2.3\n"}, "package.json", '{"@zorklejs/zorkle": "1.2.3"}\n', '{"@zorklejs/zorkle": "2.0.1"}\n'),
+    "a quoted requirement with blanks": ("zork@25.09", {}, "pyproject.toml", "a = [\n  'zork == 25.06',\n]\n", "a = [\n  'zork == 25.09',\n]\n"),
+    "a package whose name has a variable": ("zork@25.09", {}, "a.sh", "pip install zork-cu${A}==25.06\n", "pip install zork-cu${A}==25.09\n"),
+    "a download beside a key": ("zork@1.20", {}, "a.sh", f"ZORK_VERSION=1.19\nget a://b/$ZORK_VERSION.tgz; key={'a1' * 20}; use --digest\n", f"ZORK_VERSION=1.20\nget a://b/$ZORK_VERSION.tgz; key={'a1' * 20}; use --digest\n"),
+    "a toolchain beside its installer's checksum": ("rust@1.84.0", {}, "a.sh", f"RUSTUP_SHA256={'a1' * 32}\ninit --default-toolchain 1.74.1\n", f"RUSTUP_SHA256={'a1' * 32}\ninit --default-toolchain 1.84.0\n"),
+    "an image with a bland name": ("zorkle@5.0.2..5.6.2", {}, "a.yml", "url: a.io/zorkle/stable:v5.0.2\n", "url: a.io/zorkle/stable:v5.6.2\n"),
     "a name and a tag in PowerShell": ("zork@7.4.1", {}, "a.ps1", '$A = "zork"\n$B = "7.2.4"\ndocker run "${A}:${B}"\n', '$A = "zork"\n$B = "7.4.1"\ndocker run "${A}:${B}"\n'),
 })  # fmt: skip
 def test_it_moves(rule, others, path, old, new):

@@ -75,7 +75,7 @@ UNNAMED = Claim(Basis.PREFIX, "unnamed")
 
 _BREAK = re.compile(r"[\s\"'`=,;()\[\]{}<>|*]|:-")
 _REQUIREMENT = re.compile(
-    r"(?<![\w$.+/-])(?P<name>@?[a-zA-Z][\w.+/-]*)(?:\[[\w, -]*\])?(?P<gap> *)\(?"
+    r"(?<![\w$.+/-])(?P<name>@?[a-zA-Z](?:[\w.+/-]|(?<=[a-z])\$)*)(?:\[[\w, -]*\])?(?P<gap> *)\(?"
     r"(?:[<>=!~]=? ?[\w.*]+, ?)*(?P<operator>===?|[<>!~]=|[<>=]|@[=^~]?) ?$"
 )
 _IMAGE = re.compile(r"(?<!\w)(?P<image>(?:[\w$.-]+(?::\d+)?/)*\w[\w.-]*):(?P<tag>[\w.$+-]*)$")

@@ -155,8 +155,9 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
             return grade and min(grade, Grade.DOUBTFUL if _is_in_manifest(claim) else Grade.LIKELY)
         if find_name(words, toolkit.maybe_names) or claim.name.lower() in toolkit.maybe_names:
             return Grade.LIKELY
-        if claim.basis is Basis.IMAGE and _is_inside(toolkit, claim.name) and not toolkit.path:
-            return Grade.HINTED  # `zorkserver` is no different from `zork-server`
+        image = claim.path if is_generic(claim.name) else claim.name
+        if claim.basis is Basis.IMAGE and _is_inside(toolkit, image) and not toolkit.path:
+            return Grade.HINTED  # `zorkserver` and `zork/stable` are like `zork-server`
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
         return Grade.DOUBTFUL if is_akin or _is_short_form(toolkit, claim) else None
     if claim.basis in _AFAR:

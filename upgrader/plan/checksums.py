@@ -13,7 +13,7 @@ from upgrader.index.flows import surroundings
 from upgrader.index.model import Mention, Role
 from upgrader.index.neighbours import claims_on
 from upgrader.index.variables import Piece
-from upgrader.index.words import find_name, is_generic, product_words, says_version, words_of
+from upgrader.index.words import find_name, is_generic, product_words, words_of
 from upgrader.plan.also import is_swapped
 from upgrader.plan.model import Edit
 from upgrader.plan.proposal import ALSO_ANSWER, Change, Group, Outcome, Proposal, ask, place
@@ -29,6 +29,7 @@ _HASH_WORD = re.compile(
 _DOWNLOAD = re.compile(r"://|\.(?:tar|tgz|txz|zip|run|exe|deb|rpm|whl)\b")
 _CHECKED_FILE = re.compile(r" [ *]([\w./-]+)[\"']")  # `echo "HASH  file" | sha256sum -c`
 _KEYED_BY_VERSION = re.compile(r"\W*v?(\d+(?:\.\d+)+)[\"'\]]* *[:=)]")
+_COMMANDS = re.compile(r"&&|;")
 _DIGEST = re.compile(r"@sha256:([0-9a-f]{64})")
 
 
@@ -91,9 +92,10 @@ def _checksums(document: Document) -> Iterator[Piece]:
             binding = document.binding_at(start)
             names = [each.name for each in islice(holders(document, binding), 3)] if binding else []
             uses = document.lines_holding(f"${names[0].lower()}") if names else []
-            said = " ".join(
-                [*(text[a:b] for a, b in (document.statement_at(start), *uses)), *names]
-            )
+            first, last = document.statement_at(start)
+            # A key's fingerprint may share its statement with a checksum, but not its command.
+            own = _COMMANDS.split(text[first:start])[-1] + _COMMANDS.split(text[start:last])[0]
+            said = " ".join([own, *(text[a:b] for a, b in uses), *names])
             yield from [Piece(document, start, end)] if _HASH_WORD.search(said) else ()
 
 
@@ -120,7 +122,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         return suffixed
     if _table_has_new_row(proposal, checksum, moving):
         return []
-    twin = _twin_variable(proposal, document, words)
+    twin = _twin_variable(document, words)
     is_for_any = not words and end - start != COMMIT_DIGITS  # any download of the file may be meant
     *nearer, whole_file = outward(proposal, checksum)
     for span, is_near in [*((each, True) for each in nearer), (whole_file, False)]:
@@ -128,7 +130,7 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
         chosen = [m for m in moving if inside[m] and (is_of_package or is_named(m))]
         if not chosen and (is_near or is_for_any):
             lines = {m: "\n".join(map(document.line_at, inside[m])) for m in moving}
-            chosen = [m for m in moving if _DOWNLOAD.search(lines[m]) and twin in lines[m]]
+            chosen = [m for m in moving if _DOWNLOAD.search(lines[m]) and twin in lines[m].lower()]
         if chosen and all(mention.role is Role.BUILD for mention in chosen):
             return chosen
         if chosen:
@@ -151,11 +153,11 @@ def _vouched(proposal: Proposal, checksum: Piece, moving: list[Mention]) -> list
     return []
 
 
-def _twin_variable(proposal: Proposal, document: Document, words: tuple[str, ...]) -> str:
+def _twin_variable(document: Document, words: tuple[str, ...]) -> str:
     """`GRUE_SHA256` is for a download that has `GRUE_VERSION` in its name, if there is one."""
-    used = (each.name for each in proposal.request.index.variables.references(document))
-    alike = (name for name in used if product_words(words_of(name)) == product_words(words))
-    return next(filter(says_version, alike), "") if words else ""
+    name = "[_-]".join(map(re.escape, product_words(words)))
+    found = re.search(rf"(?<![\w-]){name}[_-]version", document.lowered) if name else None
+    return found[0] if found else ""
 
 
 def outward(proposal: Proposal, checksum: Piece) -> Iterator[Span]:

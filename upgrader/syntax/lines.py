@@ -36,6 +36,7 @@ _OPERATION = re.compile(
     r"(?P<operator>[=!<>~:?+]=|=~|=>|:-|[=<>:]|(?<=[ \t])(?:-[a-z]{2,5}|[A-Z_]{3,21})(?=[ \t]))"
     r"[ \t]*(?:&\S+ +)?x?$"
 )
+_NAME_BEFORE_VARIABLE = re.compile(r"-[a-z]+\$\{[^=<>]*\}[=<>~]=$")  # `zork-cu${MAJOR}==`
 _SHELL_TEST = re.compile(r"\[ |\btest ")
 _ELEMENT = re.compile(r"<(?P<name>[\w.-]+)>$")
 _CALL = re.compile(rf"\b(?P<call>[a-zA-Z]+) ?\((?:\$\(|\w+\[')?{_NAME}{_CLOSE}, ?$")
@@ -122,8 +123,10 @@ def _operation(found: re.Match[str]) -> tuple[Use, str] | None:
     operator = found["operator"]
     if not found["name"].strip("-"):  # an arrow
         return None
-    is_spaced = found["gap"] and found.string[: found.start()].strip("- \t")  # not `mypy == 1.5`
+    is_spaced = found["gap"] and found.string[: found.start()].strip("- \t\"'")  # not `a == 1.5`
     is_test = bool(found["sigil"] or is_spaced or found["close"].strip("\\")[-1:] not in "]")
+    if not found["gap"] and _NAME_BEFORE_VARIABLE.search(found.string):
+        is_test = False
     if operator in _BOUNDS:
         return Use.TEST if is_test else Use.VALUE, _BOUNDS[operator]
     is_read = bool((found["sigil"] or found["braces"]) and found["gap"])
