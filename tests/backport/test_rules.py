@@ -99,12 +99,10 @@ def test_a_tag_that_was_never_published_is_not_written(project, upgrade):
 
     for branch, system in (("main", "ubuntu22.04"), (RELEASE, "ubuntu18.04")):
         project.commit(branch, {"Dockerfile": image(system)})
-    upgrade(rule())
-    (backport,) = backports(project)
-    assert (backport.draft, project.read(backport.head, "Dockerfile")) == (
-        True,
-        image("ubuntu18.04"),
-    )
+    pull = upgrade(rule())
+    assert not backports(project)  # the script's path alone would be half an upgrade
+    assert "There is no image nvidia/cuda:" in report(pull)
+    assert "does not move" not in report(pull)
 
 
 def test_a_question_on_the_branch_makes_a_draft(project, upgrade):

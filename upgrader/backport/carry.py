@@ -74,7 +74,8 @@ def _carry_work(bot: Bot, work: Work, branch: str, carried: Carried) -> None:
     elif len(carried.steps) > made:
         carried.needs += earlier.of_same_upgrade(bot, work, bot.tip(branch), carried.steps[-1].tree)
     if len(carried.steps) == made:  # it is present only if nothing that matters was skipped
-        skipped = carried.skipped[known:]
+        asked = {note.place: note for note in carried.left}  # a question says why a line stays
+        skipped = [asked.get(note.place, note) for note in carried.skipped[known:]]
         carried.conflicts += [note for note in skipped if not (carried.found and note.harmless)]
 
 
