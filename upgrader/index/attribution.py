@@ -241,12 +241,11 @@ class Attribution:
         if claim.basis in (Basis.KEY, Basis.FOLDER):  # `node: 20`, `/usr/lib/node/20/`
             names = (*self._toolkit.names, *self._toolkit.maybe_names)
             plain = squeezed(claim.name).replace(".", "")
+            is_name = plain in map(squeezed, names)
             if claim.basis is Basis.FOLDER:  # in an address it is as often a page's number
-                is_name = plain.startswith(names) and len(words_of(claim.name)) == 1
-                return (
-                    is_name or plain in map(squeezed, names)
-                ) and "://" not in self._document.before(site.start)
-            return plain in map(squeezed, names) or says_version(claim.name)
+                is_name |= plain.startswith(names) and len(words_of(claim.name)) == 1
+                return is_name and "://" not in self._document.before(site.start)
+            return is_name or says_version(claim.name)
         if claim.basis is Basis.SUBJECT:  # `{name: zork, retries: 3}`
             binding = self._document.binding_at(site.start)
             return binding is None or is_generic(binding.name)

@@ -83,6 +83,7 @@ HOSTED = re.compile(  # a host, and not the folder `.github`
     r"(?:git(?:hub|lab)(?:\w*\.[\w.]+|(?=:))|bitbucket\.org)[/:](?:repos/)?([\w.-]+)/([\w.-]+)"
 )
 TRANSPORT = r"(?:docker|docker-image|registry|oci)://"  # in front of an image's name
+_LEADING_TRANSPORT = re.compile(f"^{TRANSPORT}")
 _DIRECT_REFERENCE = re.compile(r"([a-zA-Z][\w.-]*)(?:\[[\w, -]*\])? @ git\+\S*$")
 _GIT_FOLDER = re.compile(r"([\w.-]+)/([\w.-]+)\.git\b")
 _LEAD = re.compile(r"(?:^|\d\.\d+|[^\w.+-])[\d._+-]*([a-zA-Z](?:(?!\d\.\d)[\w.+-])*)$")
@@ -108,7 +109,7 @@ def claims_in_word(before: str, after: str) -> tuple[Claim, ...]:
         found := _REQUIREMENT.search(before)
     ):
         return tuple(_requirement(found))
-    word = re.sub(f"^{TRANSPORT}", "", _BREAK.split(before)[-1]).replace("\\", "/")
+    word = _LEADING_TRANSPORT.sub("", _BREAK.split(before)[-1]).replace("\\", "/")
     if "://" not in word and after[:1] != "/" and ":" in word and (found := _IMAGE.search(word)):
         return tuple(_image(found["image"], found["tag"]))
     address, at, ref = word.rpartition("@")

@@ -157,7 +157,7 @@ def _fit_words(toolkit: Toolkit, claim: Claim) -> Grade | None:
             return Grade.LIKELY
         image = claim.path if is_generic(claim.name) else claim.name
         if claim.basis is Basis.IMAGE and _is_inside(toolkit, image) and not toolkit.path:
-            return Grade.HINTED  # `zorkserver` and `zork/stable` are like `zork-server`
+            return Grade.HINTED  # `zorkproxy` and `zork/stable` are like `zork-proxy`
         is_akin = find_name(words, toolkit.related) or _is_akin(toolkit, claim)
         return Grade.DOUBTFUL if is_akin or _is_short_form(toolkit, claim) else None
     if claim.basis in _AFAR:

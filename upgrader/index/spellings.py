@@ -38,7 +38,10 @@ def applies_at(spelling: Spelling, document: Document, offset: int) -> bool:
     """`near` means the same command, or the nearest call or scope; outside any, the file."""
     if not fnmatchcase(document.path.rpartition("/")[2].lower(), spelling.file):
         return False
-    if spelling.near in document.lowered[slice(*document.statement_at(offset))]:
+    if (
+        not spelling.near
+        or spelling.near in document.lowered[slice(*document.statement_at(offset))]
+    ):
         return True
     around = next(document.brackets_at(offset), None) or next(
         iter(document.scopes_at(offset)), None

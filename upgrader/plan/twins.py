@@ -147,13 +147,12 @@ def kept_elsewhere(
     listed = [m for m in kept if not spared[m].is_table]
     series = {versions.series(m.version) for m in listed}
     whole = {major(m.version) for m in listed if major(m.version) < major(spared[m].versions[-1])}
+    whole.discard(major(target.to))
     needed = {major(m.version) for m in kept}
     leaving = {(m.path, major(m.version)) for m in moving if "." in m.version}
     for mention in moving:
         own = major(mention.version)
         is_needed = "." not in mention.version and own in needed
-        is_own_build = versions.series(mention.version) in series or own in whole - {
-            major(target.to)
-        }
+        is_own_build = versions.series(mention.version) in series or own in whole
         if is_own_build or (is_needed and (mention.path, own) not in leaving):
             yield mention

@@ -168,20 +168,22 @@ def _version_for(request: Request, target: Target, mention: Mention) -> str | No
     if is_first or (is_range and mention.role is not Role.SELECTOR):
         return versions.cut(f"{to}.0.0.0", shown)  # the first release of a series is its floor
     is_file_name = document.text.startswith(("_", "-"), mention.end) and not target.toolkit.has_file
-    is_image = mention.kind == "image" or any(map(image_of, artifacts_of(request.index, mention)))
-    if is_file_name and not is_image and shown > len(versions.parts(target.release)):
+    is_plain_image = not target.toolkit.has_file and _is_in_image(request, mention)
+    if is_file_name and not is_plain_image and shown > len(versions.parts(target.release)):
         return None
     if target.release != to or (style != "newest" and to in request.catalog.releases(target.name)):
         return versions.cut(target.release, shown)
-    is_valid = (
-        (mention.kind == "image" and style == "newest") if target.toolkit.has_file else is_image
-    )
+    is_valid = is_plain_image or (mention.kind == "image" and style == "newest")
     # Nothing lists the releases, so the user's word holds. An address or path needs the exact name.
     is_value = mention.kind == "requirement" or (mention.name and not mention.kind)
     is_as_asked = (
         is_value and not target.toolkit.has_file and "/" not in document.before(mention.start)
     )
     return to if is_valid or is_as_asked or mention.only_describes else None
+
+
+def _is_in_image(request: Request, mention: Mention) -> bool:
+    return mention.kind == "image" or any(map(image_of, artifacts_of(request.index, mention)))
 
 
 def holds_whole_source(document: Document, target: Target, mention: Mention) -> bool:

@@ -128,18 +128,20 @@ def _twin_setting(document: Document, binding: Binding) -> Iterator[Holder]:
         return
     node = document.yaml.at(binding.start)
     record = node.parent if node and node.key else next(document.brackets_at(binding.start), None)
+    if not (record or twin["tag"] or "." in binding.name):
+        return
     start, end = (record.start, record.end) if record else (0, len(document.text))
-    endings, value = "|type|name", "./" * bool(twin["tag"])
-    if twin["tag"]:  # `image_name` names an image, and `db_name` does not
-        endings = "image|repo|repository" + "||name|base" * ("image" in twin["stem"].lower())
+    tie, endings, signs = Tie.KEY, ["", "type", "name"], ""
+    if twin["tag"]:
+        tie, endings, signs = Tie.SUBJECT, ["image", "repo", "repository"], "./"
+        if "image" in twin["stem"].lower():  # `image_name` names an image, and `db_name` does not
+            endings += ["", "name", "base"]
     sibling = (
-        rf"(?m)(?<![\w-]){re.escape(twin['stem'])}(?i:[._-]?(?:{endings}))\"? *[:?]?[:=] *[\"']?"
-        rf"([a-z][\w+{value}-]*)[\"']?(?: *(?:[,}}]|\r?$)| --)"
+        rf"(?m)(?<![\w-]){re.escape(twin['stem'])}(?i:[._-]?(?:{'|'.join(endings)}))"
+        rf"\"? *[:?]?[:=] *[\"']?([a-z][\w+{signs}-]*)[\"']?(?: *(?:[,}}]|\r?$)| --)"
     )
-    if record or twin["tag"] or "." in binding.name:
-        names = set(re.findall(sibling, document.text[start:end]))
-        tie = Tie.SUBJECT if twin["tag"] else Tie.KEY
-        yield from (Holder(tie, name) for name in names if len(names) == 1)
+    if len(names := set(re.findall(sibling, document.text[start:end]))) == 1:
+        yield Holder(tie, names.pop())
 
 
 def _looked_up_by(document: Document, key: Binding) -> Iterator[Holder]:
